@@ -43,6 +43,8 @@ LOCK, SIZE, WORKING, WORST_GOAL, FAILED, FAILED_ROW, FAILED_COL, VISITS, LOWERED
 STATE_SLOTS = 10
 # Values of Queue.places for a tile that is not in the heap.
 IDLE, TAKEN = -1, -2
+# Why a thread came back: it made its visits, others hold the tiles that are left, or the search is over.
+PAUSED, STARVED, FINISHED = range(3)
 
 SCRATCH_SIZE = 79 * AREA
 

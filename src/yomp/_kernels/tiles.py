@@ -16,12 +16,15 @@ from yomp._kernels.layout import (
     FAILED,
     FAILED_COL,
     FAILED_ROW,
+    FINISHED,
     IDLE,
     LABELS,
     LOWERED,
+    PAUSED,
     REACHED,
     SIDE,
     SIZE,
+    STARVED,
     VISITS,
     WORKING,
     WORST_GOAL,
@@ -58,8 +61,8 @@ def work(
     scratch_address: int,
     batch: np.ndarray,
     visits: int,
-) -> bool:
-    """Visit about `visits` tiles. Gives whether the queue had that much to do.
+) -> int:
+    """Visit about `visits` tiles. Gives PAUSED, STARVED or FINISHED.
 
     Tiles are taken in batches, which shares the cost of the lock and lets the next tile be prefetched.
     """
@@ -77,10 +80,14 @@ def work(
         visits -= taken
         lower_limit(values, goals, queue)
         taken = _take_batch(queue, batch) if visits > 0 and not state[FAILED] else 0
+        # Only the lock's holder can tell: a tile that changes hands is for a moment in neither count.
+        is_over = state[FAILED] != 0 or state[SIZE] + state[WORKING] == 0
         unlock(queue)
         lowered = reached = 0
+        if taken == 0 and is_over:
+            return FINISHED
         if taken == 0 and (visits <= 0 or not _wait_for_tiles(queue)):
-            return visits <= 0
+            return PAUSED if visits <= 0 else STARVED
 
         for index in range(taken):
             if index + 1 < taken:
@@ -143,13 +150,10 @@ def _take_batch(queue: Queue, batch: np.ndarray) -> int:
 
 @inline
 def _wait_for_tiles(queue: Queue) -> bool:
-    for _ in range(_PATIENCE):
-        if atomic_read(queue.state, FAILED):
-            return False
-        if atomic_read(queue.state, SIZE):
+    """Whether the queue is worth another look under the lock."""
+    for _ in range(_PATIENCE):  # noqa: SIM110
+        if atomic_read(queue.state, SIZE) or atomic_read(queue.state, WORKING) == 0:
             return True
-        if atomic_read(queue.state, WORKING) == 0:
-            return False
     return False
 
 

@@ -101,14 +101,12 @@ class Flood:
         return tuple(window[side] != raster[side] and cost < self._queue.limit[0] for side, cost in enumerate(lowest))
 
     def run(self, crew: Crew, stage: str = "Searching") -> None:
-        state, stint = self._queue.state, _FIRST_STINT
-        while state[SIZE]:
+        stint, visits = _FIRST_STINT, 0
+        while not self._visit_tiles(crew, stage):
+            # Each time that tiles fail again at once, cells get twice as long.
+            stint = stint * 2 if self.visits - visits <= 2 * _FIRST_SLICE else _FIRST_STINT
+            self._follow_cells(stint, crew, stage)
             visits = self.visits
-            self._visit_tiles(crew, stage)
-            if state[SIZE]:
-                # Each time that tiles fail again at once, cells get twice as long.
-                stint = stint * 2 if self.visits - visits <= 2 * _FIRST_SLICE else _FIRST_STINT
-                self._follow_cells(stint, crew, stage)
 
     def _wake(self, cells: CellArray) -> None:
         """Queue every tile whose window holds one of some cells of the array."""
@@ -127,8 +125,8 @@ class Flood:
         queue.tiles[: len(tiles)], queue.keys[: len(tiles)] = tiles, queue.owed[tiles]
         queue.places[tiles] = np.arange(len(tiles))
 
-    def _visit_tiles(self, crew: Crew, stage: str) -> None:
-        """Work until the queue is empty, or the ground turns out to wind."""
+    def _visit_tiles(self, crew: Crew, stage: str) -> bool:
+        """Work until the search is over (True), or the ground turns out to wind (False)."""
         state, stop = self._queue.state, threading.Event()
         work, visits = self._worker(), _FIRST_SLICE if self._ground.model == 0 else 16
         helpers: list[threading.Thread] = []
@@ -138,16 +136,16 @@ class Flood:
         def assist() -> None:
             share = self._worker()
             while not stop.is_set():
-                if not share(min(visits, _FIRST_SLICE)):
+                if share(min(visits, _FIRST_SLICE)) != layout.PAUSED:
                     stop.wait(0.0002)
 
         try:
-            while (state[SIZE] or state[layout.WORKING]) and not state[layout.FAILED]:
+            while True:
                 visited, lowered, began = self.visits, state[layout.LOWERED], time.perf_counter()
-                work(visits)
+                is_over = work(visits) == layout.FINISHED
                 crew.report(stage, self._share_done())
                 gains_little = state[layout.LOWERED] - lowered < _WINDING * (self.visits - visited)
-                if gains_little and state[SIZE] and self._can_wind():
+                if is_over or (gains_little and self._can_wind()):
                     break
                 took = time.perf_counter() - began
                 visits = max(visits // 2, 1) if took > _SLICE_SECONDS else min(visits * 2, 2048)
@@ -161,6 +159,7 @@ class Flood:
             assert pricer is not None
             row, col = (state[[layout.FAILED_ROW, layout.FAILED_COL]] + self.field.padded.corner).tolist()
             pricer.raise_failure(self._parameters, (row, col))
+        return is_over
 
     def _worker(self) -> Any:
         from yomp._kernels.tiles import BATCH, work
