@@ -10,8 +10,8 @@ import numpy as np
 from measuring import Row, race
 
 import yomp
-from yomp._grid.points import PointStyle
 from yomp._io.sites import read_sites
+from yomp._text.points import PointStyle
 from yomp.judge._numbers import Numbers
 
 

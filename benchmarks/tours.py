@@ -15,7 +15,7 @@ from pathlib import Path
 
 from oplib import Instance, read_folder
 
-from yomp._plan.orienteer import orienteer
+from yomp._orienteer import orienteer
 
 
 def score_of(instance: Instance, order: list[int]) -> float:

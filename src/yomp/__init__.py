@@ -6,7 +6,7 @@ The names in `__all__` are the public interface. Modules and attributes that sta
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from yomp._errors import InputError, NoRouteError, YompError, YompWarning
+from yomp._runtime.errors import InputError, NoRouteError, YompError, YompWarning
 
 if TYPE_CHECKING:
     from yomp import cluster as cluster
@@ -16,18 +16,18 @@ if TYPE_CHECKING:
     from yomp._io.reading import read
     from yomp._io.writing import write
     from yomp._maps.figure import draw
-    from yomp._movement.terrain import Terrain
-    from yomp._plan.areas import Catchments, Isochrones
-    from yomp._plan.climb import Climb, climb
-    from yomp._plan.corridor import Corridor, corridor
-    from yomp._plan.matrix import Matrix, matrix
-    from yomp._plan.orienteer import Itinerary, orienteer
-    from yomp._plan.reach import Reach, reach
-    from yomp._plan.route import Route, route
-    from yomp._plan.sources import Site
-    from yomp._plan.surface import Surface, surface
-    from yomp._plan.tour import tour
-    from yomp._plan.tour_result import Tour
+    from yomp._orienteer import Itinerary, orienteer
+    from yomp._questions.areas import Catchments, Isochrones
+    from yomp._questions.climb import Climb, climb
+    from yomp._questions.corridor import Corridor, corridor
+    from yomp._questions.matrix import Matrix, matrix
+    from yomp._questions.reach import Reach, reach
+    from yomp._questions.route import Route, route
+    from yomp._questions.sources import Site
+    from yomp._questions.surface import Surface, surface
+    from yomp._questions.tour import tour
+    from yomp._questions.tour_result import Tour
+    from yomp._terrain.terrain import Terrain
 
 __version__ = "0.1.0"
 
@@ -72,18 +72,18 @@ _HOMES = {
     "_io.reading": ("read",),
     "_io.writing": ("write",),
     "_maps.figure": ("draw",),
-    "_movement.terrain": ("Terrain",),
-    "_plan.areas": ("Catchments", "Isochrones"),
-    "_plan.climb": ("Climb", "climb"),
-    "_plan.corridor": ("Corridor", "corridor"),
-    "_plan.matrix": ("Matrix", "matrix"),
-    "_plan.orienteer": ("Itinerary", "orienteer"),
-    "_plan.reach": ("Reach", "reach"),
-    "_plan.route": ("Route", "route"),
-    "_plan.sources": ("Site",),
-    "_plan.surface": ("Surface", "surface"),
-    "_plan.tour": ("tour",),
-    "_plan.tour_result": ("Tour",),
+    "_terrain.terrain": ("Terrain",),
+    "_questions.areas": ("Catchments", "Isochrones"),
+    "_questions.climb": ("Climb", "climb"),
+    "_questions.corridor": ("Corridor", "corridor"),
+    "_questions.matrix": ("Matrix", "matrix"),
+    "_orienteer": ("Itinerary", "orienteer"),
+    "_questions.reach": ("Reach", "reach"),
+    "_questions.route": ("Route", "route"),
+    "_questions.sources": ("Site",),
+    "_questions.surface": ("Surface", "surface"),
+    "_questions.tour": ("tour",),
+    "_questions.tour_result": ("Tour",),
 }
 
 if not TYPE_CHECKING:

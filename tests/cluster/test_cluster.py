@@ -33,7 +33,7 @@ def client():
 @pytest.fixture
 def read_lazily(monkeypatch):
     """Treat every file as too large to read whole."""
-    for module in ("_grid.grid", "_io.reading", "_movement.layers", "_movement.terrain"):
+    for module in ("_grid.grid", "_io.reading", "_terrain.alignment", "_terrain.terrain"):
         monkeypatch.setattr(f"yomp.{module}.EAGER_CELLS", 0)
 
 

@@ -120,7 +120,7 @@ def test_no_writable_home_and_an_edited_helper(tmp_path, monkeypatch):
         monkeypatch.setenv(name, str(value))
     installed = set(copy.rglob("*"))
     runs = [subprocess.run(JUDGE, **CASE) for _ in range(2)]
-    with (copy / "_kernels/compiler.py").open("a") as helper:
+    with (copy / "_runtime/compiler.py").open("a") as helper:
         helper.write("# edited\n")
     runs.append(subprocess.run(JUDGE, **CASE))
     assert [(run.stdout, "Compiling" in run.stderr) for run in runs] == [("4\n", True), ("4\n", False), ("4\n", True)]

@@ -8,10 +8,10 @@ import pytest
 from samples import LON_LAT
 
 import yomp
-from yomp._grid.points import PointStyle
-from yomp._grid.quantities import as_amount
 from yomp._io.lookups import read_classes, read_slope_table
 from yomp._io.sites import read_sites, read_sources
+from yomp._text.points import PointStyle
+from yomp._text.quantities import as_amount
 
 STYLE = PointStyle(yomp.Grid([[0]], transform=LON_LAT, crs=4326)._frame)
 SCRAPS = [

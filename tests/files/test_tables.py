@@ -13,9 +13,9 @@ from samples import LON_LAT
 
 import yomp
 from yomp import InputError, LonLat, Site, YompWarning
-from yomp._grid.points import PointStyle
 from yomp._io.lookups import read_classes, read_slope_table
 from yomp._io.sites import read_sites
+from yomp._text.points import PointStyle
 
 STYLE = PointStyle(yomp.Grid([[0]], transform=LON_LAT, crs=4326)._frame)
 HEADER = ["name", "lon", "lat", "prize", "visit", "required"]

@@ -3,8 +3,8 @@ from datetime import timedelta
 import pytest
 
 from yomp import InputError
-from yomp._grid.points import parse_pair
-from yomp._grid.quantities import as_amount
+from yomp._text.points import parse_pair
+from yomp._text.quantities import as_amount
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from orienteer.twin import brute_force, random_problem, walk
 
-from yomp._errors import NoRouteError
-from yomp._plan.orienteer import Itinerary, budget_trail, orienteer
+from yomp._orienteer import Itinerary, budget_trail, orienteer
+from yomp._runtime.errors import NoRouteError
 
 
 def line(*positions):

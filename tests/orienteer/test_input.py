@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from orienteer.twin import mountain_day
 
-from yomp._errors import InputError, NoRouteError
-from yomp._plan.orienteer import MAX_SITES, orienteer
+from yomp._orienteer import MAX_SITES, orienteer
+from yomp._runtime.errors import InputError, NoRouteError
 
 SOUND = {"costs": [[0, 1, 2], [1, 0, 1], [2, 1, 0]], "prizes": [0, 1, 1], "budget": 4}
 
@@ -90,9 +90,9 @@ def test_input_is_left_alone(sites):
 def test_numba_loads_late_and_small_problems_load_one_solver():
     script = f"""
 import sys
-from yomp._plan.orienteer import orienteer
+from yomp._orienteer import orienteer
 assert "numba" not in sys.modules
 orienteer(**{SOUND})
-assert not {{"yomp._kernels.tour.anneal", "yomp._kernels.tour.simplex"}} & set(sys.modules)
+assert not {{"yomp._orienteer.kernels.anneal", "yomp._orienteer.kernels.simplex"}} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)

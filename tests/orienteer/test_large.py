@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from orienteer.twin import mountain_day, random_problem, walk
 
-from yomp._errors import NoRouteError
-from yomp._plan.orienteer import orienteer
+from yomp._orienteer import orienteer
+from yomp._runtime.errors import NoRouteError
 
 REPOSITORY = Path(__file__).parents[2]
 OPLIB = REPOSITORY.parent / "shared" / "data" / "oplib"

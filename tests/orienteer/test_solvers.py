@@ -7,17 +7,18 @@ import numpy as np
 import pytest
 from orienteer.twin import brute_force, mountain_day, random_problem, walk
 
-from yomp._errors import NoRouteError
-from yomp._plan.orienteer import programme, subsets
-from yomp._plan.orienteer.bounds import score_bound
-from yomp._plan.orienteer.branching import branch_and_cut
-from yomp._plan.orienteer.checks import check_request
-from yomp._plan.orienteer.clock import Clock
-from yomp._plan.orienteer.heuristic import search_heuristically
-from yomp._plan.orienteer.incumbent import Incumbent
-from yomp._plan.orienteer.limit import Limit
-from yomp._plan.orienteer.reduction import reduce
-from yomp._plan.orienteer.subsets import search_subsets
+from yomp._orienteer import linear_program as programme
+from yomp._orienteer import subsets
+from yomp._orienteer.bounds import score_bound
+from yomp._orienteer.branching import branch_and_cut
+from yomp._orienteer.checks import check_request
+from yomp._orienteer.clock import Clock
+from yomp._orienteer.heuristic import search_heuristically
+from yomp._orienteer.incumbent import Incumbent
+from yomp._orienteer.limit import Limit
+from yomp._orienteer.reduction import reduce
+from yomp._orienteer.subsets import search_subsets
+from yomp._runtime.errors import NoRouteError
 
 DEFAULTS = {"start": 0, "end": None, "visits": None, "refills": None, "capacity": None, "required": None}
 

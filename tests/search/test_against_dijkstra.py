@@ -9,7 +9,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from skimage.graph import MCP, MCP_Geometric
 
 import yomp
-from yomp._plan.engine import flood, search
+from yomp._search import in_memory as search
+from yomp._search import search as flood
 
 pytestmark = pytest.mark.filterwarnings("ignore::yomp.YompWarning")
 

@@ -14,7 +14,8 @@ from numpy.testing import assert_array_equal
 from samples import hills, spiral
 
 import yomp
-from yomp._plan.engine import flood, search
+from yomp._search import in_memory as search
+from yomp._search import search as flood
 
 
 @pytest.fixture(scope="module")
@@ -118,7 +119,7 @@ def test_a_matrix_is_searched_from_its_smaller_side(floods, rough):
 def test_sweeps_and_pricing_are_vector_code(tmp_path, monkeypatch):
     monkeypatch.setenv("YOMP_CACHE_DIR", str(tmp_path))  # cached code cannot be inspected
     script = (
-        "import yomp; from yomp._kernels import tiles, formulas\n"
+        "import yomp; from yomp._search.kernels import tiles; from yomp._terrain.kernels import formulas\n"
         "yomp.surface(yomp.Terrain(elevation=[[1, 2]]), [(0, 0)])\n"
         "print(tiles.work.inspect_llvm(tiles.work.signatures[0]), formulas.family_pricer('exponential').inspect_llvm())"
     )

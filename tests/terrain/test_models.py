@@ -8,8 +8,8 @@ from samples import hills
 
 import yomp
 from yomp import Grid, InputError, Terrain
-from yomp._movement.catalogue import CATALOGUE
-from yomp._movement.pricer import Pricer
+from yomp._terrain.compiled_model import Pricer
+from yomp._terrain.models import CATALOGUE
 
 pytestmark = pytest.mark.filterwarnings("ignore:The way crosses")
 

@@ -25,7 +25,7 @@ def main() -> NoReturn:
 
 def run(arguments: Sequence[str]) -> int:
     """Run a command line, and give its exit status."""
-    from yomp._errors import InputError, NoRouteError
+    from yomp._runtime.errors import InputError, NoRouteError
 
     try:
         from yomp._cli.app import invoke

@@ -9,7 +9,7 @@ import typer
 
 from yomp import __version__
 from yomp._cli.options import with_groups
-from yomp._errors import InputError
+from yomp._runtime.errors import InputError
 
 _COMMANDS = (
     "demo",

@@ -8,7 +8,7 @@ from typing import Any
 
 import yomp
 from yomp._cli.options import Cluster
-from yomp._errors import InputError
+from yomp._runtime.errors import InputError
 
 _CONNECT_SECONDS = 10
 
@@ -41,8 +41,8 @@ def _client(options: Cluster) -> Iterator[Any]:
     import dask.utils
     from distributed import Client, LocalCluster
 
-    from yomp._grid.crew import Crew
-    from yomp._grid.memory import available_memory
+    from yomp._runtime.memory import available_memory
+    from yomp._runtime.threads import ThreadPool
 
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     if options.cluster != "local":
@@ -55,7 +55,7 @@ def _client(options: Cluster) -> Iterator[Any]:
         with client:
             yield client
         return
-    workers = options.workers or Crew.of(None, None).threads
+    workers = options.workers or ThreadPool.of(None, None).threads
     try:
         memory = dask.utils.parse_bytes(options.memory) if options.memory else available_memory() // workers
     except (ValueError, IndexError):

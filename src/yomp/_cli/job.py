@@ -9,17 +9,17 @@ from typing import Any
 
 from yomp._cli.loading import load_terrain, other_inputs
 from yomp._cli.options import Layers, Outputs, Points, Reading
-from yomp._errors import InputError
-from yomp._grid.geography import plain
+from yomp._grid.features import plain
 from yomp._grid.locating import cells_of_places
 from yomp._grid.places import Place
-from yomp._grid.points import PointStyle
 from yomp._io.files import split_layer
 from yomp._io.staging import check_target
 from yomp._io.writing import as_start_time, check_format, write_all
-from yomp._movement.terrain import Terrain
-from yomp._plan.result import Result
-from yomp._plan.sources import Site
+from yomp._questions.result import Result
+from yomp._questions.sources import Site
+from yomp._runtime.errors import InputError
+from yomp._terrain.terrain import Terrain
+from yomp._text.points import PointStyle
 
 
 class Job:
@@ -35,7 +35,7 @@ class Job:
         also_writes: Sequence[tuple[type[Result], Path]] = (),
     ) -> None:
         self.terrain, self._snap, self._outputs = terrain, points.snap, outputs
-        self.style = PointStyle.of(terrain._frame, points.cells, points.points_crs)
+        self.style = PointStyle.of(terrain._georef, points.cells, points.points_crs)
         targets = [*((kind, path) for path in outputs.output or ()), *also_writes]
         sources = [*terrain._paths, *(split_layer(path)[0] for path in inputs if path)]
         if len({path.resolve() for _, path in targets}) < len(targets):
@@ -94,9 +94,9 @@ class Job:
             print(f"Wrote {', '.join(str(path) for _, path in outputs)}", file=sys.stderr)
 
     def _snapped(self, place: Place) -> Place:
-        frame = self.terrain._frame
+        georef = self.terrain._georef
         return (
             self.terrain.snap(place)
-            if self._snap and frame.window.holds(cells_of_places(frame, [place], "The point"))[0]
+            if self._snap and georef.window.holds(cells_of_places(georef, [place], "The point"))[0]
             else place
         )

@@ -6,16 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from yomp._cli.options import Layers, Points, Reading
-from yomp._errors import InputError
-from yomp._grid.frame import Frame
-from yomp._grid.grid import Grid, make_frame
-from yomp._grid.points import PointStyle
-from yomp._grid.quantities import parse_number
+from yomp._grid.georeference import Georeference
+from yomp._grid.grid import Grid, make_georeference
 from yomp._io.files import split_layer
 from yomp._io.reading import open_raster, to_grid
 from yomp._io.stored import FIRST_BAND
 from yomp._io.vectors import is_vector_file, read_vectors
-from yomp._movement.terrain import Terrain
+from yomp._runtime.errors import InputError
+from yomp._terrain.terrain import Terrain
+from yomp._text.points import PointStyle
+from yomp._text.quantities import parse_number
 
 _RASTER_ROLES = ("elevation", "friction", "speed", "toll", "landcover")
 
@@ -55,9 +55,9 @@ def load_layers(paths: dict[str, str], barriers: list[str] | None, reading: Read
         paths = paths | {"barriers": rasters[0]}
     given: dict[str, Any] = dict(load_grids(paths, reading))
     if vectors and given:
-        frames = [grid._frame for grid in given.values()]
+        georefs = [grid._georef for grid in given.values()]
         style = PointStyle.of(
-            next((frame for frame in frames if frame.crs), frames[0]), points.cells, points.points_crs
+            next((georef for georef in georefs if georef.crs), georefs[0]), points.cells, points.points_crs
         )
         given["barriers"] = [shape for path in vectors for shape in read_vectors(path, style).shapes]
     return given
@@ -82,12 +82,12 @@ def load_grids(paths: dict[str, str], reading: Reading) -> dict[str, Grid]:
         if any(grid.crs is not None for grid in grids.values()):
             raise InputError("--cell-size is for rasters with no CRS; with one, the size is known. Leave it out.")
         size = [parse_number(part, ".") for part in re.split("[,x]", reading.cell_size.removesuffix("m"))]
-        grids = {role: grid._reframed(_sized(grid._frame, size)) for role, grid in grids.items()}
+        grids = {role: grid._with_georef(_sized(grid._georef, size)) for role, grid in grids.items()}
     return grids
 
 
-def _sized(frame: Frame, size: list[float]) -> Frame:
-    return dataclasses.replace(make_frame(frame.shape, size, None, None), name=frame.name)
+def _sized(georef: Georeference, size: list[float]) -> Georeference:
+    return dataclasses.replace(make_georeference(georef.shape, size, None, None), name=georef.name)
 
 
 def other_inputs(layers: Layers) -> list[Path]:

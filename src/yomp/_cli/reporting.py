@@ -7,8 +7,8 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
-from yomp._errors import YompWarning
-from yomp._kernels import compile_listeners
+from yomp._runtime import compile_listeners
+from yomp._runtime.errors import YompWarning
 
 _QUIET_SECONDS = 0.5  # work that ends sooner shows no bar
 

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 
-from yomp._kernels import compile_listeners
+from yomp._runtime import compile_listeners
 
 # Enough sites to need every solver. Running it leaves them in the cache.
 _EXERCISE = """

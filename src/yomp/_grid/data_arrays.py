@@ -6,9 +6,9 @@ import numpy as np
 from affine import Affine
 from numpy.typing import NDArray
 
-from yomp._errors import InputError
-from yomp._grid.frame import WGS84, Frame
+from yomp._grid.georeference import WGS84, Georeference
 from yomp._grid.grid import Grid
+from yomp._runtime.errors import InputError
 
 _X_NAMES, _Y_NAMES = {"x", "lon", "longitude", "easting"}, {"y", "lat", "latitude", "northing"}
 
@@ -70,16 +70,16 @@ def _axis(given: NDArray[Any], dim: str, fallback_step: float) -> tuple[float, f
     return float(centres[0]), float(step)
 
 
-def to_data_array(values: NDArray[Any], frame: Frame, name: str, unit: str | None) -> Any:
+def to_data_array(values: NDArray[Any], georef: Georeference, name: str, unit: str | None) -> Any:
     """Laid out as rioxarray and the CF conventions expect."""
     xarray = import_xarray()
-    coords: dict[str, Any] = {"spatial_ref": ((), 0, reference_attributes(frame.transform, frame.crs))}
-    a, b, c, d, e, f = frame.transform[:6]
+    coords: dict[str, Any] = {"spatial_ref": ((), 0, reference_attributes(georef.transform, georef.crs))}
+    a, b, c, d, e, f = georef.transform[:6]
     if b == d == 0:
-        rows, cols = (np.arange(count) + 0.5 for count in frame.shape)
+        rows, cols = (np.arange(count) + 0.5 for count in georef.shape)
         coords |= {"y": f + e * rows, "x": c + a * cols}
     else:
-        centres = frame.centres(frame.window.cells())
+        centres = georef.centres(georef.window.cells())
         coords |= {"xc": (("y", "x"), centres[..., 0]), "yc": (("y", "x"), centres[..., 1])}
     attrs = {"grid_mapping": "spatial_ref"} | ({"units": unit} if unit else {})
     return xarray.DataArray(values, coords, ("y", "x"), name, attrs)

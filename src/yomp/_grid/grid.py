@@ -11,10 +11,10 @@ import numpy as np
 from affine import Affine
 from numpy.typing import NDArray
 
-from yomp._errors import InputError
-from yomp._grid.frame import Frame, as_crs
-from yomp._grid.memory import require_memory
+from yomp._grid.georeference import Georeference, as_crs
 from yomp._grid.window import Window
+from yomp._runtime.errors import InputError
+from yomp._runtime.memory import require_memory
 
 if TYPE_CHECKING:
     from pyproj import CRS
@@ -42,7 +42,7 @@ class Grid:
     its own. Masked cells become NaN. The array is not copied.
     """
 
-    _frame: Frame
+    _georef: Georeference
     _values: NDArray[Any] | None
     _reader: Reader
     _provenance = Provenance()
@@ -62,13 +62,13 @@ class Grid:
             if transform is None and np.all(np.equal(cell_size, 1)):
                 transform, crs = own_transform, own_crs if crs is None else crs
         self._values = _as_values(values)
-        self._frame = make_frame(self._values.shape, cell_size, transform, crs)
+        self._georef = make_georeference(self._values.shape, cell_size, transform, crs)
 
     @classmethod
-    def _from_reader(cls, frame: Frame, reader: Reader, provenance: Provenance) -> "Grid":
-        """A grid that asks `reader` for windows inside the frame. Readers must pickle, for clusters."""
+    def _from_reader(cls, georef: Georeference, reader: Reader, provenance: Provenance) -> "Grid":
+        """A grid that asks `reader` for windows inside the grid. Readers must pickle, for clusters."""
         grid = cls.__new__(cls)
-        grid._frame, grid._values, grid._reader, grid._provenance = frame, None, reader, provenance
+        grid._georef, grid._values, grid._reader, grid._provenance = georef, None, reader, provenance
         return grid
 
     @property
@@ -76,22 +76,22 @@ class Grid:
         """The read-only array. A large file is read when this is first asked for."""
         if self._values is None:
             rows, cols = self.shape
-            require_memory(rows * cols * 10, f"Reading all {rows:,} x {cols:,} cells of {self._frame.name}")
-            self._values = _as_values(self._reader(self._frame.window))
+            require_memory(rows * cols * 10, f"Reading all {rows:,} x {cols:,} cells of {self._georef.name}")
+            self._values = _as_values(self._reader(self._georef.window))
         return self._values
 
     @property
     def shape(self) -> tuple[int, int]:
-        return self._frame.shape
+        return self._georef.shape
 
     @property
     def transform(self) -> Affine:
         """From (col, row), measured from the raster's corner, to (x, y)."""
-        return self._frame.transform
+        return self._georef.transform
 
     @property
     def crs(self) -> "CRS | None":
-        return self._frame.crs
+        return self._georef.crs
 
     def reclassify(self, classes: Mapping[Any, float]) -> "Grid":
         """Replace each class by its value in `classes`. A class that is missing there is an error."""
@@ -101,17 +101,17 @@ class Grid:
             table = np.empty((0, 2))
         if len(table) == 0:
             raise InputError("classes must map each class number to a value, such as {11: 100.0, 41: 1.0}.")
-        return self._derived(self._frame, functools.partial(_look_up, self, table))
+        return self._derived(self._georef, functools.partial(_look_up, self, table))
 
-    def _derived(self, frame: Frame, reader: Reader) -> "Grid":
+    def _derived(self, georef: Georeference, reader: Reader) -> "Grid":
         """A grid computed from this one, which is held in memory if this one is and both are small."""
-        grid = Grid._from_reader(frame, reader, self._provenance)
-        if self._values is not None and frame.window.size <= max(EAGER_CELLS, self._values.size):
+        grid = Grid._from_reader(georef, reader, self._provenance)
+        if self._values is not None and georef.window.size <= max(EAGER_CELLS, self._values.size):
             _ = grid.values
         return grid
 
-    def _reframed(self, frame: Frame) -> "Grid":
-        grid = Grid._from_reader(frame, self._read, self._provenance)
+    def _with_georef(self, georef: Georeference) -> "Grid":
+        grid = Grid._from_reader(georef, self._read, self._provenance)
         grid._values = self._values
         return grid
 
@@ -119,12 +119,14 @@ class Grid:
         return self._reader(window) if self._values is None else self._values[window.slices]
 
     def __repr__(self) -> str:
-        height, width = self._frame.cell_size
+        height, width = self._georef.cell_size
         crs = "no CRS" if self.crs is None else self.crs.name
         return f"<Grid of {self.shape[0]} x {self.shape[1]} cells, each {height:.6g} x {width:.6g}, {crs}>"
 
 
-def make_frame(shape: tuple[int, ...], cell_size: Any, transform: Any, crs: Any, name: str = "the grid") -> Frame:
+def make_georeference(
+    shape: tuple[int, ...], cell_size: Any, transform: Any, crs: Any, name: str = "the grid"
+) -> Georeference:
     rows, cols = shape
     if max(shape) > MAX_SIDE:
         raise InputError(f"{name} has {rows:,} x {cols:,} cells; the limit is {MAX_SIDE:,} a side. Crop it.")
@@ -137,7 +139,7 @@ def make_frame(shape: tuple[int, ...], cell_size: Any, transform: Any, crs: Any,
     if transform is None:
         if crs is not None:
             raise InputError(f"A CRS alone does not say where {name} lies. Give it a transform, or drop the CRS.")
-        return Frame.plain((rows, cols), height, width, name)
+        return Georeference.plain((rows, cols), height, width, name)
     if (height, width) != (1, 1):
         raise InputError("Give either cell_size or transform: the transform already fixes the cell size.")
     is_bare_list = not isinstance(transform, Affine)
@@ -150,7 +152,7 @@ def make_frame(shape: tuple[int, ...], cell_size: Any, transform: Any, crs: Any,
         raise InputError("The transform seems to be in GDAL's order. Convert it with affine.Affine.from_gdal(*terms).")
     if not usable:
         raise InputError(f"The transform of {name} must be an invertible Affine(a, b, c, d, e, f).")
-    return Frame((rows, cols), transform, None if crs is None else as_crs(crs), name=name)
+    return Georeference((rows, cols), transform, None if crs is None else as_crs(crs), name=name)
 
 
 def float_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
@@ -189,7 +191,7 @@ def _look_up(grid: Grid, table: NDArray[np.float64], window: Window) -> NDArray[
     if len(missing := np.unique(classes[~known & ~np.isnan(classes)])):
         listed = ", ".join(f"{value:.10g}" for value in missing[:50]) + (", ..." if len(missing) > 50 else "")
         raise InputError(
-            f"{grid._frame.name} has classes that the class table lacks: {listed}. "
+            f"{grid._georef.name} has classes that the class table lacks: {listed}. "
             "Add a row for each, or name the class that means no data (--nodata)."
         )
     return np.where(known, table[rows, 1], np.nan)

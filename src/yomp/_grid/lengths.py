@@ -7,10 +7,10 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._errors import InputError
-from yomp._grid.frame import Frame, apply, reproject
+from yomp._grid.georeference import Georeference, apply, reproject
 from yomp._grid.window import CellArray
-from yomp._kernels.layout import EDGE_STEPS, EDGES, SIDE
+from yomp._runtime.errors import InputError
+from yomp._search.layout import EDGE_STEPS, EDGES, SIDE
 
 Floats = NDArray[np.float64]
 SCALE_TOLERANCE = 0.01
@@ -18,45 +18,48 @@ _KNOTS_ACROSS, _KNOTS_DOWN = 32, 128
 
 
 @dataclass(frozen=True)
-class Ruler:
-    """Measures one frame. Lengths are constant, or vary by row, or vary by row and column."""
+class Metric:
+    """Measures one grid. Lengths are constant, or vary by row, or vary by row and column."""
 
-    frame: Frame
+    georef: Georeference
     varies: Literal["never", "by row", "by cell"]
     scale_error: float = 0.0  # the worst of the projection's, as a share
 
     @classmethod
-    def of(cls, frame: Frame) -> "Ruler":
-        if not frame.is_on_earth:
-            _reject_bare_degrees(frame)
-            return cls(frame, "never")
-        rows, cols = (np.linspace(0, count - 1, 9) for count in frame.shape)
-        if frame.is_geographic and np.abs(frame.centres(np.array([[0, 0], [rows[-1], cols[-1]]]))[:, 1]).max() > 90.001:
+    def of(cls, georef: Georeference) -> "Metric":
+        if not georef.is_on_earth:
+            _reject_bare_degrees(georef)
+            return cls(georef, "never")
+        rows, cols = (np.linspace(0, count - 1, 9) for count in georef.shape)
+        if (
+            georef.is_geographic
+            and np.abs(georef.centres(np.array([[0, 0], [rows[-1], cols[-1]]]))[:, 1]).max() > 90.001
+        ):
             raise InputError(
-                f"{frame.name} is said to be in degrees ({frame.crs.name}), but its y coordinates pass 90. "  # type: ignore[union-attr]
+                f"{georef.name} is said to be in degrees ({georef.crs.name}), but its y coordinates pass 90. "  # type: ignore[union-attr]
                 "Name its true CRS with --crs (crs=)."
             )
-        ground = _ground_runs(frame, rows, cols)
+        ground = _ground_runs(georef, rows, cols)
         if np.isnan(ground).all():
-            raise InputError(f"{frame.name} lies outside the area of its CRS. Name its true CRS with --crs (crs=).")
-        error = 0.0 if frame.is_geographic else float(np.nanmax(np.abs(_map_runs(frame) / ground - 1)))
-        if not frame.is_geographic and error <= SCALE_TOLERANCE:
-            return cls(frame, "never", error)
+            raise InputError(f"{georef.name} lies outside the area of its CRS. Name its true CRS with --crs (crs=).")
+        error = 0.0 if georef.is_geographic else float(np.nanmax(np.abs(_map_runs(georef) / ground - 1)))
+        if not georef.is_geographic and error <= SCALE_TOLERANCE:
+            return cls(georef, "never", error)
         by_row = np.allclose(ground, ground[:, :1], rtol=1e-6, atol=1e-3, equal_nan=True)
-        return cls(frame, "by row" if by_row else "by cell", error)
+        return cls(georef, "by row" if by_row else "by cell", error)
 
     @property
     def knot_spacing(self) -> int:
         """Columns between the knots of `runs`, or 0 for a single knot."""
-        return max(SIDE, -(-self.frame.shape[1] // _KNOTS_ACROSS)) if self.varies == "by cell" else 0
+        return max(SIDE, -(-self.georef.shape[1] // _KNOTS_ACROSS)) if self.varies == "by cell" else 0
 
     def runs(self, rows: NDArray[np.int64]) -> Floats:
         """Edge lengths by (row, knot, edge). Knot 0 is one spacing left of column 0. Rows may overhang."""
-        rows = rows.clip(0, self.frame.shape[0] - 1)
+        rows = rows.clip(0, self.georef.shape[0] - 1)
         if self.varies == "never":
-            return np.tile(_map_runs(self.frame), (len(rows), 1, 1))
+            return np.tile(_map_runs(self.georef), (len(rows), 1, 1))
         if self.varies == "by row":
-            return _filled(_ground_runs(self.frame, rows, np.zeros(1)))
+            return _filled(_ground_runs(self.georef, rows, np.zeros(1)))
         spacing, lattice = self._lattice
         knots, rest = np.divmod(rows, spacing)
         return lattice[knots] + (lattice[knots + 1] - lattice[knots]) * (rest / spacing)[:, None, None]
@@ -74,8 +77,8 @@ class Ruler:
     def distances(self, starts: CellArray, ends: CellArray) -> Floats:
         """Straight lengths between cells that are near each other."""
         if self.varies == "never":
-            return _map_runs(self.frame, ends - starts)
-        return _geodesics(self.frame, *np.broadcast_arrays(starts, ends))
+            return _map_runs(self.georef, ends - starts)
+        return _geodesics(self.georef, *np.broadcast_arrays(starts, ends))
 
     @functools.cached_property
     def shortest_runs(self) -> Floats:
@@ -83,38 +86,38 @@ class Ruler:
         if self.varies == "by cell":
             return self._lattice[1].min(axis=(0, 1))
         if self.varies == "never":
-            return _map_runs(self.frame)
+            return _map_runs(self.georef)
         # Lengths change smoothly from row to row; the margin covers a dip between samples.
-        return self.runs(np.linspace(0, self.frame.shape[0] - 1, 33).astype(np.int64)).min(axis=(0, 1)) * 0.995
+        return self.runs(np.linspace(0, self.georef.shape[0] - 1, 33).astype(np.int64)).min(axis=(0, 1)) * 0.995
 
     @functools.cached_property
     def _lattice(self) -> tuple[int, Floats]:
-        rows, cols = self.frame.shape
+        rows, cols = self.georef.shape
         spacing = -(-rows // _KNOTS_DOWN)
         across = np.arange(-1, cols // self.knot_spacing + 5) * self.knot_spacing
-        return spacing, _filled(_ground_runs(self.frame, np.arange(rows // spacing + 2) * spacing, across))
+        return spacing, _filled(_ground_runs(self.georef, np.arange(rows // spacing + 2) * spacing, across))
 
 
-def _metres_per_unit(frame: Frame) -> float:
-    return frame.crs.axis_info[0].unit_conversion_factor if frame.crs and frame.crs.axis_info else 1.0
+def _metres_per_unit(georef: Georeference) -> float:
+    return georef.crs.axis_info[0].unit_conversion_factor if georef.crs and georef.crs.axis_info else 1.0
 
 
-def _map_runs(frame: Frame, steps: CellArray = EDGE_STEPS) -> Floats:
-    a, b, _, d, e, _ = frame.transform[:6]
-    return np.hypot(*apply((a, b, 0, d, e, 0), steps[:, 1], steps[:, 0])) * _metres_per_unit(frame)
+def _map_runs(georef: Georeference, steps: CellArray = EDGE_STEPS) -> Floats:
+    a, b, _, d, e, _ = georef.transform[:6]
+    return np.hypot(*apply((a, b, 0, d, e, 0), steps[:, 1], steps[:, 0])) * _metres_per_unit(georef)
 
 
-def _ground_runs(frame: Frame, rows: NDArray[Any], cols: NDArray[Any]) -> Floats:
+def _ground_runs(georef: Georeference, rows: NDArray[Any], cols: NDArray[Any]) -> Floats:
     corners = np.stack(np.meshgrid(rows, cols, indexing="ij"), axis=-1)[:, :, None]
-    return _geodesics(frame, corners + EDGES[:, 0:2], corners + EDGES[:, 2:4])
+    return _geodesics(georef, corners + EDGES[:, 0:2], corners + EDGES[:, 2:4])
 
 
-def _geodesics(frame: Frame, starts: NDArray[Any], ends: NDArray[Any]) -> Floats:
-    assert frame.crs is not None
-    points = frame.centres(np.stack([starts, ends]))
-    geodetic: Any = frame.crs.geodetic_crs
-    if geodetic != frame.crs:
-        points = reproject(points, frame.crs, geodetic)
+def _geodesics(georef: Georeference, starts: NDArray[Any], ends: NDArray[Any]) -> Floats:
+    assert georef.crs is not None
+    points = georef.centres(np.stack([starts, ends]))
+    geodetic: Any = georef.crs.geodetic_crs
+    if geodetic != georef.crs:
+        points = reproject(points, georef.crs, geodetic)
     points = np.degrees(points * geodetic.axis_info[0].unit_conversion_factor)  # a few CRSs count in grads
     flat = points.reshape(2, -1, 2)
     ends_of_steps = flat[0, :, 0], flat[0, :, 1], flat[1, :, 0], flat[1, :, 1]
@@ -132,12 +135,12 @@ def _filled(runs: Floats) -> Floats:
     return np.maximum(runs, 1e-9)  # at a pole, an eastward step has no length
 
 
-def _reject_bare_degrees(frame: Frame) -> None:
-    west, south, east, north = frame.bounds()
-    size = max(frame.cell_size)
+def _reject_bare_degrees(georef: Georeference) -> None:
+    west, south, east, north = georef.bounds()
+    size = max(georef.cell_size)
     fits_globe = west >= -181 and east <= 361 and south >= -91 and north <= 91
-    if frame.placed and frame.crs is None and fits_globe and (size < 0.05 or (size <= 1 and east - west == 360)):
+    if georef.placed and georef.crs is None and fits_globe and (size < 0.05 or (size <= 1 and east - west == 360)):
         raise InputError(
-            f"{frame.name} has no CRS, and its coordinates look like degrees (cells of {size:.6g}). "
+            f"{georef.name} has no CRS, and its coordinates look like degrees (cells of {size:.6g}). "
             "If they are, add --crs EPSG:4326 (crs= in Python). If they are metres, give --cell-size instead."
         )

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from yomp._errors import InputError
-from yomp._grid.frame import WGS84, Frame, as_crs
+from yomp._grid.georeference import WGS84, Georeference, as_crs
 from yomp._grid.places import XY, LonLat, place_text
 from yomp._grid.window import CellArray
+from yomp._runtime.errors import InputError
 
 
-def cells_of_places(frame: Frame, places: Sequence[Any], role: str) -> CellArray:
+def cells_of_places(georef: Georeference, places: Sequence[Any], role: str) -> CellArray:
     """The cell of each place, whether or not it is on the raster."""
     if (pairs := _as_pairs(places)) is not None:
         return pairs
@@ -31,23 +31,23 @@ def cells_of_places(frame: Frame, places: Sequence[Any], role: str) -> CellArray
                 "yomp.LonLat(lon, lat) or yomp.XY(x, y)."
             )
     for crs, entries in by_crs.items():
-        if crs is not None and frame.crs is None:
+        if crs is not None and georef.crs is None:
             raise InputError(
-                f"{role} is given in map coordinates, but {frame.name} has no CRS. "
+                f"{role} is given in map coordinates, but {georef.name} has no CRS. "
                 "Name one (--crs, or crs=), or give the place as row,col."
             )
         table = np.array(entries)
-        cells[table[:, 0].astype(int)] = frame.cells_at(table[:, 1:], None if crs is None else as_crs(crs))
+        cells[table[:, 0].astype(int)] = georef.cells_at(table[:, 1:], None if crs is None else as_crs(crs))
     return cells
 
 
-def locate(frame: Frame, places: Sequence[Any], role: str) -> CellArray:
+def locate(georef: Georeference, places: Sequence[Any], role: str) -> CellArray:
     """The cell of each place. One that is off the raster is an error."""
-    cells = cells_of_places(frame, places, role)
-    if len(outside := np.flatnonzero(~frame.window.holds(cells))):
+    cells = cells_of_places(georef, places, role)
+    if len(outside := np.flatnonzero(~georef.window.holds(cells))):
         index = int(outside[0])
         others = f" {len(outside):,} of the {len(places):,} are outside." if len(outside) > 1 else ""
-        raise InputError(f"{name_place(role, places, index)} {why_outside(frame, places[index])}{others}")
+        raise InputError(f"{name_place(role, places, index)} {why_outside(georef, places[index])}{others}")
     return cells
 
 
@@ -56,27 +56,27 @@ def name_place(role: str, places: Sequence[Any], index: int) -> str:
     return f"{role}{number} {place_text(places[index])}{',' if number else ''}"
 
 
-def why_outside(frame: Frame, place: Any) -> str:
+def why_outside(georef: Georeference, place: Any) -> str:
     if isinstance(place, LonLat):
-        west, south, east, north = (round(edge, 4) for edge in frame.bounds(WGS84))
+        west, south, east, north = (round(edge, 4) for edge in georef.bounds(WGS84))
         extent, order = f"lon {west:.10g} to {east:.10g}, lat {south:.10g} to {north:.10g}", "lon,lat"
         swapped: Any = LonLat(place.lat, place.lon)
     elif isinstance(place, XY):
-        west, south, east, north = frame.bounds(None if place.crs is None else as_crs(place.crs))
+        west, south, east, north = georef.bounds(None if place.crs is None else as_crs(place.crs))
         extent, order = f"x {west:.10g} to {east:.10g}, y {south:.10g} to {north:.10g}", "x,y"
         swapped = XY(place.y, place.x, place.crs)
     else:
-        extent, order = f"rows 0 to {frame.shape[0] - 1}, columns 0 to {frame.shape[1] - 1}", "row,col"
+        extent, order = f"rows 0 to {georef.shape[0] - 1}, columns 0 to {georef.shape[1] - 1}", "row,col"
         swapped = (place[1], place[0])
-    reason = f"is outside {frame.name} ({extent})."
-    if frame.window.holds(cells_of_places(frame, [swapped], ""))[0]:
+    reason = f"is outside {georef.name} ({extent})."
+    if georef.window.holds(cells_of_places(georef, [swapped], ""))[0]:
         return f"{reason} Points are {order}: did you mean {place_text(swapped)}?"
     if isinstance(place, LonLat) and (abs(place.lat) > 90 or abs(place.lon) > 360):
         return f"{reason} Those are not degrees: use --points-crs for map coordinates, or --cells for row,col."
-    if isinstance(place, XY) and frame.is_on_earth:
+    if isinstance(place, XY) and georef.is_on_earth:
         if place.crs is not None and as_crs(place.crs).is_geographic:
             return reason
-        if frame.window.holds(cells_of_places(frame, [LonLat(place.x, place.y)], ""))[0]:
+        if georef.window.holds(cells_of_places(georef, [LonLat(place.x, place.y)], ""))[0]:
             return (
                 f"{reason} --points-crs holds for every point; mark degrees by their hemispheres, as in 44.26N 71.25W."
             )

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from yomp._errors import InputError
+from yomp._runtime.errors import InputError
 
 
 @dataclass(frozen=True)

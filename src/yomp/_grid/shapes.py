@@ -10,10 +10,10 @@ import numpy as np
 from affine import Affine
 from numpy.typing import NDArray
 
-from yomp._errors import InputError
-from yomp._grid.frame import Frame, apply, as_crs, reproject
+from yomp._grid.georeference import Georeference, apply, as_crs, reproject
 from yomp._grid.grid import Grid, Provenance
 from yomp._grid.window import CellArray, Window
+from yomp._runtime.errors import InputError
 
 _PIECES = 200  # a long straight side is bent into about this many when the CRS changes
 
@@ -43,27 +43,27 @@ def as_shapes(given: Any) -> list[Shape] | None:
 
 
 def _from_geopandas(given: Any) -> Iterator[Shape]:
-    table = given if hasattr(given, "columns") else given.to_frame()
+    table = given if hasattr(given, "columns") else given.to_georef()
     for geometry, row, filled in zip(table.geometry, table.to_dict("records"), table.notna().to_numpy(), strict=True):
         attributes = {str(title).lower(): row[title] for title in table.columns[filled]}
         yield Shape(geometry, table.crs, str(attributes["name"]) if "name" in attributes else None, attributes)
 
 
-def burn(shapes: list[Shape], frame: Frame) -> Grid:
+def burn(shapes: list[Shape], georef: Georeference) -> Grid:
     """A grid that is true in every cell that a shape touches."""
     import shapely
 
-    outlines = np.array([_in_cells(shape, frame) for shape in shapes], object)
+    outlines = np.array([_in_cells(shape, georef) for shape in shapes], object)
     reader = functools.partial(_touched, outlines[~shapely.is_empty(outlines)])
-    return Grid._from_reader(frame, reader, Provenance())
+    return Grid._from_reader(georef, reader, Provenance())
 
 
-def cells_under(shape: Shape, frame: Frame) -> CellArray:
-    outline = _in_cells(shape, frame)
+def cells_under(shape: Shape, georef: Georeference) -> CellArray:
+    outline = _in_cells(shape, georef)
     if outline.is_empty:
         return np.empty((0, 2), np.int64)
     left, top, right, bottom = np.floor(outline.bounds).astype(int).tolist()
-    window = Window(top, left, bottom + 1, right + 1).grown(1).meet(frame.window)
+    window = Window(top, left, bottom + 1, right + 1).grown(1).intersection(georef.window)
     outlines = np.array([outline], object)
     found = [np.argwhere(_touched(outlines, strip)) + strip.corner for strip in window.strips(1 << 24)]
     return np.concatenate(found) if found else np.empty((0, 2), np.int64)
@@ -79,31 +79,31 @@ def transformed(geometry: Any, source: Any, target: Any) -> Any:
     return shapely.transform(geometry, lambda points: reproject(points, source, target))
 
 
-def _in_cells(shape: Shape, frame: Frame) -> Any:
+def _in_cells(shape: Shape, georef: Georeference) -> Any:
     """The geometry with x as column and y as row."""
     import shapely
 
     geometry = shape.geometry
     if geometry is None or geometry.is_empty:
         return shapely.GeometryCollection()
-    if shape.crs is not None and frame.crs is not None and not frame.crs.equals(as_crs(shape.crs), True):
+    if shape.crs is not None and georef.crs is not None and not georef.crs.equals(as_crs(shape.crs), True):
         crs = as_crs(shape.crs)
-        geometry = transformed(_near(geometry, crs, frame), crs, frame.crs)
-    if frame.is_geographic:
-        geometry = _on_the_same_turn(geometry, frame)
-    inverse = ~frame.transform
+        geometry = transformed(_near(geometry, crs, georef), crs, georef.crs)
+    if georef.is_geographic:
+        geometry = _on_the_same_turn(geometry, georef)
+    inverse = ~georef.transform
     outline = shapely.transform(geometry, lambda points: np.column_stack(apply(inverse, *points.T)))
     if not np.isfinite(shapely.get_coordinates(outline)).all():
-        raise InputError(f"A shape cannot be placed in the CRS of {frame.name}. Check its CRS, or clip it first.")
+        raise InputError(f"A shape cannot be placed in the CRS of {georef.name}. Check its CRS, or clip it first.")
     return outline
 
 
-def _near(geometry: Any, crs: Any, frame: Frame) -> Any:
+def _near(geometry: Any, crs: Any, georef: Georeference) -> Any:
     """Cut away what lies far from the raster, where its projection may fold or fail, as on a world's coastline."""
     import shapely
 
-    west, south, east, north = frame.bounds(crs)
-    if not (math.isfinite(west + south + east + north) and west < east) or (frame.is_geographic and crs.is_geographic):
+    west, south, east, north = georef.bounds(crs)
+    if not (math.isfinite(west + south + east + north) and west < east) or (georef.is_geographic and crs.is_geographic):
         return geometry
     box = shapely.box(west, south, east, north).buffer(max(east - west, north - south) / 10, join_style="mitre")
     if box.covers(geometry.envelope) or (crs.is_geographic and geometry.bounds[2] > 180):
@@ -111,12 +111,12 @@ def _near(geometry: Any, crs: Any, frame: Frame) -> Any:
     return shapely.make_valid(geometry) & box
 
 
-def _on_the_same_turn(geometry: Any, frame: Frame) -> Any:
+def _on_the_same_turn(geometry: Any, georef: Georeference) -> Any:
     """Shift whole parts by 360 degrees to wherever they meet the raster. Shifting points would tear wide shapes."""
     import shapely
     from shapely.affinity import translate
 
-    west, _, east, _ = frame.bounds()
+    west, _, east, _ = georef.bounds()
     return shapely.GeometryCollection(
         [
             translate(part, shift)

@@ -47,16 +47,16 @@ class Window(NamedTuple):
     def grown(self, margin: int) -> "Window":
         return Window(self.top - margin, self.left - margin, self.bottom + margin, self.right + margin)
 
-    def meet(self, other: "Window") -> "Window":
+    def intersection(self, other: "Window") -> "Window":
         top, left = max(self.top, other.top), max(self.left, other.left)
         return Window(top, left, max(min(self.bottom, other.bottom), top), max(min(self.right, other.right), left))
 
-    def join(self, other: "Window") -> "Window":
+    def union(self, other: "Window") -> "Window":
         top, left = min(self.top, other.top), min(self.left, other.left)
         return Window(top, left, max(self.bottom, other.bottom), max(self.right, other.right))
 
     def covers(self, other: "Window") -> bool:
-        return self.join(other) == self
+        return self.union(other) == self
 
     def holds(self, cells: NDArray[Any]) -> NDArray[np.bool_]:
         rows, cols = cells[..., 0], cells[..., 1]
@@ -71,19 +71,19 @@ class Window(NamedTuple):
     def blocks(self, side: int) -> Iterator["Window"]:
         for top in range(self.top, self.bottom, side):
             for left in range(self.left, self.right, side):
-                yield Window(top, left, top + side, left + side).meet(self)
+                yield Window(top, left, top + side, left + side).intersection(self)
 
     def cells(self) -> CellArray:
         """Every (row, col), in an array of this window's shape."""
         return np.moveaxis(np.mgrid[self.slices], 0, -1)
 
 
-def reframe(values: NDArray[Any], source: Window, target: Window, fill: float) -> NDArray[Any]:
+def crop_or_pad(values: NDArray[Any], source: Window, target: Window, fill: float) -> NDArray[Any]:
     """The values of `source` as they lie in `target`: a view if it covers it, else a filled-out copy."""
     if source.covers(target):
         return values[target.within(source)]
     result = np.full(target.shape, fill, values.dtype)
-    common = source.meet(target)
+    common = source.intersection(target)
     result[common.within(target)] = values[common.within(source)]
     return result
 

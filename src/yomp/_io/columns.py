@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from yomp._errors import InputError, warn
-from yomp._grid.quantities import decimal_mark, parse_number, shorten, tidy
+from yomp._runtime.errors import InputError, warn
+from yomp._text.quantities import decimal_mark, parse_number, shorten, tidy
 
 Row = tuple[int, Sequence[Any]]
 UNCALCULATED = object()  # a workbook's cell whose formula was never worked out

@@ -6,7 +6,7 @@ import itertools
 from pathlib import Path
 from typing import Any
 
-from yomp._plan.result import TABLE, Result
+from yomp._questions.result import TABLE, Result
 
 
 def write(result: Result, path: Path) -> None:

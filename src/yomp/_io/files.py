@@ -5,9 +5,9 @@ import os
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from yomp._errors import InputError
-from yomp._grid.decoding import MAX_TEXT_BYTES, decode
-from yomp._grid.memory import require_memory
+from yomp._runtime.errors import InputError
+from yomp._runtime.memory import require_memory
+from yomp._text.decoding import MAX_TEXT_BYTES, decode
 
 
 def as_path(path: Any) -> Path:

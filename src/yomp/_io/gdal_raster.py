@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._errors import InputError, warn
-from yomp._grid.memory import require_memory
 from yomp._grid.window import Window
 from yomp._io.stored import FIRST_BAND, Stored
+from yomp._runtime.errors import InputError, warn
+from yomp._runtime.memory import require_memory
 
 CACHE_BYTES = 96 << 20  # GDAL would otherwise keep a twentieth of the machine's memory
 _opening = threading.Lock()  # warning filters are shared by all threads

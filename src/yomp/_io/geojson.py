@@ -3,12 +3,12 @@
 import json
 from pathlib import Path
 
-from yomp._errors import warn
-from yomp._plan.result import Drawn
+from yomp._questions.result import Drawn
+from yomp._runtime.errors import warn
 
 
 def write(result: Drawn, path: Path) -> None:
-    frame = result._terrain._frame
-    if not frame.is_on_earth:
-        warn(f"{frame.name} has no CRS, so {path.name} holds the grid's own x and y, not longitude and latitude.")
+    georef = result._terrain._georef
+    if not georef.is_on_earth:
+        warn(f"{georef.name} has no CRS, so {path.name} holds the grid's own x and y, not longitude and latitude.")
     path.write_text(json.dumps(result.__geo_interface__, allow_nan=False) + "\n", encoding="utf-8")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._plan.result import Result
+from yomp._questions.result import Result
 
 _LAYERS = {"LineString": "ways", "MultiPolygon": "areas", "Point": "points"}
 
@@ -16,7 +16,7 @@ def write(result: Result, path: Path) -> None:
     import pyogrio
     import shapely
 
-    features, crs = result._features(), result._terrain._frame.crs
+    features, crs = result._features(), result._terrain._georef.crs
     for kind, layer in _LAYERS.items():
         if chosen := [feature for feature in features if feature.geometry.geom_type == kind]:
             fields = list(dict.fromkeys(key for feature in chosen for key in feature.properties))

@@ -10,10 +10,10 @@ import numpy as np
 from affine import Affine
 from numpy.typing import NDArray
 
-from yomp._grid.frame import Frame, apply
+from yomp._grid.georeference import Georeference, apply
 from yomp._grid.window import Window
 from yomp._io.gdal_raster import CACHE_BYTES
-from yomp._plan.result import Raster, Result
+from yomp._questions.result import Raster, Result
 
 TILE = 512
 _LARGEST_FILLED_OUT = 1 << 30  # cells; of a larger grid, only the window that has values is written
@@ -22,8 +22,8 @@ _LARGEST_FILLED_OUT = 1 << 30  # cells; of a larger grid, only the window that h
 def write(result: Result, path: Path) -> None:
     import rasterio
 
-    raster, frame = result._raster(), result._terrain._frame
-    window, transform = extent(raster, frame)
+    raster, georef = result._raster(), result._terrain._georef
+    window, transform = extent(raster, georef)
     profile = {
         "driver": "GTiff",
         "height": window.shape[0],
@@ -31,8 +31,8 @@ def write(result: Result, path: Path) -> None:
         "count": 1,
         "dtype": raster.values.dtype,
         "nodata": nodata_of(raster),
-        "transform": None if frame.is_bare else transform,
-        "crs": frame.crs and frame.crs.to_wkt(),
+        "transform": None if georef.is_bare else transform,
+        "crs": georef.crs and georef.crs.to_wkt(),
         "tiled": True,
         "blockxsize": TILE if min(window.shape) > TILE else 64,
         "blockysize": TILE if min(window.shape) > TILE else 64,
@@ -53,10 +53,10 @@ def write(result: Result, path: Path) -> None:
             _check_whole(dataset, path.stat().st_size)
 
 
-def extent(raster: Raster, frame: Frame) -> tuple[Window, Affine]:
-    window = frame.window if frame.window.size <= _LARGEST_FILLED_OUT else raster.window
-    a, b, _, d, e, _ = frame.transform[:6]
-    x, y = apply(frame.transform, window.left, window.top)
+def extent(raster: Raster, georef: Georeference) -> tuple[Window, Affine]:
+    window = georef.window if georef.window.size <= _LARGEST_FILLED_OUT else raster.window
+    a, b, _, d, e, _ = georef.transform[:6]
+    x, y = apply(georef.transform, window.left, window.top)
     return window, Affine(a, b, x, d, e, y)
 
 

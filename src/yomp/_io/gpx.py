@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from yomp._grid.quantities import SECONDS
-from yomp._movement.patch import Patch
-from yomp._plan.result import Result
+from yomp._questions.result import Result
+from yomp._terrain.layer_window import LayerWindow
+from yomp._text.quantities import SECONDS
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -20,9 +20,11 @@ def write(result: Result, path: Path, start_time: datetime.datetime | None = Non
     terrain = result._terrain
 
     def points(kind: Any, cells: Any, spent: Any) -> list[Any]:
-        lonlats = terrain._frame.lonlats(cells).round(7)
+        lonlats = terrain._georef.lonlats(cells).round(7)
         lonlats[lonlats[:, 0] == 180, 0] = -180
-        heights = terrain._sample(cells, Patch.heights_at).round(2).tolist() if terrain._pricer else [None] * len(cells)
+        heights = (
+            terrain._sample(cells, LayerWindow.heights_at).round(2).tolist() if terrain._pricer else [None] * len(cells)
+        )
         made = [kind(lat, lon, height) for (lon, lat), height in zip(lonlats.tolist(), heights, strict=True)]
         for point, seconds in zip(made, spent, strict=True):
             if start_time and seconds is not None and terrain.unit == SECONDS:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from yomp._maps.page import page
-from yomp._plan.result import Result
+from yomp._questions.result import Result
 
 
 def write(result: Result, path: Path) -> None:

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._errors import InputError
 from yomp._grid.window import Window
 from yomp._io.stored import Stored
-from yomp._plan.result import Result
+from yomp._questions.result import Result
+from yomp._runtime.errors import InputError
 
 
 def open_array(path: Path) -> Stored:

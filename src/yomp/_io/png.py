@@ -4,7 +4,7 @@ import warnings
 from pathlib import Path
 
 from yomp._maps.figure import draw
-from yomp._plan.result import Result
+from yomp._questions.result import Result
 
 
 def write(result: Result, path: Path) -> None:

@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._errors import InputError
-from yomp._grid.frame import as_crs
-from yomp._grid.grid import EAGER_CELLS, Grid, Provenance, float_type, make_frame
+from yomp._grid.georeference import as_crs
+from yomp._grid.grid import EAGER_CELLS, Grid, Provenance, float_type, make_georeference
 from yomp._grid.window import Window
 from yomp._io import gdal_raster, npy, text_grids
 from yomp._io.files import as_path, existing, read_start
 from yomp._io.stored import FIRST_BAND, Stored
+from yomp._runtime.errors import InputError
 
 _FOOT, _SURVEY_FOOT = 0.3048, 1200 / 3937
 Z_UNITS = {
@@ -78,15 +78,15 @@ def open_raster(path: Any, band: int, *, lone_band_will_do: bool = False) -> Sto
 
 def to_grid(stored: Stored, crs: Any, nodata: float | None, z_unit: str | None, may_be_empty: bool = False) -> Grid:
     crs = stored.crs if crs is None else as_crs(crs)
-    frame = make_frame(stored.shape, 1.0, stored.transform, crs, stored.name)
-    tagged = frame.crs.axis_info[-1].unit_name if frame.crs is not None and frame.crs.is_compound else None
+    georef = make_georeference(stored.shape, 1.0, stored.transform, crs, stored.name)
+    tagged = georef.crs.axis_info[-1].unit_name if georef.crs is not None and georef.crs.is_compound else None
     metres_per_unit = Z_UNITS.get(str(stored.unit or tagged).lower()) if z_unit is None else metres_per(z_unit)
     factor = metres_per_unit or 1.0
     fillers = tuple(value for value in (stored.nodata, nodata) if value is not None and not math.isnan(value))
     reader = functools.partial(_decode, stored.read, fillers, stored.scale * factor, stored.offset * factor)
     provenance = Provenance(stored.paths, metres_per_unit, stored.scale * factor, stored.offset * factor, stored.kind)
-    grid = Grid._from_reader(frame, reader, provenance)
-    if frame.window.size <= EAGER_CELLS or stored.in_memory:
+    grid = Grid._from_reader(georef, reader, provenance)
+    if georef.window.size <= EAGER_CELLS or stored.in_memory:
         if np.isnan(grid.values).all() and not may_be_empty:
             raise InputError(
                 f"Every cell of {stored.name} is no data. Check its nodata value, its band and its extent."

@@ -4,17 +4,17 @@ import dataclasses
 from collections.abc import Iterator
 from typing import Any
 
-from yomp._errors import InputError, warn
 from yomp._grid.places import XY, Place
-from yomp._grid.points import Coordinate, PointStyle, parse_coordinate
-from yomp._grid.quantities import SECONDS, SUSPICIOUSLY_BRIEF, TIME_UNITS, as_amount, counted
 from yomp._grid.shapes import Shape
 from yomp._io.columns import Layout, Row, Table
 from yomp._io.files import split_layer
 from yomp._io.reading import read
 from yomp._io.tables import TABLE_SUFFIXES, read_table
 from yomp._io.vectors import is_vector_file, read_vectors
-from yomp._plan.sources import Site
+from yomp._questions.sources import Site
+from yomp._runtime.errors import InputError, warn
+from yomp._text.points import Coordinate, PointStyle, parse_coordinate
+from yomp._text.quantities import SECONDS, SUSPICIOUSLY_BRIEF, TIME_UNITS, as_amount, counted
 
 _PLACES = {
     "lon": ("lon", "longitude", "lng", "long", "decimallongitude", "경도"),
@@ -153,7 +153,7 @@ def _places(table: Table, style: PointStyle) -> Iterator[Place]:
     else:
         pair = ("x", "y") if style.crs is not None and ("x", "y") in pairs else pairs[0]
         if style.cells or (
-            style.crs is None and style.frame.crs is None and (pair != ("x", "y") or not style.frame.placed)
+            style.crs is None and style.georef.crs is None and (pair != ("x", "y") or not style.georef.placed)
         ):
             remedy = "Title the columns row and col" + (
                 "." if style.cells else ", or give the raster a CRS with --crs."
@@ -172,7 +172,7 @@ def _coordinate(table: Table, row: Row, field: str, axis: str, style: PointStyle
         coordinate = Coordinate(table.number(row, field))
     else:
         # Degrees never run to thousands, so any mark in them is decimal.
-        in_degrees = style.crs is None and style.frame.crs is not None
+        in_degrees = style.crs is None and style.georef.crs is not None
         with table.blaming(row, field):
             coordinate = parse_coordinate(text, ("," if "," in text else ".") if in_degrees else table.decimal(field))
             if coordinate.axis not in ("", axis):

@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from yomp._errors import InputError
+from yomp._runtime.errors import InputError
 
 _PREFIX = ".yomp-partial-"
 _ZARR_MARKS = (".zgroup", ".zarray", "zarr.json")

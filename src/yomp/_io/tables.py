@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from yomp._errors import InputError, warn
-from yomp._grid.quantities import shorten
 from yomp._io.columns import UNCALCULATED, Layout, Row, Table
 from yomp._io.files import check_size, existing, read_start, read_text, split_layer
+from yomp._runtime.errors import InputError, warn
+from yomp._text.quantities import shorten
 
 TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".tab", ".dat", ".xlsx", ".xlsm", ".xls", ".ods", ""}
 MAX_TABLE_BYTES = 256 << 20

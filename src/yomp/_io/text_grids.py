@@ -10,11 +10,11 @@ import numpy as np
 from affine import Affine
 from numpy.typing import NDArray
 
-from yomp._errors import InputError
-from yomp._grid.frame import as_crs
-from yomp._grid.quantities import counted, decimal_mark, parse_number, shorten, tidy
+from yomp._grid.georeference import as_crs
 from yomp._io.files import read_text
 from yomp._io.stored import Stored
+from yomp._runtime.errors import InputError
+from yomp._text.quantities import counted, decimal_mark, parse_number, shorten, tidy
 
 Lines = list[tuple[int, str]]  # numbered from 1, without the blank ones
 _NO_DATA_WORDS = {"nan", "na", "n/a", "#n/a", "null", "x", "*"}

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from yomp._errors import InputError
-from yomp._grid.frame import WGS84, as_crs
-from yomp._grid.points import PointStyle
+from yomp._grid.georeference import WGS84, as_crs
 from yomp._grid.shapes import Shape
 from yomp._io.files import existing, read_text, split_layer
 from yomp._io.tables import MAX_TABLE_BYTES
+from yomp._runtime.errors import InputError
+from yomp._text.points import PointStyle
 
 VECTOR_SUFFIXES = {
     ".geojson",
@@ -84,14 +84,14 @@ def _from_gdal(file: Path, layer: str | None, style: PointStyle) -> Vectors:
     except Exception as error:  # GDAL's errors reach Python under many types
         raise InputError(f"{file.name} cannot be read as a vector file ({error}). Export it again.") from None
 
-    crs, frame = meta["crs"], style.frame
+    crs, georef = meta["crs"], style.georef
     # GDAL takes all GeoJSON for WGS 84, but that written for a grid with no CRS is in the grid's coordinates.
-    if crs is None or (is_geojson and '"crs"' not in text and (style.crs is not None or frame.crs is None)):
-        if crs is None and style.crs is None and frame.crs is not None:
+    if crs is None or (is_geojson and '"crs"' not in text and (style.crs is not None or georef.crs is None)):
+        if crs is None and style.crs is None and georef.crs is not None:
             raise InputError(f"{file.name} has no CRS. Name it with --points-crs, or use native for the raster's own.")
         crs = None if isinstance(style.crs, str) else style.crs
-    elif frame.crs is None:
-        raise InputError(f"{file.name} has a CRS, but {frame.name} has none to line it up by. Name it with --crs.")
+    elif georef.crs is None:
+        raise InputError(f"{file.name} has a CRS, but {georef.name} has none to line it up by. Name it with --crs.")
     for number, geometry in enumerate(geometries, 1):
         if geometry is None or geometry.is_empty:
             raise InputError(f"{file.name}, feature {number}: it has no geometry. Give it one, or remove it.")

@@ -8,12 +8,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from yomp._errors import InputError
-from yomp._grid.quantities import SECONDS, unit_name
 from yomp._io.files import as_path
 from yomp._io.staging import check_target, staged
-from yomp._movement.terrain import Terrain
-from yomp._plan.result import ARRAY, FEATURES, MAP, RASTER, TABLE, TRACKS, Result
+from yomp._questions.result import ARRAY, FEATURES, MAP, RASTER, TABLE, TRACKS, Result
+from yomp._runtime.errors import InputError
+from yomp._terrain.terrain import Terrain
+from yomp._text.quantities import SECONDS, unit_name
 
 # For each extension, its module, and the parts of a result of which it needs one.
 FORMATS = {
@@ -55,9 +55,9 @@ def check_format(path: Path, kind: type[Result], terrain: Terrain | None) -> Non
     possible = [extension for extension, (_, needs) in FORMATS.items() if needs & kind._OFFERS and extension != ".tiff"]
     if suffix not in FORMATS or not FORMATS[suffix][1] & kind._OFFERS:
         raise InputError(f"{path.name}: this result cannot be written in that format. Use {', '.join(possible)}.")
-    if suffix == ".gpx" and terrain is not None and not terrain._frame.is_on_earth:
+    if suffix == ".gpx" and terrain is not None and not terrain._georef.is_on_earth:
         raise InputError(
-            f"GPX needs longitudes and latitudes, but {terrain._frame.name} has no CRS. Give --crs, or use .csv."
+            f"GPX needs longitudes and latitudes, but {terrain._georef.name} has no CRS. Give --crs, or use .csv."
         )
     if suffix == ".zarr" and importlib.util.find_spec("zarr") is None:
         raise InputError("Writing Zarr needs the zarr package. Install it with: pip install zarr")

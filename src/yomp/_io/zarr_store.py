@@ -8,19 +8,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._errors import InputError
 from yomp._grid.data_arrays import georeference, reference_attributes
 from yomp._grid.window import Window
 from yomp._io.geotiff import TILE, extent, nodata_of, pieces
 from yomp._io.stored import Stored
-from yomp._plan.result import Result
+from yomp._questions.result import Result
+from yomp._runtime.errors import InputError
 
 
 def write(result: Result, path: Path) -> None:
     import zarr
 
-    raster, frame = result._raster(), result._terrain._frame
-    window, transform = extent(raster, frame)
+    raster, georef = result._raster(), result._terrain._georef
+    window, transform = extent(raster, georef)
     group = zarr.open_group(path, mode="w", zarr_format=2)
 
     def add(name: str, dims: list[str], attributes: dict[str, Any], **options: Any) -> Any:
@@ -32,8 +32,8 @@ def write(result: Result, path: Path) -> None:
         "coordinates": "spatial_ref",
         "units": raster.unit or "",
     }
-    if frame.crs is not None:
-        attributes["_CRS"] = {"wkt": frame.crs.to_wkt()}
+    if georef.crs is not None:
+        attributes["_CRS"] = {"wkt": georef.crs.to_wkt()}
     options = {
         "shape": window.shape,
         "dtype": raster.values.dtype,
@@ -43,7 +43,7 @@ def write(result: Result, path: Path) -> None:
     array = add(raster.name, ["y", "x"], attributes, **options)
     for part, values in pieces(raster, window):
         array[part.within(window)] = values
-    add("spatial_ref", [], reference_attributes(transform, frame.crs), data=np.array(0), fill_value=None)
+    add("spatial_ref", [], reference_attributes(transform, georef.crs), data=np.array(0), fill_value=None)
     a, b, c, d, e, f = transform[:6]
     if b == d == 0:
         for name, first, step, count in (("y", f, e, window.shape[0]), ("x", c, a, window.shape[1])):

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from yomp._grid.window import Window
 from yomp._maps.view import Floats, View
-from yomp._plan.areas import round_levels
+from yomp._questions.areas import round_levels
 
 BARRIER = "#3d4450"
 _SMOOTH_FROM = 30  # samples; a smaller grid is shown cell by cell
@@ -53,7 +53,7 @@ def backdrop(view: View) -> Backdrop:
     heights = sample("heights").astype(np.float64)
     known = np.isfinite(heights)
     assert view.terrain._pricer is not None
-    is_landscape = view.terrain._frame.placed or view.terrain._pricer.model.is_for_walkers
+    is_landscape = view.terrain._georef.placed or view.terrain._pricer.model.is_for_walkers
     if min(heights.shape) < _SMOOTH_FROM or not known.any() or not is_landscape:
         return Backdrop("Heights", _ranked(heights), False, barriers, [], "Darker ground is higher", heights)
     fine = _enlarged(_filled(heights, known), max(_PIXELS // max(heights.shape), 1))

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from yomp._grid.quantities import length_text, shorten, unit_name
 from yomp._maps.backdrop import BARRIER
 from yomp._maps.scene import MARKER_STYLES, Chart, Scene, compose
-from yomp._plan.areas import round_levels
-from yomp._plan.matrix import Matrix
-from yomp._plan.result import Result
+from yomp._questions.areas import round_levels
+from yomp._questions.matrix import Matrix
+from yomp._questions.result import Result
+from yomp._text.quantities import length_text, shorten, unit_name
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -173,8 +173,8 @@ def _draw_scale(axes: Any, scene: Scene) -> None:
     from mpl_toolkits.axes_grid1.anchored_artists import AnchoredSizeBar
 
     west, south, east, north = scene.view.bounds
-    frame = scene.view.terrain._frame
-    in_cells = frame.is_bare
+    georef = scene.view.terrain._georef
+    in_cells = georef.is_bare
     length = max(round_levels(east - west, "m", most=9)[0], 1 if in_cells else 0)
     label = f"{length:g} cell{'s' * (length != 1)}" if in_cells else length_text(length).replace(".0 km", " km")
     bar = AnchoredSizeBar(
@@ -182,7 +182,7 @@ def _draw_scale(axes: Any, scene: Scene) -> None:
     )
     bar.patch.set(alpha=0.8, linewidth=0)
     axes.add_artist(bar)
-    if frame.is_on_earth:
+    if georef.is_on_earth:
         arrow = {"arrowstyle": "-|>", "color": _INK, "linewidth": 1.4}
         axes.annotate(
             "N",

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from yomp._maps.backdrop import BARRIER
 from yomp._maps.scene import MARKER_STYLES, Scene, compose
 from yomp._maps.view import Floats
-from yomp._plan.result import Result
+from yomp._questions.result import Result
 
 _PAPER = 20_000  # units across the map, so that whole numbers are fine enough
 
@@ -29,7 +29,7 @@ def page(result: Result) -> str:
 
 
 def _describe(scene: Scene, result: Result) -> dict[str, Any]:
-    view, ground, frame = scene.view, scene.ground, scene.view.terrain._frame
+    view, ground, georef = scene.view, scene.ground, scene.view.terrain._georef
     west, south, east, north = view.bounds
     scale = _PAPER / max(east - west, north - south) * np.array([1, -1])
 
@@ -47,7 +47,7 @@ def _describe(scene: Scene, result: Result) -> dict[str, Any]:
         "notes": [note for note in (ground.note, scene.caveat) if note],
         "size": on_paper(np.array([east, south])),
         "metresPerUnit": 1 / scale[0],
-        "inCells": frame.is_bare,
+        "inCells": georef.is_bare,
         "unit": view.terrain.unit,
         "placing": [a, b, c, d, *on_paper(np.zeros(2))],
         "shape": view.shape,

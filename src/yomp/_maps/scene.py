@@ -9,20 +9,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from yomp._errors import InputError
-from yomp._grid.quantities import SECONDS, amount_text, unit_name
 from yomp._grid.window import Window
 from yomp._maps.backdrop import Backdrop, backdrop
 from yomp._maps.shading import Band, shading_of
 from yomp._maps.view import Floats, View
-from yomp._plan.areas import Catchments, Isochrones
-from yomp._plan.climb import Climb
-from yomp._plan.corridor import Corridor
-from yomp._plan.matrix import Matrix
-from yomp._plan.reach import Reach
-from yomp._plan.result import Result, Track, Waypoint
-from yomp._plan.surface import Surface
-from yomp._plan.tour_result import Tour
+from yomp._questions.areas import Catchments, Isochrones
+from yomp._questions.climb import Climb
+from yomp._questions.corridor import Corridor
+from yomp._questions.matrix import Matrix
+from yomp._questions.reach import Reach
+from yomp._questions.result import Result, Track, Waypoint
+from yomp._questions.surface import Surface
+from yomp._questions.tour_result import Tour
+from yomp._runtime.errors import InputError
+from yomp._text.quantities import SECONDS, amount_text, unit_name
 
 OUT, BACK = "#c81e3c", "#1f4fb4"
 CAVEAT = "Planned from heights alone: it knows nothing of trails, water or weather."
@@ -87,7 +87,7 @@ def compose(result: Any) -> Scene:
     extents = [Window.around(cells.astype(np.int64))] if len(cells) else []
     if shading := shading_of(result):
         extents.extend(shading.extents())
-    view = View.around(terrain, functools.reduce(Window.join, extents or [terrain._frame.window]))
+    view = View.around(terrain, functools.reduce(Window.union, extents or [terrain._georef.window]))
 
     ways = _ways(view, tracks)
     scene = Scene(view, backdrop(view), *_captions(result), ways, _markers(view, waypoints, ways))

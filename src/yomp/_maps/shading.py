@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._grid.quantities import SECONDS, amount_text
 from yomp._grid.window import Window, extent_of
 from yomp._maps.view import Floats, View
-from yomp._plan.areas import Catchments, Isochrones, outlines_within, round_levels
-from yomp._plan.corridor import DETOURS, Corridor
-from yomp._plan.reach import Reach
-from yomp._plan.result import Raster, Result
-from yomp._plan.surface import Surface
+from yomp._questions.areas import Catchments, Isochrones, outlines_within, round_levels
+from yomp._questions.corridor import DETOURS, Corridor
+from yomp._questions.reach import Reach
+from yomp._questions.result import Raster, Result
+from yomp._questions.surface import Surface
+from yomp._text.quantities import SECONDS, amount_text
 
 _HEADINGS = {"out": "from a source", "back": "to a source", "round-trip": "there and back"}
 _CELL_BY_CELL = 30  # samples; a smaller grid gets no smoothed outlines

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yomp._grid.window import Window
-from yomp._movement.terrain import Terrain
+from yomp._terrain.terrain import Terrain
 
 Floats = NDArray[np.float64]
 _MOST_SAMPLES = 1200  # along the longer side
@@ -26,20 +26,20 @@ class View:
 
     @classmethod
     def around(cls, terrain: Terrain, action: Window) -> "View":
-        frame = terrain._frame
+        georef = terrain._georef
         middle = np.array([[(action.top + action.bottom) // 2, (action.left + action.right) // 2]])
-        down, across = terrain._ruler.runs_at(middle)[0, :2]
-        a, b, _, d, e, _ = frame.transform[:6]
+        down, across = terrain._metric.runs_at(middle)[0, :2]
+        a, b, _, d, e, _ = georef.transform[:6]
         basis = np.array([[a, b], [d, e]])
-        if frame.is_geographic:
-            basis[0] *= max(math.cos(math.radians(frame.centres(middle)[0, 1])), 0.01)
+        if georef.is_geographic:
+            basis[0] *= max(math.cos(math.radians(georef.centres(middle)[0, 1])), 0.01)
         basis *= np.array([across, down]) / np.hypot(*basis)
 
         height, width = (action.shape[0] + 24) * down * 1.15, (action.shape[1] + 24) * across * 1.15
         rows = math.ceil((max(height, width / _ASPECT / 1.4) / down - action.shape[0]) / 2)
         cols = math.ceil((max(width, height * _ASPECT) / across - action.shape[1]) / 2)
         top, left, bottom, right = action
-        window = Window(top - rows, left - cols, bottom + rows, right + cols).meet(frame.window)
+        window = Window(top - rows, left - cols, bottom + rows, right + cols).intersection(georef.window)
         return cls(terrain, window, -(-max(window.shape) // _MOST_SAMPLES), basis)
 
     @property

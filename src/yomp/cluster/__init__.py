@@ -5,7 +5,7 @@ Each function is called like its namesake in `yomp`, with a `distributed.Client`
 
 import importlib.util
 
-from yomp._errors import InputError
+from yomp._runtime.errors import InputError
 
 if not all(map(importlib.util.find_spec, ("distributed", "zarr"))):
     raise InputError(

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yomp._grid.window import Cell, CellArray
-from yomp._kernels.layout import LABELS
-from yomp._plan.engine.field import Seeds
-from yomp._plan.engine.flood import NO_GOALS, rim_cells
+from yomp._search.layout import LABELS
+from yomp._search.search import NO_GOALS, rim_cells
+from yomp._search.tiled import Seeds
 from yomp.cluster import _tasks
-from yomp.cluster._crowd import Crowd
+from yomp.cluster._scheduler import Scheduler
 from yomp.cluster._store import Block
 from yomp.cluster._tasks import Pass, Report
 
@@ -24,7 +24,7 @@ class Exchange:
 
     def __init__(
         self,
-        crowd: Crowd,
+        scheduler: Scheduler,
         work: Pass,
         seeds: Seeds,
         *,
@@ -32,12 +32,12 @@ class Exchange:
         goal: Cell | None = None,
         settled: "Exchange | None" = None,
     ) -> None:
-        self.work, self._crowd, self._settled = work, crowd, settled
+        self.work, self._scheduler, self._settled = work, scheduler, settled
         self._tiling, self._limit = work.store.tiling, budget
         self._goal = NO_GOALS if goal is None else np.array([goal])
         self._seeds = {block: seeds.where(indices) for block, indices in self._tiling.group(seeds.cells)}
         self._known: dict[Block, tuple[NDArray[np.int64], NDArray[Any]]] = {}  # sorted cell numbers, values
-        self._owed: dict[Block, tuple[float, Seeds]] = {}
+        self._pending: dict[Block, tuple[float, Seeds]] = {}
         self._reached: dict[Block, int] = {}
 
     def run(self, stage: str) -> "Exchange":
@@ -62,8 +62,8 @@ class Exchange:
         while True:
             block = cell[0] // self._tiling.side, cell[1] // self._tiling.side
             halos = self._settled._halo(block) if self._settled else _NOTHING, self._halo(block)
-            [piece] = self._crowd.gather(
-                "Tracing", _tasks.trace, [(self._crowd.terrain, self.work, block, halos, cell)]
+            [piece] = self._scheduler.gather(
+                "Tracing", _tasks.trace, [(self._scheduler.terrain, self.work, block, halos, cell)]
             )
             pieces.append(piece.where(np.s_[:-1]) if pieces else piece)
             if self._tiling.window(block).holds(piece.cells[0]):
@@ -72,38 +72,38 @@ class Exchange:
 
     def _survey(self) -> bool:
         store, blocks = self.work.store, self.work.store.blocks()
-        reports = self._crowd.gather(
+        reports = self._scheduler.gather(
             "Checking blocks", _tasks.survey, [(store, block, self._watched(block)) for block in blocks]
         )
         self._known.clear()
-        self._owed.clear()
+        self._pending.clear()
         for block, report in zip(blocks, reports, strict=True):
             if report is not None:
                 self._learn(block, report)
         for block, seeds in self._seeds.items():
             self._offer(block, seeds)
-        return bool(self._owed)
+        return bool(self._pending)
 
     def _drain(self, stage: str) -> None:
         running: dict[Any, Block] = {}
-        with self._crowd.supervising(running):
+        with self._scheduler.supervising(running):
             while True:
                 for block in self._next_blocks(set(running.values())):
                     halo = self._settled._halo(block) if self._settled else _NOTHING
-                    arguments = self.work, block, halo, self._watched(block), self._owed.pop(block)[1], self._limit
-                    running[self._crowd.submit(_tasks.visit, self._crowd.terrain, *arguments)] = block
+                    arguments = self.work, block, halo, self._watched(block), self._pending.pop(block)[1], self._limit
+                    running[self._scheduler.submit(_tasks.visit, self._scheduler.terrain, *arguments)] = block
                 if not running:
                     return
-                for future in self._crowd.finished(
+                for future in self._scheduler.finished(
                     running, stage, sum(self._reached.values()) / self._tiling.raster.size
                 ):
                     self._learn(running.pop(future), future.result())
 
     def _next_blocks(self, busy: set[Block]) -> Iterator[Block]:
         waiting = sorted(
-            (key, block) for block, (key, _) in self._owed.items() if block not in busy and key <= self._limit
+            (key, block) for block, (key, _) in self._pending.items() if block not in busy and key <= self._limit
         )
-        return (block for _, block in waiting[: max(self._crowd.slots - len(busy), 0)])
+        return (block for _, block in waiting[: max(self._scheduler.slots - len(busy), 0)])
 
     def _learn(self, block: Block, report: Report) -> None:
         is_own = self._tiling.window(block).holds(report.border.cells)
@@ -112,16 +112,16 @@ class Exchange:
         self._known[block], self._reached[block] = (numbers, own.values[first]), report.reached
         if len(self._goal):
             self._limit = min(self._limit, float(self.at(self._goal)[0]) * (1 + 1e-9))
-        self._offer(block, _NOTHING)  # what was owed while it worked may no longer be
+        self._offer(block, _NOTHING)  # what was pending while it worked may no longer be
         for neighbour, indices in self._tiling.group(beyond.cells):
             self._offer(neighbour, beyond.where(indices))
 
     def _offer(self, block: Block, offers: Seeds) -> None:
-        offers = _joined(self._owed.pop(block, (0, _NOTHING))[1], offers)
+        offers = _joined(self._pending.pop(block, (0, _NOTHING))[1], offers)
         offers = offers.where((offers.values < self.at(offers.cells)) & (offers.values <= self._limit))
         if len(offers.cells):
             costs = self._settled.at(offers.cells) if self._settled and self.work.measure == LABELS else offers.values
-            self._owed[block] = float(costs.min()), offers
+            self._pending[block] = float(costs.min()), offers
 
     def _watched(self, block: Block) -> CellArray:
         goal = self._goal[self._tiling.window(block).holds(self._goal)]

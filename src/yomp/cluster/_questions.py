@@ -8,21 +8,21 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from yomp._grid.crew import Crew
 from yomp._grid.places import Place
 from yomp._grid.window import Cell, Window
-from yomp._movement.terrain import Terrain
-from yomp._plan.engine.field import Seeds
-from yomp._plan.matrix import Matrix, costs_between, ends_of, matrix_of, smaller_side_first
-from yomp._plan.result import check_terrain, warn_of_budget
-from yomp._plan.route import Route, join, stops_of, warn_of_steep_ground
-from yomp._plan.sources import gather_sources
-from yomp._plan.surface import Surface, check_question, halved
-from yomp._progress import Progress
+from yomp._questions.matrix import Matrix, costs_between, ends_of, matrix_of, smaller_side_first
+from yomp._questions.result import check_terrain, warn_of_budget
+from yomp._questions.route import Route, join, stops_of, warn_of_steep_ground
+from yomp._questions.sources import gather_sources
+from yomp._questions.surface import Surface, check_question, halved
+from yomp._runtime.progress import Progress
+from yomp._runtime.threads import ThreadPool
+from yomp._search.tiled import Seeds
+from yomp._terrain.terrain import Terrain
 from yomp.cluster import _tasks
-from yomp.cluster._crowd import Crowd
 from yomp.cluster._exchange import Exchange
-from yomp.cluster._searches import Searches
+from yomp.cluster._scheduler import Scheduler
+from yomp.cluster._solver import Searches
 from yomp.cluster._store import Store, StoredArray
 from yomp.cluster._workspace import digest
 
@@ -86,11 +86,11 @@ def surface(
         store, find_labels = searched.work.store, functools.partial(searches.labels, searched, seeds, gathered)
 
     blocks = store.blocks()
-    summaries = searches.crowd.gather("Summing up", _tasks.summarise, [(store, block) for block in blocks])
+    summaries = searches.scheduler.gather("Summing up", _tasks.summarise, [(store, block) for block in blocks])
     counts, highest, on_edge = zip((0, 0.0, False), *summaries, strict=True)
     if limit < math.inf:
         warn_of_budget(terrain, limit, on_edge=any(on_edge), reached=sum(counts), starts=gathered.cell_count)
-    window = functools.reduce(Window.join, map(store.tiling.window, blocks or [(0, 0)]))
+    window = functools.reduce(Window.union, map(store.tiling.window, blocks or [(0, 0)]))
     costs: Any = StoredArray(store, window, scale)
     return _StoredSurface(
         unit=terrain.unit,
@@ -133,10 +133,10 @@ def matrix(
     """As `yomp.matrix`, with a whole search to each task. The area that one search covers must fit a worker."""
     starts, ends = ends_of(terrain, origins, destinations)
     near, far, reverse = smaller_side_first(starts, ends)
-    crowd = Crowd(client, terrain, progress)
-    lines = crowd.gather("Searching", _line_of_matrix, [(crowd.terrain, cell, far, reverse) for cell in near])
+    scheduler = Scheduler(client, terrain, progress)
+    lines = scheduler.gather("Searching", _line_of_matrix, [(scheduler.terrain, cell, far, reverse) for cell in near])
     return matrix_of(terrain, starts, ends, lines)
 
 
 def _line_of_matrix(terrain: Terrain, cell: Any, others: Any, reverse: bool) -> Any:
-    return costs_between(terrain, cell, others, Crew(), reverse=reverse)
+    return costs_between(terrain, cell, others, ThreadPool(), reverse=reverse)

@@ -11,9 +11,9 @@ import zarr
 from numpy.typing import NDArray
 from zarr.codecs import Crc32cCodec
 
-from yomp._errors import InputError
-from yomp._grid.memory import require_memory
 from yomp._grid.window import CellArray, Window
+from yomp._runtime.errors import InputError
+from yomp._runtime.memory import require_memory
 
 Block = tuple[int, int]
 
@@ -30,13 +30,13 @@ class Tiling:
 
     def window(self, block: Block) -> Window:
         top, left = block[0] * self.side, block[1] * self.side
-        return Window(top, left, top + self.side, left + self.side).meet(self.raster)
+        return Window(top, left, top + self.side, left + self.side).intersection(self.raster)
 
     def with_halo(self, block: Block) -> Window:
         return self.window(block).grown(self.halo)
 
     def under(self, window: Window) -> Iterator[Block]:
-        top, left, bottom, right = window.meet(self.raster)
+        top, left, bottom, right = window.intersection(self.raster)
         for row in range(top // self.side, -(-bottom // self.side)):
             yield from ((row, col) for col in range(left // self.side, -(-right // self.side)))
 
@@ -131,7 +131,7 @@ class StoredArray:
         values: NDArray[Any] = np.full(wanted.shape, self.store.missing, self.store.dtype)
         for block in tiling.under(wanted):
             if (stored := self.store.load(block)) is not None:
-                part = tiling.window(block).meet(wanted)
+                part = tiling.window(block).intersection(wanted)
                 values[part.within(wanted)] = stored[part.within(tiling.with_halo(block))]
         return (values if self.scale == 1 else values * self.scale).view(self.dtype)
 

@@ -7,15 +7,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._grid.crew import Crew
 from yomp._grid.window import Cell, CellArray
-from yomp._kernels.layout import COSTS
-from yomp._movement.terrain import Terrain
-from yomp._plan.engine.field import Field, Seeds
-from yomp._plan.engine.flood import Flood, blank_field, field_along, rim_cells
-from yomp._plan.engine.search import drop_above
-from yomp._plan.engine.ways import descend_from
-from yomp._plan.result import touches_edge
+from yomp._questions.result import touches_edge
+from yomp._runtime.threads import ThreadPool
+from yomp._search.in_memory import drop_above
+from yomp._search.layout import COSTS
+from yomp._search.search import Flood, blank_field, field_along, rim_cells
+from yomp._search.solver import descend_from
+from yomp._search.tiled import Field, Seeds
+from yomp._terrain.terrain import Terrain
 from yomp.cluster._store import Block, DamagedBlockError, Store
 
 
@@ -43,7 +43,7 @@ def visit(
     field = _field(terrain, work, block, true_halo)
     flood = Flood(field, limit)
     flood.seed(offers)
-    flood.run(Crew())
+    flood.run(ThreadPool())
     drop_above(field, limit)
     values = field.over(work.store.tiling.with_halo(block))
     work.store.save(block, values)
@@ -99,12 +99,12 @@ def summarise(store: Store, block: Block) -> tuple[int, float, bool]:
 
 
 def _field(terrain: Terrain, work: Pass, block: Block, true_halo: Seeds) -> Field:
-    window = work.store.tiling.with_halo(block).meet(work.store.tiling.raster)
-    field = blank_field(terrain, window, Crew(), reverse=work.reverse)
+    window = work.store.tiling.with_halo(block).intersection(work.store.tiling.raster)
+    field = blank_field(terrain, window, ThreadPool(), reverse=work.reverse)
     if work.settled is not None:
         _restore(field, work.settled, block)
         _overwrite(field, true_halo)
-        field = field_along(field, work.measure, Crew())
+        field = field_along(field, work.measure, ThreadPool())
     _restore(field, work.store, block)
     return field
 

@@ -12,10 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from yomp._errors import InputError
-from yomp._grid.frame import Frame
+from yomp._grid.georeference import Georeference
 from yomp._grid.grid import Grid
-from yomp._movement.terrain import Terrain
+from yomp._runtime.errors import InputError
+from yomp._terrain.terrain import Terrain
 
 FORMAT_VERSION = 1
 MANIFEST = "yomp-work.json"
@@ -70,7 +70,7 @@ def _of_terrain(terrain: Terrain) -> dict[str, Any]:
         layers = digest(held.heights, held.weights)
     return {
         "layers": layers,
-        "grid": digest(terrain._frame),
+        "grid": digest(terrain._georef),
         "model": "tolls" if terrain._tolls else model and [model.family, digest(model.parameters)],
         "neighbours": terrain._neighbours,
         "diagonals": terrain._diagonals,
@@ -101,8 +101,8 @@ def digest(*things: Any) -> str:
 
 def _parts(thing: Any) -> list[Any]:
     if isinstance(thing, Grid):
-        return [thing._frame, thing._reader if thing._values is None else thing._values]
-    if isinstance(thing, Frame):
+        return [thing._georef, thing._reader if thing._values is None else thing._values]
+    if isinstance(thing, Georeference):
         return [thing.shape, thing.transform[:6], thing.crs and (thing.crs.to_authority() or thing.crs.name)]
     if isinstance(thing, dict):
         return sorted(thing.items())

@@ -2,8 +2,8 @@
 
 import importlib
 
-from yomp._errors import InputError
-from yomp._grid.decoding import decode, normalise
+from yomp._runtime.errors import InputError
+from yomp._text.decoding import decode, normalise
 
 __all__ = ["solve"]
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from yomp._movement.terrain import Terrain
-from yomp._plan.route import route
+from yomp._questions.route import route
+from yomp._terrain.terrain import Terrain
 from yomp.judge._numbers import Numbers
 
 _LARGEST_TOLL = 10**6  # keeps sums exact in float64

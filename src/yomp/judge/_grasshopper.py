@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from yomp._plan.climb import climb
+from yomp._questions.climb import climb
 from yomp.judge._numbers import Numbers
 
 

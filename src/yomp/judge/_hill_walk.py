@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from yomp._errors import InputError, YompWarning
-from yomp._grid.quantities import counted, shorten, tidy
-from yomp._movement.terrain import Terrain
-from yomp._plan.reach import reach
+from yomp._questions.reach import reach
+from yomp._runtime.errors import InputError, YompWarning
+from yomp._terrain.terrain import Terrain
+from yomp._text.quantities import counted, shorten, tidy
 
 _HEIGHTS = bytes.maketrans((string.ascii_uppercase + string.ascii_lowercase).encode(), bytes(range(52)))
 

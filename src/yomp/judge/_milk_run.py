@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from yomp._errors import InputError
-from yomp._plan.orienteer import MAX_SITES, orienteer
+from yomp._orienteer import MAX_SITES, orienteer
+from yomp._runtime.errors import InputError
 from yomp.judge._numbers import Numbers
 
 _HOME, _MILK = 1, 2

@@ -5,14 +5,14 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._errors import InputError
-from yomp._grid.memory import require_memory
-from yomp._grid.quantities import counted, shorten, tidy
+from yomp._runtime.errors import InputError
+from yomp._runtime.memory import require_memory
+from yomp._text.quantities import counted, shorten, tidy
 
 
 class Numbers:
     def __init__(self, text: str) -> None:
-        from yomp._kernels.integers import scan_integers
+        from yomp.judge._scanning import scan_integers
 
         require_memory(8 * len(text), "Reading the input", "Give a smaller one.")
         data = ("\n".join(map(tidy, text.split("\n"))) if not text.isascii() else text).encode(errors="replace") + b"\n"

@@ -23,7 +23,7 @@ def climb(
     """The longest chain of moves that always rises."""
     from yomp._cli.job import Job
     from yomp._cli.loading import load_layers
-    from yomp._plan.climb import Climb, as_offsets, ground_for_climbing, longest_chain
+    from yomp._questions.climb import Climb, as_offsets, ground_for_climbing, longest_chain
 
     offsets = as_offsets(_moves(moves))
     terrain = ground_for_climbing(**load_layers({"elevation": elevation}, barriers, reading, points))
@@ -36,7 +36,7 @@ def climb(
 
 
 def _moves(text: str) -> Any:
-    from yomp._grid.quantities import tidy
+    from yomp._text.quantities import tidy
 
     pair = r"([-+]?\d{1,9}) *, *([-+]?\d{1,9})"
     is_list = not re.sub(pair, "", tidy(text)).strip("()[];, ")

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from yomp._cli.options import Json, Reading
-from yomp._errors import InputError, warn
+from yomp._runtime.errors import InputError, warn
 
 if TYPE_CHECKING:
     from yomp._grid.grid import Grid
@@ -19,7 +19,7 @@ def info(
     as_json: Json = False,
 ) -> None:
     """Show how a file will be understood."""
-    from yomp._grid.geography import plain
+    from yomp._grid.features import plain
 
     facts = _of_places(file) or _of_raster(file, reading)
     if as_json:
@@ -36,18 +36,18 @@ def _of_places(file: str) -> Facts | None:
 
     from affine import Affine
 
-    from yomp._grid.frame import WGS84, Frame, as_crs
-    from yomp._grid.points import PointStyle
+    from yomp._grid.georeference import WGS84, Georeference, as_crs
     from yomp._io.files import split_layer
     from yomp._io.sites import describe_places
     from yomp._io.tables import TABLE_SUFFIXES, NoHeaderError
     from yomp._io.vectors import is_vector_file
+    from yomp._text.points import PointStyle
 
     if not is_vector_file(file) and split_layer(file)[0].suffix.lower() not in TABLE_SUFFIXES:
         return None
     try:
         columns, kinds = describe_places(
-            file, PointStyle(Frame((1, 1), Affine.identity(), as_crs(WGS84)), crs="native")
+            file, PointStyle(Georeference((1, 1), Affine.identity(), as_crs(WGS84)), crs="native")
         )
     except NoHeaderError:
         if split_layer(file)[0].suffix.lower().startswith(".xls"):
@@ -65,21 +65,21 @@ def _of_places(file: str) -> Facts | None:
 
 def _of_raster(file: str, reading: Reading) -> Facts:
     from yomp._cli.loading import load_grids
-    from yomp._grid.frame import WGS84
+    from yomp._grid.georeference import WGS84
 
     grid = load_grids({"elevation": file}, reading)["elevation"]
-    frame, scale = grid._frame, grid._provenance.metres_per_unit
-    crs = frame.crs and (":".join(frame.crs.to_authority() or ()) or frame.crs.to_wkt())
-    crs_text = "none" if frame.crs is None else frame.crs.name + (f" ({crs})" if len(crs or "") < 30 else "")
+    georef, scale = grid._georef, grid._provenance.metres_per_unit
+    crs = georef.crs and (":".join(georef.crs.to_authority() or ()) or georef.crs.to_wkt())
+    crs_text = "none" if georef.crs is None else georef.crs.name + (f" ({crs})" if len(crs or "") < 30 else "")
     facts: Facts = {
-        "File": ({"format": grid._provenance.kind}, f"{frame.name} ({grid._provenance.kind})"),
-        "Size": ({"shape": frame.shape}, "{:,} rows x {:,} columns".format(*frame.shape)),
-        "CRS": ({"crs": crs, "transform": frame.transform[:6]}, crs_text),
+        "File": ({"format": grid._provenance.kind}, f"{georef.name} ({grid._provenance.kind})"),
+        "Size": ({"shape": georef.shape}, "{:,} rows x {:,} columns".format(*georef.shape)),
+        "CRS": ({"crs": crs, "transform": georef.transform[:6]}, crs_text),
     }
-    if frame.is_on_earth:
-        west, south, east, north = bounds = frame.bounds(WGS84)
+    if georef.is_on_earth:
+        west, south, east, north = bounds = georef.bounds(WGS84)
         facts["Extent"] = {"bounds": bounds}, f"lon {west:.5f} to {east:.5f}, lat {south:.5f} to {north:.5f}"
-    points = "lon,lat" if frame.crs else "row,col"
+    points = "lon,lat" if georef.crs else "row,col"
     unit = (
         "taken as metres (see --z-unit)"
         if scale is None
@@ -95,19 +95,19 @@ def _of_raster(file: str, reading: Reading) -> Facts:
 def _of_lengths(grid: "Grid") -> Facts:
     import numpy as np
 
-    from yomp._grid.lengths import Ruler
+    from yomp._grid.lengths import Metric
 
-    frame = grid._frame
+    georef = grid._georef
     try:
-        ruler = Ruler.of(frame)
+        metric = Metric.of(georef)
     except InputError as error:
         warn(str(error))
         return {}
-    height, width = ruler.runs_at(np.array([frame.shape]) // 2)[0, :2]
-    method = "map lengths" if frame.placed else "from the cell size (see --cell-size)"
-    if ruler.varies != "never":
-        reason = "" if frame.is_geographic else f", as the projection's scale is off by up to {ruler.scale_error:.1%}"
-        method = f"on the ellipsoid, {ruler.varies}{reason}"
+    height, width = metric.runs_at(np.array([georef.shape]) // 2)[0, :2]
+    method = "map lengths" if georef.placed else "from the cell size (see --cell-size)"
+    if metric.varies != "never":
+        reason = "" if georef.is_geographic else f", as the projection's scale is off by up to {metric.scale_error:.1%}"
+        method = f"on the ellipsoid, {metric.varies}{reason}"
     return {
         "Cells": (
             {"cell_size": (height, width)},
@@ -121,11 +121,11 @@ def _of_values(grid: "Grid") -> Facts:
     import numpy as np
 
     from yomp._grid.window import Window
-    from yomp._movement.layers import reject_fillers
+    from yomp._terrain.alignment import reject_fillers
 
-    window, scope = grid._frame.window, ""
+    window, scope = grid._georef.window, ""
     if window.size > _MOST_CELLS_READ:
-        window = Window.around(np.array([grid.shape]) // 2).grown(_SAMPLE_SIDE // 2).meet(window)
+        window = Window.around(np.array([grid.shape]) // 2).grown(_SAMPLE_SIDE // 2).intersection(window)
         scope = " (in the central {} x {} cells)".format(*window.shape)
     values = grid._read(window)
     try:

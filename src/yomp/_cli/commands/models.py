@@ -5,8 +5,8 @@ from yomp._cli.options import Json
 
 def models(as_json: Json = False) -> None:
     """List the movement models."""
-    from yomp._grid.quantities import unit_name
-    from yomp._movement.catalogue import CATALOGUE
+    from yomp._terrain.models import CATALOGUE
+    from yomp._text.quantities import unit_name
 
     if as_json:
         print(

@@ -29,9 +29,9 @@ def surface(
     """The cost of every cell from or to the nearest source, with catchments and isochrones."""
     from yomp._cli.clusters import planner
     from yomp._cli.job import Job
-    from yomp._grid.quantities import as_amount
     from yomp._io.sites import read_sources
-    from yomp._plan.surface import as_levels, check_direction
+    from yomp._questions.surface import as_levels, check_direction
+    from yomp._text.quantities import as_amount
 
     if bool(starts) == bool(sources):
         raise yomp.InputError("Give the sources with either --from or --sources.")

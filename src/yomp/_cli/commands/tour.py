@@ -24,9 +24,9 @@ def tour(
     """Which sites to visit on a budget, in what order, and by what way."""
     from yomp._cli.job import Job
     from yomp._cli.warming import solvers_compiled_aside
-    from yomp._grid.crew import Crew
-    from yomp._grid.quantities import SECONDS, as_amount
     from yomp._io.sites import read_sites
+    from yomp._runtime.threads import ThreadPool
+    from yomp._text.quantities import SECONDS, as_amount
 
     job = Job.load(yomp.Tour, layers, reading, points, outputs, sites)
     home, unit = job.place(start, "--from"), job.terrain.unit
@@ -43,7 +43,7 @@ def tour(
         )
     if end is not None:
         settings["end"] = job.place(end, "--to")
-    has_spare_core = Crew.of(threads, None).threads > 1
+    has_spare_core = ThreadPool.of(threads, None).threads > 1
     with solvers_compiled_aside(has_spare_core), ProgressBar() as progress:
         found = yomp.tour(job.terrain, home, listed, budget, progress=progress, **settings)
     job.deliver(found)

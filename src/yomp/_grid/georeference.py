@@ -1,0 +1,135 @@
+"""Where a raster lies on the earth, and how cells and coordinates convert."""
+
+import functools
+import math
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from affine import Affine
+from numpy.typing import NDArray
+
+from yomp._grid.window import CellArray, Window
+from yomp._runtime.errors import InputError
+
+if TYPE_CHECKING:
+    from pyproj import CRS, Transformer
+
+Points = NDArray[np.float64]  # (..., 2), each an (x, y)
+WGS84 = "EPSG:4326"
+
+
+def as_crs(crs: Any) -> "CRS":
+    from pyproj import CRS
+    from pyproj.exceptions import CRSError
+
+    try:
+        return CRS.from_user_input(crs)
+    except (CRSError, TypeError, ValueError):
+        raise InputError(f"{crs!r} is not a known CRS. Give a code such as EPSG:4326, or WKT.") from None
+
+
+@functools.lru_cache(maxsize=32)
+def _transformer(source: Any, target: Any) -> "Transformer":
+    from pyproj import Transformer
+    from pyproj.exceptions import ProjError
+
+    try:
+        return Transformer.from_crs(source, target, always_xy=True)
+    except ProjError:
+        names = as_crs(source).name, as_crs(target).name
+        raise InputError("Coordinates in {} cannot be converted to {}. Check both CRSs.".format(*names)) from None
+
+
+def reproject(points: Points, source: Any, target: Any) -> Points:
+    """A point that has no place in the target comes back as inf."""
+    flat = np.reshape(points, (-1, 2))
+    # pyproj takes an array of one element for a scalar, so a single point goes as a list.
+    xs, ys = flat.T.tolist() if len(flat) == 1 else flat.T
+    return np.stack(_transformer(source, target).transform(xs, ys), axis=-1).reshape(points.shape)
+
+
+def apply(transform: Affine, xs: Any, ys: Any) -> tuple[Any, Any]:
+    a, b, c, d, e, f = transform[:6]
+    return a * xs + b * ys + c, d * xs + e * ys + f
+
+
+@dataclass(frozen=True)
+class Georeference:
+    shape: tuple[int, int]
+    transform: Affine
+    crs: "CRS | None" = None
+    placed: bool = True  # false where the transform only stands for a cell size
+    name: str = field(default="the grid", compare=False)
+
+    @classmethod
+    def plain(cls, shape: tuple[int, int], height: float, width: float, name: str = "the grid") -> "Georeference":
+        return cls(shape, Affine(width, 0, 0, 0, -height, shape[0] * height), placed=False, name=name)
+
+    @property
+    def window(self) -> Window:
+        return Window(0, 0, *self.shape)
+
+    @property
+    def cell_size(self) -> tuple[float, float]:
+        """(height, width) in the units of the coordinates."""
+        a, b, _, d, e, _ = self.transform[:6]
+        return math.hypot(b, e), math.hypot(a, d)
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether it is just an array, with no place and no cell size."""
+        return not self.placed and self.cell_size == (1, 1)
+
+    @property
+    def is_geographic(self) -> bool:
+        return self.crs is not None and self.crs.is_geographic
+
+    @property
+    def is_on_earth(self) -> bool:
+        """False with no CRS, and for a local one such as a site grid."""
+        return self.crs is not None and self.crs.geodetic_crs is not None
+
+    def matches(self, other: "Georeference") -> bool:
+        if self.shape != other.shape:
+            return False
+        if self.crs is not None and other.crs is not None and not self.crs.equals(other.crs, True):
+            return False
+        return bool(np.abs(self._corners() - other._corners()).max() < 1e-3 * min(self.cell_size))
+
+    def centres(self, cells: NDArray[Any]) -> Points:
+        return np.stack(apply(self.transform, cells[..., 1] + 0.5, cells[..., 0] + 0.5), axis=-1)
+
+    def lonlats(self, cells: NDArray[Any]) -> Points:
+        """Cell centres in WGS 84, with longitudes from -180 up to but not including 180."""
+        points = reproject(self.centres(cells), self.crs, WGS84)
+        points[..., 0] -= 360 * np.floor((points[..., 0] + 180) / 360)
+        return points
+
+    def positions(self, points: Points, crs: Any = None) -> Points:
+        """Fractional (row, col), measured from the raster's corner. They may lie outside it, or be NaN."""
+        if crs is not None and self.crs is not None:
+            points = reproject(points, crs, self.crs)
+        with np.errstate(invalid="ignore"):
+            xs = points[..., 0]
+            if self.is_geographic:  # longitudes may run from 0 to 360, or past 180
+                middle = self._corners()[:, 0].mean()
+                xs = xs - 360 * np.round((xs - middle) / 360)
+            cols, rows = apply(~self.transform, xs, points[..., 1])
+        return np.stack([rows, cols], axis=-1)
+
+    def cells_at(self, points: Points, crs: Any = None) -> CellArray:
+        """The cell that holds each point. Those outside the raster get a cell outside it."""
+        positions = np.nan_to_num(self.positions(points, crs), nan=-1)
+        return np.floor(positions.clip(-1, max(self.shape))).astype(np.int64)
+
+    def bounds(self, crs: Any = None) -> tuple[float, float, float, float]:
+        """(west, south, east, north) in the grid's own CRS or another."""
+        (west, south), (east, north) = self._corners().min(axis=0), self._corners().max(axis=0)
+        if crs is None:
+            return float(west), float(south), float(east), float(north)
+        return _transformer(self.crs, crs).transform_bounds(west, south, east, north)
+
+    def _corners(self) -> Points:
+        rows, cols = self.shape
+        return self.centres(np.array([[0, 0], [0, cols], [rows, 0], [rows, cols]]) - 0.5)

@@ -1,9 +1,0 @@
-"""The refill rule, shared by the exact and the heuristic kernels."""
-
-from yomp._kernels.compiler import inline
-
-
-@inline
-def refilled(spent: float, allowance: float, refill: float, capacity: float) -> float:
-    """The allowance after a visit. A budget that is already above the capacity is kept."""
-    return max(allowance, min(allowance + refill, spent + capacity))

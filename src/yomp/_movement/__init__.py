@@ -1,1 +1,0 @@
-"""The catalogue of models, and Terrain, which turns layers into step costs."""

@@ -1,0 +1,87 @@
+"""Chooses the solvers for a problem, and runs them in turns until one has a proof or the limit is reached."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from yomp._orienteer.branching import branch_and_cut
+from yomp._orienteer.clock import Clock
+from yomp._orienteer.heuristic import search_heuristically
+from yomp._orienteer.incumbent import Incumbent
+from yomp._orienteer.limit import Limit
+from yomp._orienteer.reduction import Reduction
+from yomp._orienteer.relaxation import usable_legs
+from yomp._orienteer.subsets import MOST_SITES, search_subsets
+from yomp._runtime.progress import Progress
+
+ALWAYS_EXACT = 20
+"""Up to this many sites within reach, no limit applies."""
+
+_SUBSETS_ALONE = 16
+_WIDEST_LAYER = 2_000_000
+_MOST_BRANCHING_SITES = 150
+_MOST_BRANCHING_LEGS = 11_000
+_HEAD_START = 150
+"""Moves per site that the heuristic makes alone: a proof is much quicker with a good tour to beat."""
+_NOMINAL_TURN = 0.002
+"""Seconds that a turn counts for when the run must not depend on the clock."""
+_STAGE = "Choosing a tour"
+
+
+@dataclass
+class _Runner:
+    turns: Iterator[object]
+    share: float
+    used: float = 0.0
+    """The seconds that it has had, divided by its share. The runner with the least goes next."""
+
+
+def race(
+    reduction: Reduction, best: Incumbent, clock: Clock, limit: Limit, seed: int, progress: Progress | None
+) -> None:
+    """Improve `best`."""
+    report = progress or (lambda stage, share: None)
+    sites = len(reduction.nodes) - 2
+    if sites <= _SUBSETS_ALONE:
+        for share in search_subsets(reduction, best, clock):
+            report(_STAGE, share)
+        report(_STAGE, 1.0)
+        return
+
+    exact = sites <= ALWAYS_EXACT
+    if exact:
+        limit = Limit(clock, math.inf, None)
+    provers = _provers(reduction, best, clock)
+    head_start = _HEAD_START * sites if provers else 0
+    heuristic = search_heuristically(reduction, best, clock, limit, seed, head_start)
+    runners = [_Runner(heuristic, min(sites / 70, 1.0) ** 2), *provers]
+    reported = -1.0
+    while not best.proven:
+        runner = runners[0] if limit.moves < head_start else min(runners, key=lambda runner: runner.used)
+        began = clock.elapsed
+        try:
+            next(runner.turns)
+        except StopIteration:
+            runners.remove(runner)
+        if limit.moves > head_start or runner.turns is not heuristic:
+            runner.used += (_NOMINAL_TURN if exact or limit.repeatable else clock.elapsed - began) / runner.share
+        best.proven |= best.score >= best.bound and best.cost <= float(reduction.outward[-1])
+        if limit.share_used >= 1:
+            break
+        if clock.elapsed > reported + 0.1:
+            reported = clock.elapsed
+            report(_STAGE, limit.share_used)
+    report(_STAGE, 1.0)
+
+
+def _provers(reduction: Reduction, best: Incumbent, clock: Clock) -> list[_Runner]:
+    """Branch and cut is the stronger, unless it matters when the refills come."""
+    sites = len(reduction.nodes) - 2
+    refills = bool(reduction.problem.refills.any())
+    provers = []
+    if sites <= _MOST_BRANCHING_SITES and usable_legs(reduction).sum() <= _MOST_BRANCHING_LEGS:
+        provers.append(_Runner(branch_and_cut(reduction, best, clock), share=0.5 if refills else 1.0))
+    if sites <= MOST_SITES:
+        subsets = search_subsets(reduction, best, clock, math.inf if sites <= ALWAYS_EXACT else _WIDEST_LAYER)
+        provers.append(_Runner(subsets, share=1.0) if refills else _Runner(subsets, share=0.25, used=1.0))
+    return provers

@@ -1,0 +1,125 @@
+"""Puts a request into the solvers' form, without the sites that no tour can reach."""
+
+import sys
+from dataclasses import dataclass
+
+import numpy as np
+
+from yomp._orienteer.checks import Request
+from yomp._orienteer.kernels.problem import ROUNDING, Floats, Integers, Problem
+from yomp._orienteer.prizes import whole_worth
+from yomp._runtime.errors import NoRouteError
+
+_LARGEST_SUM = sys.float_info.max / 2**32
+
+
+@dataclass(frozen=True)
+class Reduction:
+    """A problem, with what was learnt while reducing it."""
+
+    problem: Problem
+    nodes: Integers
+    """The caller's index of each node of the problem."""
+    unit: float
+    """The prize that one unit of worth stands for."""
+    outward: Floats
+    """Per node, the least spent on leaving it."""
+    home: Floats
+    """Per node, the least that remains to be spent after leaving it."""
+    shortest: list[int]
+    """The cheapest way from start to end. It may overdraw the budget or miss required sites."""
+
+
+def reduce(request: Request) -> Reduction:
+    """Raise `NoRouteError` if the end or a required site is out of reach. Takes O(nodes^2)."""
+    start, end = request.start, request.end
+    sites = np.setdiff1d(np.arange(len(request.prizes)), [start, end])
+    nodes = np.append(sites, [start, end])
+    costs = request.costs[np.ix_(nodes, nodes)]
+    visits, refills = request.visits[nodes], request.refills[nodes]
+    refills[-1] = 0
+    if start == end:
+        visits[-1] = costs[-2, -1] = 0
+    np.fill_diagonal(costs, np.inf)
+    costs[-1, :] = costs[:, -2] = np.inf
+    allowance = request.budget + float(refills.sum())
+    most_left = min(allowance, max(request.budget, request.capacity)) + ROUNDING * allowance
+    costs[costs > min(most_left, _LARGEST_SUM)] = np.inf
+
+    outward, previous = _cheapest_paths(costs, visits, len(nodes) - 2)
+    outward += visits
+    home = _cheapest_paths(costs.T, visits, len(nodes) - 1)[0]
+    keep = _within_reach(outward - visits, outward + home, refills, request.budget)
+    if not keep[-1]:
+        raise NoRouteError(_no_way_to_end(request, float(outward[-1])))
+    stranded = nodes[request.required[nodes] & ~keep]
+    if len(stranded):
+        raise NoRouteError(
+            f"No tour exists: required node {stranded[0]} cannot be visited within the budget of "
+            f"{request.budget:g}. Raise the budget or make the node optional."
+        )
+
+    shortest = [len(nodes) - 1]
+    while previous[shortest[-1]] >= 0:
+        shortest.append(int(previous[shortest[-1]]))
+    keep[shortest] = True
+    if not keep.all():
+        costs = costs[np.ix_(keep, keep)]
+    problem, unit = _problem(request, nodes[keep], costs, visits[keep], refills[keep])
+    renumbered = np.cumsum(keep) - 1
+    return Reduction(problem, nodes[keep], unit, outward[keep], home[keep], renumbered[shortest[::-1]].tolist())
+
+
+def _problem(
+    request: Request, nodes: Integers, costs: Floats, visits: Floats, refills: Floats
+) -> tuple[Problem, float]:
+    prizes, required = request.prizes[nodes], request.required[nodes]
+    prizes[-2:], required[-2:] = 0, False
+    worth, unit = whole_worth(prizes)
+    # More than the longest tour could spend changes nothing, and would cost the solvers precision.
+    missing = np.isinf(costs)
+    costs[missing] = 0
+    plenty = 2 * float(costs.max(axis=1).sum() + visits.sum())
+    budget = min(request.budget, plenty)
+    refills = np.minimum(refills, plenty if budget < plenty else 0)
+    wall = 2 * (budget + float(refills.sum())) or 1.0
+    costs[missing] = wall
+    return Problem(np.ascontiguousarray(costs), worth, visits, refills, required, budget, request.capacity, wall), unit
+
+
+def _cheapest_paths(costs: Floats, visits: Floats, source: int) -> tuple[Floats, Integers]:
+    """Dijkstra's search. A path pays the visit of each node but its last."""
+    distance = np.full(len(costs), np.inf)
+    previous = np.full(len(costs), -1)
+    distance[source] = 0
+    waiting = distance.copy()
+    while waiting[node := waiting.argmin()] < np.inf:
+        waiting[node] = np.inf
+        onward = costs[node] + (distance[node] + visits[node])
+        better = np.flatnonzero(onward < distance)
+        distance[better] = waiting[better] = onward[better]
+        previous[better] = node
+    return distance, previous
+
+
+def _within_reach(arrival: Floats, through: Floats, refills: Floats, budget: float) -> np.ndarray:
+    """Which nodes a tour might pass if it could have every refill that it can get to."""
+    allowance = budget
+    for node in np.argsort(arrival):
+        if arrival[node] > allowance * (1 + ROUNDING):
+            break
+        allowance += refills[node]
+    return np.isfinite(through) & (through <= allowance * (1 + ROUNDING))
+
+
+def _no_way_to_end(request: Request, cheapest: float) -> str:
+    if request.start == request.end:
+        return (
+            f"No tour exists: the visit to the start costs {cheapest:g}, over the budget of "
+            f"{request.budget:g}. Raise the budget."
+        )
+    cost = f" The cheapest costs {cheapest:g}." if cheapest < np.inf else ""
+    return (
+        f"No tour exists: no way from node {request.start} to node {request.end} fits the budget of "
+        f"{request.budget:g}.{cost} Raise the budget or choose another end."
+    )

@@ -1,0 +1,80 @@
+"""The exact solver for few sites or short tours: dynamic programming over the sets of visited sites."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from yomp._orienteer.bounds import packing_order
+from yomp._orienteer.clock import Clock
+from yomp._orienteer.incumbent import Incumbent
+from yomp._orienteer.reduction import Reduction
+
+MOST_SITES = 63
+"""A set of sites is the bits of one integer."""
+
+_SLICE = 200_000
+"""Extensions of a label by a site per kernel call."""
+
+
+def search_subsets(reduction: Reduction, best: Incumbent, clock: Clock, widest: float = math.inf) -> Iterator[float]:
+    """Prove `best` optimal, improving it on the way, or give up at a layer of over `widest` labels.
+
+    Yields the share done after each slice. Takes O(2^sites sites^2) if nothing can be pruned.
+    """
+    with clock.paused():
+        from yomp._orienteer.kernels.subsets import LABEL, Outlook, close, extend
+
+    problem = reduction.problem
+    sites = len(problem.worth) - 2
+    entry = problem.costs.min(axis=0) + problem.visits
+    outlook = Outlook(
+        reduction.home, entry, packing_order(problem, entry), packing_order(problem, entry - problem.refills)
+    )
+    required = sum(1 << site for site in np.flatnonzero(problem.required).tolist())
+    spent, refill = problem.visits[sites], problem.refills[sites]
+    allowance = max(problem.budget, min(problem.budget + refill, spent + problem.capacity))
+    labels = np.array([(0, 0, spent, allowance, -1, sites)] if spent <= problem.budget else [], dtype=LABEL)
+    history: list[tuple[np.ndarray, np.ndarray]] = []
+
+    while len(labels):
+        history.append((labels["node"].astype(np.int8), labels["parent"].copy()))
+        last = clock.call(close, problem, labels, required, best.score, best.cost)
+        if last >= 0:
+            best.offer([*_path(history, last), sites + 1])
+        pieces, width = [], 0
+        for first, last in _slices(labels["visited"], _SLICE // max(sites, 1)):
+            children = np.empty((last - first) * sites, dtype=LABEL)
+            count = clock.call(extend, problem, outlook, labels, first, last, best.score, best.cost, children)
+            children.resize(count, refcheck=False)
+            pieces.append(children)
+            width += count
+            if width > widest:
+                return
+            yield (len(history) - 1 + last / len(labels)) / (sites + 1)
+        # Plain bytes copy much faster than records do.
+        del labels, children
+        rows = np.concatenate([piece.view(f"V{LABEL.itemsize}") for piece in pieces])
+        del pieces
+        labels = rows.take(np.argsort(rows.view(LABEL)["visited"], kind="stable")).view(LABEL)
+        del rows
+    best.proven = True
+
+
+def _slices(visited: np.ndarray, size: int) -> Iterator[tuple[int, int]]:
+    """Ranges of about `size` labels that split no group."""
+    first = 0
+    while first < len(visited):
+        last = min(first + size, len(visited))
+        while last < len(visited) and visited[last] == visited[last - 1]:
+            last += 1
+        yield first, last
+        first = last
+
+
+def _path(history: list[tuple[np.ndarray, np.ndarray]], label: int) -> list[int]:
+    path = []
+    for nodes, parents in reversed(history):
+        path.append(int(nodes[label]))
+        label = parents[label]
+    return path[::-1]

@@ -1,8 +1,0 @@
-"""The orienteering problem on a matrix of costs: which sites to visit on a budget, and in what order."""
-
-from yomp._plan.orienteer.budget import budget_trail
-from yomp._plan.orienteer.checks import MAX_SITES
-from yomp._plan.orienteer.itinerary import Itinerary
-from yomp._plan.orienteer.solve import DEFAULT_TIME_LIMIT, orienteer
-
-__all__ = ["DEFAULT_TIME_LIMIT", "MAX_SITES", "Itinerary", "budget_trail", "orienteer"]

@@ -1,0 +1,185 @@
+"""What is the longest chain of moves that always rises?"""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from yomp._grid.data_arrays import as_grid
+from yomp._grid.places import Place
+from yomp._grid.window import CellArray
+from yomp._questions.result import Drawn, Raster, Table, Track, Waypoint, as_cell, cell_text, frozen
+from yomp._questions.route import Route, profile_table
+from yomp._runtime.errors import InputError
+from yomp._runtime.memory import require_memory
+from yomp._runtime.progress import Progress
+from yomp._runtime.threads import ThreadPool
+from yomp._search.layout import EDGE_STEPS
+from yomp._terrain.terrain import Terrain
+from yomp._text.quantities import counted
+
+_NAMED_MOVES = {"4": EDGE_STEPS[:2], "8": EDGE_STEPS[:4], "knight": EDGE_STEPS[4:]}
+_WORK_PER_SLICE = 1 << 22
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Climb(Drawn):
+    """A chain of `count` cells, the start included. `cells` is a (count, 2) array of (row, col)."""
+
+    count: int
+    cells: CellArray
+    _falling: bool
+    _OFFERS = Route._OFFERS
+
+    @property
+    def heights(self) -> NDArray[np.float64]:
+        assert self._chain._heights is not None
+        return frozen(self._chain._heights)
+
+    def __str__(self) -> str:
+        first, last = (
+            f"{self.heights[at]:,.7g} at {cell_text(self._terrain, as_cell(self.cells[at]))}" for at in (0, -1)
+        )
+        kind = "falling" if self._falling else "rising"
+        return f"A {kind} chain of {counted(self.count, 'cell')}\nFrom {first}\nTo   {last}"
+
+    @functools.cached_property
+    def _chain(self) -> Route:
+        moves = np.arange(self.count, dtype=np.float64)
+        return Route(cost=self.count - 1.0, unit="moves", cells=self.cells, _spent=moves, _terrain=self._terrain)
+
+    def _summary(self) -> dict[str, Any]:
+        return {"count": self.count, "cells": self.cells, "heights": self.heights}
+
+    def _raster(self) -> Raster:
+        return self._chain._raster()._replace(name="move")
+
+    def _tracks(self) -> list[Track]:
+        return [Track("Chain", self._chain)]
+
+    def _waypoints(self) -> list[Waypoint]:
+        return [
+            Waypoint("Start", as_cell(self.cells[0]), "start"),
+            Waypoint("End", as_cell(self.cells[-1]), "end"),
+        ]
+
+    def _table(self) -> Table:
+        return profile_table(self._tracks())
+
+
+def climb(
+    elevation: Any,
+    start: Place | None = None,
+    *,
+    moves: str | int | Sequence[tuple[int, int]] = "grasshopper",
+    falling: bool = False,
+    barriers: Any = None,
+    progress: Progress | None = None,
+) -> Climb:
+    """The longest chain in which each move lands strictly higher (or, if `falling`, lower). O(n log n) in cells.
+
+    `moves` is "grasshopper" (to an adjacent row and at least two columns away, or the other way about), 4, 8,
+    "knight", or a list of (row, col) offsets. A move may pass over barriers but not land on one. With no
+    `start`, the best is chosen, and the first in row order among equals.
+    """
+    return longest_chain(ground_for_climbing(elevation, barriers), start, as_offsets(moves), falling, progress)
+
+
+def ground_for_climbing(elevation: Any, barriers: Any = None) -> Terrain:
+    """No step is ever priced; the model is one that asks for no real units."""
+    if isinstance(elevation, Terrain):
+        raise InputError("climb takes the heights themselves, as a Grid or an array, not a Terrain.")
+    grid = as_grid(elevation, "elevation")
+    if (
+        grid._values is not None
+        and grid._values.dtype.kind in "iu"
+        and np.abs(grid._values, dtype=float).max() >= 2**53
+    ):
+        raise InputError("Heights from 2**53 up cannot be told apart in float64. Pass their ranks instead.")
+    return Terrain(elevation=grid, barriers=barriers, model="squared-climb")
+
+
+def longest_chain(
+    terrain: Terrain, start: Place | None, offsets: CellArray | None, falling: bool, progress: Progress | None
+) -> Climb:
+    window, pool = terrain._georef.window, ThreadPool(1, progress)
+    require_memory(window.size * 48, f"A climb on {window.size:,} cells", "Crop or coarsen the raster.")
+    patch = terrain._patch(window)
+    assert patch.heights is not None
+    # Ranks are sorted upwards, and the cells that a move may land on have to come first.
+    heights = patch.heights[window.within(patch.window)]
+    ranks = (0 + heights if falling else 0 - heights).ravel()  # either way, -0.0 becomes 0.0
+    usable = patch.open_in(window).ravel()
+    if start is not None:
+        first = int(terrain._open_cells([start], "The start")[0] @ (window.right, 1))
+        usable &= ranks < ranks[first]
+        usable[first] = True
+    if not usable.any():
+        raise InputError(f"Every cell of {terrain._georef.name} is a barrier. Check the layers and --nodata.")
+
+    order, sorted_ranks = _sort(ranks, np.flatnonzero(usable))
+    counts, following = _rate(order, sorted_ranks, window.shape, offsets, pool)
+    count = int(counts.max() if start is None else counts[-1])
+    chain = np.full(count, order[counts == count].min() if start is None else order[-1])
+
+    from yomp._questions.kernels.chains import unwind
+
+    unwind(following, chain)
+    cells = frozen(np.stack(np.divmod(chain, window.right), axis=1))
+    return Climb(count=count, cells=cells, _falling=bool(falling), _terrain=terrain)
+
+
+def _sort(ranks: NDArray[Any], cells: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The cells by rank, and integers that are equal where their ranks are."""
+    ranks = ranks[cells]
+    with np.errstate(over="ignore"):
+        narrow = ranks.astype(np.float32)
+    if cells[-1] >= 1 << 32 or not np.array_equal(narrow, ranks):
+        order = np.argsort(ranks)
+        return cells[order], ranks[order].view(np.int64 if ranks.itemsize == 8 else np.int32).astype(np.int64)
+    # Rank and cell fit one integer, and sorting values is several times faster than sorting indices.
+    bits = narrow.view(np.int32)
+    keys = (bits ^ (bits >> 31 & 0x7FFFFFFF)).astype(np.int64) << 32 | cells
+    keys.sort()
+    return keys & 0xFFFFFFFF, keys >> 32
+
+
+def _rate(
+    order: NDArray[np.int64],
+    ranks: NDArray[np.int64],
+    shape: tuple[int, int],
+    offsets: CellArray | None,
+    pool: ThreadPool,
+) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+    """The longest chain from each cell of `order`, and for each cell of the grid the next in its chain."""
+    from yomp._questions.kernels.chains import LEADERS, rate_jumps, rate_steps
+
+    counts, following = np.empty(len(order), np.int32), np.empty(shape[0] * shape[1], np.int64)
+    if offsets is None:
+        rate, tables = rate_jumps, [np.zeros((lines + 2, LEADERS), np.int64) for lines in shape]
+    else:
+        rate, tables = rate_steps, [offsets, np.zeros(shape, np.int32)]
+    posted, per_slice = 0, max(_WORK_PER_SLICE // (8 if offsets is None else len(offsets)), 1)
+    for start in range(0, len(order), per_slice):
+        posted = rate(order, ranks, start, min(start + per_slice, len(order)), posted, *tables, counts, following)
+        pool.report("Climbing", (start + per_slice) / len(order))
+    return counts, following
+
+
+def as_offsets(moves: Any) -> CellArray | None:
+    """None for the grasshopper, whose jumps have no fixed length."""
+    if isinstance(moves, str | int | np.integer):
+        if (name := str(moves).strip().lower()) == "grasshopper":
+            return None
+        if name in _NAMED_MOVES:
+            return np.concatenate([_NAMED_MOVES[name], -_NAMED_MOVES[name]])
+    try:
+        offsets = np.array(list(moves))
+    except (TypeError, ValueError):
+        offsets = np.empty(0)
+    if offsets.ndim != 2 or offsets.shape[1] != 2 or offsets.dtype.kind not in "iu" or len(offsets) == 0:
+        raise InputError(f"moves must be grasshopper, 4, 8, knight or a list of (row, col) offsets, not {moves!r}.")
+    return np.ascontiguousarray(offsets.astype(np.float64).clip(-(2**40), 2**40), np.int64)

@@ -1,0 +1,100 @@
+"""The longest chain from every cell. Cells come highest first, so all that a cell can move to is done."""
+
+import numpy as np
+
+from yomp._runtime.compiler import inline, kernel
+
+LEADERS = 4  # a jump rules out at most three cells of a row or column, so one of its four best is the best
+_POSITION = 0xFFFFFFFF
+
+
+@kernel
+def rate_jumps(
+    order: np.ndarray,
+    ranks: np.ndarray,
+    start: int,
+    stop: int,
+    posted: int,
+    row_leaders: np.ndarray,
+    col_leaders: np.ndarray,
+    counts: np.ndarray,
+    following: np.ndarray,
+) -> int:
+    """Rate `order[start:stop]` under the grasshopper's rule, in O(1) a cell. Gives the new `posted`.
+
+    `counts` and `following` are indexed like `order`. Cells are posted to the leaders of their row and
+    column only when a lower rank comes up, so equal heights never see each other. A leader is
+    count << 32 | ~position, and the leaders have an empty line on each side.
+    """
+    cols = len(col_leaders) - 2
+    for index in range(start, stop):
+        while ranks[posted] != ranks[index]:
+            row, col = divmod(order[posted], cols)
+            count = np.int64(counts[posted]) << 32
+            _post(row_leaders, row + 1, count | (_POSITION - col))
+            _post(col_leaders, col + 1, count | (_POSITION - row))
+            posted += 1
+        row, col = divmod(order[index], cols)
+        best, target = 0, -1
+        for side in (-1, 1):
+            leader = _best_beyond(row_leaders, row + 1 + side, col)
+            if leader >> 32 > best:
+                best, target = leader >> 32, (row + side) * cols + _POSITION - (leader & _POSITION)
+            leader = _best_beyond(col_leaders, col + 1 + side, row)
+            if leader >> 32 > best:
+                best, target = leader >> 32, (_POSITION - (leader & _POSITION)) * cols + col + side
+        counts[index] = best + 1
+        following[order[index]] = target
+    return posted
+
+
+@inline
+def _post(leaders: np.ndarray, line: int, entry: int) -> None:
+    for place in range(LEADERS):
+        held = leaders[line, place]
+        leaders[line, place], entry = max(held, entry), min(held, entry)
+
+
+@inline
+def _best_beyond(leaders: np.ndarray, line: int, position: int) -> int:
+    for place in range(LEADERS):
+        leader = leaders[line, place]
+        if abs(_POSITION - (leader & _POSITION) - position) > 1:
+            return leader
+    return 0
+
+
+@kernel
+def rate_steps(
+    order: np.ndarray,
+    ranks: np.ndarray,
+    start: int,
+    stop: int,
+    posted: int,
+    offsets: np.ndarray,
+    posted_counts: np.ndarray,
+    counts: np.ndarray,
+    following: np.ndarray,
+) -> int:
+    """As `rate_jumps`, for a list of (row, col) offsets. `posted_counts` is a grid, 0 until a cell is posted."""
+    rows, cols = posted_counts.shape
+    for index in range(start, stop):
+        while ranks[posted] != ranks[index]:
+            posted_counts[order[posted] // cols, order[posted] % cols] = counts[posted]
+            posted += 1
+        row, col = divmod(order[index], cols)
+        best, target = 0, -1
+        for move in range(len(offsets)):
+            to_row, to_col = row + offsets[move, 0], col + offsets[move, 1]
+            if 0 <= to_row < rows and 0 <= to_col < cols and posted_counts[to_row, to_col] > best:
+                best, target = posted_counts[to_row, to_col], to_row * cols + to_col
+        counts[index] = best + 1
+        following[order[index]] = target
+    return posted
+
+
+@kernel
+def unwind(following: np.ndarray, chain: np.ndarray) -> None:
+    """Fill `chain` from its first cell."""
+    for link in range(1, len(chain)):
+        chain[link] = following[chain[link - 1]]

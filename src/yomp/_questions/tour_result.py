@@ -1,0 +1,130 @@
+"""A tour, leg by leg."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from yomp._grid.window import CellArray
+from yomp._questions.matrix import aligned
+from yomp._questions.result import Drawn, Raster, Table, Track, Waypoint, as_cell
+from yomp._questions.route import Route
+from yomp._questions.sources import Site
+from yomp._text.quantities import amount_text, counted, length_text, shorten
+
+_MOST_SKIPPED_SHOWN = 30
+
+
+@dataclass(frozen=True, kw_only=True)
+class Leg:
+    """The way to one stop. `site` is its index into the sites, or None for the last leg."""
+
+    site: int | None
+    name: str
+    route: Route
+    arrival: float  # the cost spent so far
+    left: float  # the budget left on arrival
+    leaving: float  # and after the visit and the refill
+
+    @property
+    def cost(self) -> float:
+        return self.route.cost
+
+    @property
+    def length(self) -> float:
+        return self.route.length
+
+    @property
+    def ascent(self) -> float:
+        return self.route.ascent
+
+
+class Skipped(NamedTuple):
+    """A site that the tour leaves out, by its index into the sites."""
+
+    site: int
+    name: str
+    reason: str
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Tour(Drawn):
+    """`order` holds indices into the sites. `cost` is legs plus visits. No tour scores more than `bound`."""
+
+    order: tuple[int, ...]
+    score: float
+    cost: float
+    optimal: bool
+    bound: float
+    unit: str
+    budget: float
+    legs: tuple[Leg, ...]
+    skipped: tuple[Skipped, ...]
+    _sites: tuple[Site, ...]
+    _site_cells: CellArray
+    _OFFERS = Route._OFFERS
+
+    def __str__(self) -> str:
+        table = [["Stop", "Prize", "Arrival", "Left", "Length", "Ascent"]]
+        for number, leg in enumerate(self.legs, 1):
+            stop, prize = f"{number:>2} {shorten(leg.name)}", ""
+            if leg.site is None:
+                stop = f"   {leg.name}"
+            else:
+                prize = f"{self._sites[leg.site].prize:.6g}"
+            times = [amount_text(amount, self.unit) if amount < math.inf else "" for amount in (leg.arrival, leg.left)]
+            table.append([stop, prize, *times, length_text(leg.length), f"{leg.ascent:,.0f} m"])
+        lines = [self._headline(), *aligned(table)]
+        if self.skipped:
+            lines.append(f"Skipped {counted(len(self.skipped), 'site')}:")
+            lines += [f"  {name} {reason}" for _, name, reason in self.skipped[:_MOST_SKIPPED_SHOWN]]
+        if len(self.skipped) > _MOST_SKIPPED_SHOWN:
+            lines.append(f"  and {len(self.skipped) - _MOST_SKIPPED_SHOWN:,} more, listed by --json and in a CSV")
+        return "\n".join(lines)
+
+    def _headline(self) -> str:
+        proof = "proven optimal" if self.optimal else f"not proven optimal: no tour scores over {self.bound:,.6g}"
+        visited = f"{len(self.order):,} of {counted(len(self._sites), 'site')}"
+        return f"Score {self.score:,.10g} from {visited} in {amount_text(self.cost, self.unit)} ({proof})"
+
+    def _summary(self) -> dict[str, Any]:
+        names = ("order", "score", "cost", "optimal", "bound", "unit", "budget")
+        of_legs = ("site", "name", "arrival", "left", "leaving", "cost", "length", "ascent")
+        legs = [{name: getattr(leg, name) for name in of_legs} for leg in self.legs]
+        skipped = [entry._asdict() for entry in self.skipped]
+        return {name: getattr(self, name) for name in names} | {"legs": legs, "skipped": skipped}
+
+    def _table(self) -> Table:
+        figures = ("arrival", "left", "cost", "length", "ascent")
+        rows: list[list[Any]] = []
+        for number, leg in enumerate(self.legs, 1):
+            prize = None if leg.site is None else self._sites[leg.site].prize
+            rows.append([number, leg.site, leg.name, prize, *(getattr(leg, name) for name in figures), None])
+        for site, name, reason in self.skipped:
+            rows.append([None, site, name, self._sites[site].prize, *[None] * len(figures), reason])
+        return ["stop", "site", "name", "prize", *figures, "skipped"], rows
+
+    def _raster(self) -> Raster:
+        tracks = self._tracks()
+        cells = np.concatenate([way.cells for _, way, _ in tracks])
+        spent = np.concatenate([departure + way._spent for _, way, departure in tracks])
+        return Route(cost=self.cost, unit=self.unit, cells=cells, _spent=spent, _terrain=self._terrain)._raster()
+
+    def _tracks(self) -> list[Track]:
+        return [Track(f"To {leg.name}", leg.route, max(leg.arrival - leg.cost, 0.0)) for leg in self.legs]
+
+    def _waypoints(self) -> list[Waypoint]:
+        points = [Waypoint("Home", as_cell(self.legs[0].route.cells[0]), "start", 0.0)]
+        for leg in self.legs:
+            if leg.site is not None or leg.name == "End":
+                kind = "end" if leg.site is None else "stop"
+                points.append(Waypoint(leg.name, as_cell(leg.route.cells[-1]), kind, leg.arrival))
+        on_raster = self._terrain._georef.window.holds(self._site_cells)
+        skipped = (entry for entry in self.skipped if on_raster[entry.site])
+        return points + [Waypoint(name, as_cell(self._site_cells[site]), "skipped") for site, name, _ in skipped]
+
+
+def site_name(sites: Sequence[Site], index: int) -> str:
+    return str(sites[index].name or f"Site {index + 1}")

@@ -1,0 +1,152 @@
+"""Processor operations that Numba lacks: typed access by address, prefetching, atomics and bit counts."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from yomp._runtime.simd import DOUBLES, MASK, ROW, call
+from yomp._search.layout import SIDE
+
+_WORD, _INT, _FLAG = ir.IntType(64), ir.IntType(32), ir.IntType(1)
+
+
+def _row_loader(element: Any, widen: Any) -> Any:
+    @intrinsic
+    def load_row(typing: Any, address: Any) -> Any:
+        def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            pointer = builder.inttoptr(arguments[0], ir.VectorType(element, SIDE).as_pointer())
+            return widen(builder, builder.load(pointer, align=4), DOUBLES)
+
+        return ROW(types.intp), lower
+
+    return load_row
+
+
+def _row_storer(element: Any, name: str, narrow: Any) -> Any:
+    @intrinsic
+    def store_lanes(typing: Any, address: Any, row: Any, mask: Any) -> Any:
+        def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+            vector = ir.VectorType(element, SIDE)
+            pointer = builder.inttoptr(arguments[0], vector.as_pointer())
+            operands = narrow(builder, arguments[1], vector), pointer, _INT(4), arguments[2]
+            call(builder, f"llvm.masked.store.v{SIDE}{name}.p0", ir.VoidType(), *operands)
+
+        return types.void(types.intp, ROW, MASK), lower
+
+    return store_lanes
+
+
+load_float32 = _row_loader(ir.FloatType(), ir.IRBuilder.fpext)
+load_float64 = _row_loader(ir.DoubleType(), ir.IRBuilder.bitcast)
+load_uint32 = _row_loader(_INT, ir.IRBuilder.uitofp)
+store_float64 = _row_storer(ir.DoubleType(), "f64", ir.IRBuilder.bitcast)
+store_uint32 = _row_storer(_INT, "i32", ir.IRBuilder.fptoui)
+
+
+def _pointer_maker(element: Any) -> Any:
+    @intrinsic
+    def pointer(typing: Any, address: Any) -> Any:
+        def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            return builder.inttoptr(arguments[0], context.get_value_type(signature.return_type))
+
+        return types.CPointer(element)(types.intp), lower
+
+    return pointer
+
+
+float32_at, float64_at = _pointer_maker(types.float32), _pointer_maker(types.float64)
+
+
+@intrinsic
+def prefetch(typing: Any, address: Any) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        pointer = builder.inttoptr(arguments[0], ir.IntType(8).as_pointer())
+        call(builder, "llvm.prefetch.p0", ir.VoidType(), pointer, _INT(0), _INT(2), _INT(1))
+
+    return types.void(types.intp), lower
+
+
+@intrinsic
+def call_pricer(
+    typing: Any, address: Any, rise: Any, run: Any, forward: Any, backward: Any, count: Any, parameters: Any
+) -> Any:
+    """Call the function at `address`. Every argument is an address or a count."""
+
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        function = ir.FunctionType(_WORD, [_WORD] * 6)
+        return builder.call(builder.inttoptr(arguments[0], function.as_pointer()), arguments[1:])
+
+    return types.int64(*[types.int64] * 7), lower
+
+
+def _atomic(operation: str) -> Any:
+    @intrinsic
+    def update(typing: Any, array: Any, index: Any, value: Any) -> Any:
+        """Update one 8-byte element and return what it held. Floats from +0 up order as their bits do."""
+
+        def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            data = context.make_array(array)(context, builder, arguments[0]).data
+            pointer = builder.bitcast(builder.gep(data, [arguments[1]]), _WORD.as_pointer())
+            previous = builder.atomic_rmw(operation, pointer, builder.bitcast(arguments[2], _WORD), "seq_cst")
+            return builder.bitcast(previous, arguments[2].type)
+
+        return array.dtype(array, types.intp, array.dtype), lower
+
+    return update
+
+
+atomic_swap, atomic_min = _atomic("xchg"), _atomic("min")
+
+
+@intrinsic
+def atomic_read(typing: Any, array: Any, index: Any) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        return builder.load_atomic(builder.gep(data, [arguments[1]]), "acquire", 8)
+
+    return array.dtype(array, types.intp), lower
+
+
+@intrinsic
+def lowest_bit(typing: Any, word: Any) -> Any:
+    return types.int64(types.int64), lambda context, builder, _, values: builder.cttz(values[0], _FLAG(0))
+
+
+@intrinsic
+def highest_bit(typing: Any, word: Any) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.sub(_WORD(63), builder.ctlz(arguments[0], _FLAG(0)))
+
+    return types.int64(types.int64), lower
+
+
+@intrinsic
+def count_bits(typing: Any, word: Any) -> Any:
+    return types.int64(types.int64), lambda context, builder, _, values: builder.ctpop(values[0])
+
+
+@intrinsic
+def address_of(typing: Any, pointer: Any) -> Any:
+    return types.int64(pointer), lambda context, builder, _, values: builder.ptrtoint(values[0], _WORD)
+
+
+@intrinsic
+def block_below(typing: Any, cells: Any, centre: Any, pitch: Any, bound: Any) -> Any:
+    """A bit for each of the 3x3 cells round `centre`, in row order: whether it is below `bound`."""
+
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        start, centre, pitch, bound = arguments
+        triple = ir.VectorType(bound.type, 3)
+        bounds, found = triple(ir.Undefined), _WORD(0)
+        for lane in range(3):
+            bounds = builder.insert_element(bounds, bound, _INT(lane))
+        for row in range(3):
+            at = builder.add(builder.mul(pitch, _WORD(row - 1)), builder.sub(centre, _WORD(1)))
+            values = builder.load(builder.bitcast(builder.gep(start, [at]), triple.as_pointer()), align=4)
+            flags = builder.bitcast(builder.fcmp_ordered("<", values, bounds), ir.IntType(3))
+            found = builder.or_(found, builder.shl(builder.zext(flags, _WORD), _WORD(3 * row)))
+        return found
+
+    return types.int64(cells, types.intp, types.intp, cells.dtype), lower

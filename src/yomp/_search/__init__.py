@@ -1,0 +1,1 @@
+"""The search engine. Questions see it through `solver`."""

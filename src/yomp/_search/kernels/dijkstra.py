@@ -1,0 +1,128 @@
+"""Carry a search on cell by cell where the ground winds, as in a maze, and a tile would gain few cells a visit.
+
+For friction and tolls with 4 or 8 neighbours. Prices are the same to the bit as those of `pricing`, so the
+search may change between tiles and cells at any time.
+"""
+
+from math import inf
+
+import numpy as np
+
+from yomp._runtime.compiler import inline, kernel
+from yomp._runtime.intrinsics import block_below, float32_at, float64_at
+from yomp._search.kernels.tiles import lower_limit
+from yomp._search.layout import ANY, FIRST_DIAGONAL, FLOAT64, STRICT, WATERTIGHT, Cells, Goals, Ground, Queue
+
+# A move is a cell of the 3x3 block round the current one, in row order. Sets of them are bit masks.
+_DOWN, _ACROSS = np.divmod(np.arange(9), 3) - np.ones((2, 1), np.int64)
+_EDGE = np.array([2, 0, 3, 1, 0, 1, 3, 0, 2])
+_STRAIGHT = 0b010101010
+
+
+def _legal_moves() -> np.ndarray:
+    """For each rule on diagonals and each set of open cells, the moves allowed."""
+    is_open = np.arange(512)[:, None] >> np.arange(9) & 1
+    sides = is_open[:, 4 + 3 * _DOWN] + is_open[:, 4 + _ACROSS]
+    table = np.zeros((3, 512), np.int16)
+    for rule, needed in ((ANY, 0), (WATERTIGHT, 1), (STRICT, 2)):
+        table[rule] = (is_open * (sides >= needed)) @ (1 << np.arange(9))
+    return table
+
+
+_LEGAL = _legal_moves()
+# The cheapest cell's corridors are followed some way before the heap is asked again, which keeps to memory
+# that is in the cache. They wait in a small ring; where it overflows, the ground is open and order matters.
+_LEAD, _RING = 512, 8
+
+
+@kernel
+def follow(
+    ground: Ground,
+    values: Cells,
+    goals: Goals,
+    queue: Queue,
+    rows: int,
+    cols: int,
+    keys: np.ndarray,
+    cells: np.ndarray,
+    size: int,
+    steps: int,
+) -> int:
+    """Relax up to `steps` cells from a heap of (cost, row << 32 | col), and give the heap's new size.
+
+    Stops early if the heap is nearly full. Cells of the window's outer halo are lowered but not left from.
+    """
+    costs, weights = float64_at(values.address), ground.weights
+    ring_keys, ring_cells = keys[-_RING:], cells[-_RING:]
+    while size > 0 and steps > 0 and size + 8 * _LEAD + 2 * _RING < len(keys):
+        lower_limit(values, goals, queue)
+        ring_keys[0], ring_cells[0] = keys[0], cells[0]
+        size = _pop(keys, cells, size)
+        first, end = 0, 1
+        while first < end:
+            cost, cell = ring_keys[first % _RING], ring_cells[first % _RING]
+            first += 1
+            row, col = cell >> 32, cell & 0xFFFFFFFF
+            at, weight_at = row * values.pitch + col, row * weights.pitch + col
+            if cost != costs[at] or not (cost < queue.limit[0] and 0 < row < rows - 1 and 0 < col < cols - 1):
+                continue
+            steps -= 1
+            here = _weight(weights, weight_at)
+            moves = _open_moves(ground, weight_at)
+            # Testing each move in turn lets the processor guess its way along a straight corridor.
+            for move in range(9):
+                if not moves >> move & 1:
+                    continue
+                down, across = _DOWN[move], _ACROSS[move]
+                price = _weight(weights, weight_at + down * weights.pitch + across)
+                if not ground.tolls:
+                    price = (here + price) * 0.5 * ground.runs[row + min(down, 0), 0, _EDGE[move]]
+                new, neighbour = cost + price, cell + (down << 32) + across
+                if new < costs[at + down * values.pitch + across]:
+                    costs[at + down * values.pitch + across] = new
+                    if end < _LEAD and end - first < _RING:
+                        ring_keys[end % _RING], ring_cells[end % _RING] = new, neighbour
+                        end += 1
+                    else:
+                        size = _push(keys, cells, size, new, neighbour)
+    return size
+
+
+@inline
+def _weight(weights: Cells, at: int) -> float:
+    if weights.kind == FLOAT64:
+        return float64_at(weights.address)[at]
+    return np.float64(float32_at(weights.address)[at])
+
+
+@inline
+def _open_moves(ground: Ground, at: int) -> int:
+    weights = ground.weights
+    if weights.kind == FLOAT64:
+        is_open = block_below(float64_at(weights.address), at, weights.pitch, inf)
+    else:
+        is_open = block_below(float32_at(weights.address), at, weights.pitch, np.float32(inf))
+    return is_open & _STRAIGHT if ground.edges == FIRST_DIAGONAL else _LEGAL[ground.diagonals, is_open]
+
+
+@inline
+def _push(keys: np.ndarray, cells: np.ndarray, size: int, key: float, cell: int) -> int:
+    place = size
+    while place > 0 and key < keys[(place - 1) >> 1]:
+        keys[place], cells[place] = keys[(place - 1) >> 1], cells[(place - 1) >> 1]
+        place = (place - 1) >> 1
+    keys[place], cells[place] = key, cell
+    return size + 1
+
+
+@inline
+def _pop(keys: np.ndarray, cells: np.ndarray, size: int) -> int:
+    size -= 1
+    place = 0
+    while 2 * place + 1 < size:
+        child = 2 * place + 1
+        child += keys[child + 1] < keys[child]
+        keys[place], cells[place] = keys[child], cells[child]
+        place = child
+    _push(keys, cells, place, keys[size], cells[size])
+    return size

@@ -1,0 +1,186 @@
+"""What each step inside a tile's window costs. NaN or inf forbids a step.
+
+A price depends only on the cells that the step touches, never on where the window lies, so every tile that
+sees a step agrees on it to the bit. Edges that overhang the window get junk, which sweeps shift away.
+"""
+
+from math import inf, nan
+
+import numpy as np
+
+from yomp._runtime.compiler import helper, inline
+from yomp._runtime.intrinsics import address_of, call_pricer
+from yomp._runtime.simd import Row, equal, lane_numbers, load, magnitude, splat, store, where
+from yomp._search.kernels.scratch import (
+    BACKWARD,
+    FACTOR,
+    FORWARD,
+    FRICTION,
+    HEIGHTS,
+    RISE,
+    RUN,
+    SECOND_HALF,
+    SETTLED,
+    TOLLS,
+    Scratch,
+    copy_window,
+)
+from yomp._search.layout import (
+    ANY,
+    AREA,
+    COSTS,
+    EDGE_STEPS,
+    EDGES,
+    FIRST_DIAGONAL,
+    FIRST_KNIGHT,
+    LENGTHS,
+    SIDE,
+    STRICT,
+    Ground,
+)
+
+_OFFSETS = EDGES[:, 0::2] * SIDE + EDGES[:, 1::2]  # of the tail, the head and the two cells passed
+_SPANS = np.abs(EDGE_STEPS)
+_CELL_LENGTHS = np.hypot(*EDGE_STEPS.T)
+
+
+@inline
+def is_symmetric(ground: Ground) -> bool:
+    """Whether opposite steps cost the same, so that only the FORWARD planes are filled."""
+    return ground.model == 0 and not ground.tolls and ground.measure == COSTS
+
+
+@helper
+def price_window(ground: Ground, top: int, left: int, scratch: Scratch) -> int:
+    """Fill the FORWARD and BACKWARD planes. Gives -1, or a cell where the model failed."""
+    _load_layers(ground, top, left, scratch)
+    for edge in range(ground.edges):
+        if ground.model:
+            _measure_slopes(ground, top, left, scratch, edge)
+        else:
+            _price_cells(ground, top, left, scratch, edge)
+    if ground.model:
+        failure = _price_slopes(ground, scratch)
+        if failure >= 0:
+            return failure
+    if ground.measure != COSTS:
+        copy_window(ground.settled, top, left, scratch, SETTLED)
+        for edge in range(ground.edges):
+            _keep_cheapest_ways(ground, scratch, edge)
+    return -1
+
+
+@inline
+def _load_layers(ground: Ground, top: int, left: int, scratch: Scratch) -> None:
+    """Fill FRICTION, with NaN for the barriers of every layer and 1 where the terrain has no friction."""
+    weights = TOLLS if ground.tolls else FRICTION
+    if ground.weights.address:
+        copy_window(ground.weights, top, left, scratch, weights)
+    if ground.model:
+        copy_window(ground.heights, top, left, scratch, HEIGHTS)
+    for at in range(0, AREA, SIDE):
+        weight = load(scratch, weights + at) if ground.weights.address else splat(1.0)
+        is_open = weight < inf
+        if ground.model:
+            is_open = is_open & (magnitude(load(scratch, HEIGHTS + at)) < inf)
+        store(scratch, FRICTION + at, where(is_open, splat(1.0) if ground.tolls else weight, nan))
+
+
+@inline
+def _mean_friction(scratch: Scratch, at: int, edge: int, diagonals: int) -> Row:
+    ends = load(scratch, FRICTION + at + _OFFSETS[edge, 0]) + load(scratch, FRICTION + at + _OFFSETS[edge, 1])
+    if edge < FIRST_DIAGONAL or (edge < FIRST_KNIGHT and diagonals == ANY):
+        return ends * 0.5
+    one = load(scratch, FRICTION + at + _OFFSETS[edge, 2])
+    other = load(scratch, FRICTION + at + _OFFSETS[edge, 3])
+    if edge >= FIRST_KNIGHT:
+        return (ends + (one + other)) * 0.25
+    if diagonals == STRICT:
+        return where((one < inf) & (other < inf), ends * 0.5, nan)
+    return where((one < inf) | (other < inf), ends * 0.5, nan)
+
+
+@inline
+def _run(ground: Ground, row: int, left: int, edge: int) -> Row:
+    runs, spacing = ground.runs, ground.knot_spacing
+    if spacing == 0:
+        return splat(runs[row, 0, edge])
+    # Knots are at least a window apart, so a row of lanes crosses one at most.
+    knot = (ground.first_col + left) // spacing
+    cols = lane_numbers() + (ground.first_col + left - knot * spacing)
+    first, second, third = runs[row, knot, edge], runs[row, knot + 1, edge], runs[row, knot + 2, edge]
+    before = first + cols * ((second - first) / spacing)
+    return where(cols < spacing, before, second + (cols - spacing) * ((third - second) / spacing))
+
+
+@inline
+def _price_cells(ground: Ground, top: int, left: int, scratch: Scratch, edge: int) -> None:
+    for row in range(SIDE - _SPANS[edge, 0]):
+        at = row * SIDE
+        factor = _mean_friction(scratch, at, edge, ground.diagonals)
+        if ground.tolls:
+            store(scratch, FORWARD + edge * AREA + at, factor * load(scratch, TOLLS + at + _OFFSETS[edge, 1]))
+            store(scratch, BACKWARD + edge * AREA + at, factor * load(scratch, TOLLS + at + _OFFSETS[edge, 0]))
+        else:
+            store(scratch, FORWARD + edge * AREA + at, factor * _run(ground, top + row, left, edge))
+
+
+@inline
+def _measure_slopes(ground: Ground, top: int, left: int, scratch: Scratch, edge: int) -> None:
+    """Fill one edge's RISE, RUN and FACTOR. A step that does not exist gets a NaN rise and factor."""
+    for row in range(SIDE):
+        at = row * SIDE
+        plane_at = edge * AREA + at
+        factor = _mean_friction(scratch, at, edge, ground.diagonals)
+        run = _run(ground, top + row, left, edge)
+        tail = load(scratch, HEIGHTS + at + _OFFSETS[edge, 0])
+        head = load(scratch, HEIGHTS + at + _OFFSETS[edge, 1])
+        rise = head - tail
+        lanes_inside = SIDE - _SPANS[edge, 1] if row < SIDE - _SPANS[edge, 0] else 0
+        exists = (factor < inf) & (magnitude(rise) <= ground.max_step) & (lane_numbers() < lanes_inside)
+        if edge >= FIRST_KNIGHT:
+            one = load(scratch, HEIGHTS + at + _OFFSETS[edge, 2])
+            middle = (one + load(scratch, HEIGHTS + at + _OFFSETS[edge, 3])) * 0.5
+            rise, second_rise, run = middle - tail, head - middle, run * 0.5
+            exists = exists & (magnitude(rise) <= ground.max_step) & (magnitude(second_rise) <= ground.max_step)
+            store(scratch, RISE + SECOND_HALF + plane_at, where(exists, second_rise, nan))
+            store(scratch, RUN + SECOND_HALF + plane_at, run)
+        store(scratch, RISE + plane_at, where(exists, rise, nan))
+        store(scratch, RUN + plane_at, run)
+        store(scratch, FACTOR + plane_at, where(exists, factor, nan))
+
+
+@inline
+def _price_slopes(ground: Ground, scratch: Scratch) -> int:
+    """Ask the model about every step at once. Gives -1, or the tail of the step that it failed on."""
+    # A reversed search pays for each step what the opposite step costs.
+    forward, backward = (BACKWARD, FORWARD) if ground.reverse else (FORWARD, BACKWARD)
+    whole = ground.edges * AREA
+    count = whole + SECOND_HALF if ground.edges > FIRST_KNIGHT else whole
+    base = address_of(scratch)
+    rises, runs = base + 8 * RISE, base + 8 * RUN
+    failure = call_pricer(ground.model, rises, runs, base + 8 * forward, base + 8 * backward, count, ground.parameters)
+    if failure >= 0:
+        edge = (failure if failure < whole else failure - SECOND_HALF) // AREA
+        return failure % AREA + _OFFSETS[edge, 0]
+    for plane in (FORWARD, BACKWARD):
+        for at in range(0, whole, SIDE):
+            cost = load(scratch, plane + at)
+            if at >= FIRST_KNIGHT * AREA:
+                cost = cost + load(scratch, plane + SECOND_HALF + at)
+            store(scratch, plane + at, cost * load(scratch, FACTOR + at))
+    return -1
+
+
+@inline
+def _keep_cheapest_ways(ground: Ground, scratch: Scratch, edge: int) -> None:
+    """Forbid each step that is on no cheapest way of the earlier search, and reprice the rest."""
+    price = _CELL_LENGTHS[edge] if ground.measure == LENGTHS else 0.0
+    forward, backward = FORWARD + edge * AREA, BACKWARD + edge * AREA
+    priced_backward = backward if ground.model or ground.tolls else forward
+    for at in range(0, AREA, SIDE):
+        tail = load(scratch, SETTLED + at + _OFFSETS[edge, 0])
+        head = load(scratch, SETTLED + at + _OFFSETS[edge, 1])
+        there, back = load(scratch, forward + at), load(scratch, priced_backward + at)
+        store(scratch, forward + at, where(equal(tail + there, head) & (head < inf), price, nan))
+        store(scratch, backward + at, where(equal(head + back, tail) & (tail < inf), price, nan))

@@ -1,0 +1,104 @@
+"""Relax a priced window until no step can lower any cell.
+
+A sweep carries costs through one quarter of the compass, a whole row at a time. Down and up run on the
+window, right and left on its transpose. A sweep only visits rows that a change can have reached.
+"""
+
+from yomp._runtime.compiler import helper, inline
+from yomp._runtime.intrinsics import highest_bit, lowest_bit
+from yomp._runtime.simd import bits, lesser, load, shift_left, shift_right, store
+from yomp._search.kernels.scratch import (
+    BACKWARD,
+    FORWARD,
+    TURNED_BACKWARD,
+    TURNED_FORWARD,
+    TURNED_VALUES,
+    VALUES,
+    Scratch,
+    turn,
+)
+from yomp._search.layout import AREA, FIRST_DIAGONAL, FIRST_KNIGHT, SIDE
+
+_ALL = (1 << SIDE) - 1
+
+
+@helper
+def relax(scratch: Scratch, edges: int, symmetric: bool) -> None:
+    """Bring VALUES to its fixed point."""
+    backward = FORWARD if symmetric else BACKWARD
+    turned_backward = TURNED_FORWARD if symmetric else TURNED_BACKWARD
+    _turn_prices(scratch, edges, FORWARD, backward, TURNED_FORWARD)
+    if not symmetric:
+        _turn_prices(scratch, edges, BACKWARD, FORWARD, TURNED_BACKWARD)
+
+    # Bit masks of the rows (or columns) that have changed since each sweep last saw them.
+    down = up = right = left = _ALL
+    values, turned_values = VALUES, TURNED_VALUES
+    forward, turned_forward = FORWARD, TURNED_FORWARD
+    while True:
+        rows, cols = _sweep(scratch, values, forward, edges, down, 1)
+        down, more_cols = _sweep(scratch, values, backward, edges, up | rows, -1)
+        right, left, up = right | cols | more_cols, left | cols | more_cols, 0
+        if right | left == 0:
+            break
+        turn(scratch, values, turned_values)
+        values, turned_values = turned_values, values
+        forward, turned_forward = turned_forward, forward
+        backward, turned_backward = turned_backward, backward
+        down, up, right, left = right, left, down, up
+    if values != VALUES:
+        turn(scratch, values, turned_values)
+
+
+@helper
+def _turn_prices(scratch: Scratch, edges: int, same: int, opposite: int, turned: int) -> None:
+    """Lay out the prices of sideways steps as those of upright steps on the transposed window."""
+    turn(scratch, same + AREA, turned)
+    # Transposing swaps the tail and head of an edge that runs down and to the left.
+    if edges > FIRST_DIAGONAL:
+        turn(scratch, same + 2 * AREA, turned + 2 * AREA)
+        turn(scratch, opposite + 3 * AREA, turned + 3 * AREA)
+    if edges > FIRST_KNIGHT:
+        turn(scratch, same + 6 * AREA, turned + 4 * AREA)
+        turn(scratch, opposite + 7 * AREA, turned + 5 * AREA)
+
+
+@inline
+def _sweep(scratch: Scratch, values: int, prices: int, edges: int, changed: int, step: int) -> tuple[int, int]:
+    """Carry costs down (step 1) or up (-1) from the `changed` rows. Gives the rows and columns lowered."""
+    knights = edges > FIRST_KNIGHT
+    pending = _reached_from(changed, step, knights)
+    rows = cols = 0
+    if pending == 0:
+        return rows, cols
+    rightward, leftward = (2 * AREA, 3 * AREA) if step > 0 else (3 * AREA, 2 * AREA)
+    row = lowest_bit(pending) if step > 0 else highest_bit(pending)
+    previous = load(scratch, values + (row - step) * SIDE)
+    while pending:
+        at = prices + (row - 1 if step > 0 else row) * SIDE
+        old = load(scratch, values + row * SIDE)
+        new = lesser(previous + load(scratch, at), old)
+        if knights and 0 <= row - 2 * step < SIDE:
+            far = load(scratch, values + (row - 2 * step) * SIDE)
+            far_at = at + 2 * AREA - (SIDE if step > 0 else 0)
+            new = lesser(shift_left(far) + load(scratch, far_at + leftward), new)
+            new = lesser(shift_right(far + load(scratch, far_at + rightward)), new)
+        if edges > FIRST_DIAGONAL:
+            new = lesser(shift_left(previous) + load(scratch, at + leftward), new)
+            new = lesser(shift_right(previous + load(scratch, at + rightward)), new)
+        store(scratch, values + row * SIDE, new)
+        lowered = bits(new < old)
+        this_row = (1 << row) if lowered else 0
+        rows |= this_row
+        cols |= lowered
+        pending = pending & ~(1 << row) | _reached_from(this_row, step, knights)
+        previous = new
+        row += step
+    return rows, cols
+
+
+@inline
+def _reached_from(rows: int, step: int, knights: bool) -> int:
+    if step > 0:
+        return (rows << 1 | (rows << 2 if knights else 0)) & _ALL
+    return rows >> 1 | (rows >> 2 if knights else 0)

@@ -1,0 +1,227 @@
+"""The search: take the tile that is pending the lowest cost, relax it, and wake the neighbours it can lower.
+
+Values only fall, and each is the cost of a real path, so any order of tiles ends at the same fixed point:
+Dijkstra's answer. That lets threads share one search. Only a tile's taker writes the cells it owns, and a
+stale halo is harmless, because whoever lowered it wakes the tile again.
+"""
+
+from math import inf, sqrt
+
+import numpy as np
+
+from yomp._runtime.compiler import helper, inline, kernel
+from yomp._runtime.intrinsics import (
+    atomic_min,
+    atomic_read,
+    atomic_swap,
+    count_bits,
+    float64_at,
+    lowest_bit,
+    store_float64,
+    store_uint32,
+)
+from yomp._runtime.simd import bits, lane_numbers, least, lesser, load, splat, store, where
+from yomp._search.kernels.pricing import is_symmetric, price_window
+from yomp._search.kernels.scratch import LOADED, SETTLED, VALUES, Scratch, cell_size, copy_window, prefetch_window
+from yomp._search.kernels.sweeps import relax
+from yomp._search.kernels.tile_queue import lock, offer, take, unlock
+from yomp._search.layout import (
+    AREA,
+    FAILED,
+    FAILED_COL,
+    FAILED_ROW,
+    FINISHED,
+    IDLE,
+    LABELS,
+    LOWERED,
+    PAUSED,
+    REACHED,
+    SIDE,
+    SIZE,
+    STARVED,
+    VISITS,
+    WORKING,
+    WORST_GOAL,
+    Cells,
+    Goals,
+    Ground,
+    Queue,
+)
+
+BATCH = 32
+_PATIENCE = 20_000  # looks at an empty queue before a thread gives its core back
+
+
+@kernel
+def work(
+    ground: Ground,
+    values: Cells,
+    goals: Goals,
+    queue: Queue,
+    scratch_address: int,
+    batch: np.ndarray,
+    visits: int,
+) -> int:
+    """Visit about `visits` tiles. Gives PAUSED, STARVED or FINISHED.
+
+    Tiles are taken in batches, which shares the cost of the lock and lets the next tile be prefetched.
+    """
+    scratch, state = float64_at(scratch_address), queue.state
+    stride = SIDE - 2 * ground.halo
+    taken = lowered = reached = 0
+    while True:
+        lock(queue)
+        for index in range(taken):
+            _release(queue, batch[0, index], batch[1, index])
+        state[WORKING] -= taken
+        state[VISITS] += taken
+        state[LOWERED] += lowered
+        state[REACHED] += reached
+        visits -= taken
+        lower_limit(values, goals, queue)
+        taken = _take_batch(queue, batch) if visits > 0 and not state[FAILED] else 0
+        # Only the lock's holder can tell: a tile that changes hands is for a moment in neither count.
+        is_over = state[FAILED] != 0 or state[SIZE] + state[WORKING] == 0
+        unlock(queue)
+        lowered = reached = 0
+        if taken == 0 and is_over:
+            return FINISHED
+        if taken == 0 and (visits <= 0 or not _wait_for_tiles(queue)):
+            return PAUSED if visits <= 0 else STARVED
+
+        for index in range(taken):
+            if index + 1 < taken:
+                top, left = _corner(queue, batch[0, index + 1], stride)
+                prefetch_window(values, top, left)
+                prefetch_window(ground.weights, top, left)
+                prefetch_window(ground.heights, top, left)
+                prefetch_window(ground.settled, top, left)
+            tile = batch[0, index]
+            batch[1, index] = 0
+            top, left = _corner(queue, tile, stride)
+            atomic_swap(queue.pending, tile, inf)
+            failure = price_window(ground, top, left, scratch)
+            if failure >= 0:
+                if not atomic_swap(state, FAILED, 1):
+                    state[FAILED_ROW], state[FAILED_COL] = top + failure // SIDE, left + failure % SIDE
+                continue
+            copy_window(values, top, left, scratch, LOADED)
+            for at in range(0, AREA, SIDE):
+                store(scratch, VALUES + at, load(scratch, LOADED + at))
+            relax(scratch, ground.edges, is_symmetric(ground))
+            fallen, newly_reached = _write_back(values, top, left, ground.halo, scratch)
+            lowered, reached = lowered + fallen, reached + newly_reached
+            if fallen:
+                batch[1, index] = _wake_neighbours(ground, goals, queue, tile, top, left, scratch)
+
+
+@inline
+def _corner(queue: Queue, tile: int, stride: int) -> tuple[int, int]:
+    return (tile // queue.width - 1) * stride, (tile % queue.width - 1) * stride
+
+
+@inline
+def _release(queue: Queue, tile: int, woken: int) -> None:
+    """Offer a visited tile and the neighbours that it woke: bits of a 3x3 block, in row order."""
+    queue.places[tile] = IDLE
+    woken |= 1 << 4
+    while woken:
+        neighbour = lowest_bit(woken)
+        woken &= woken - 1
+        offer(queue, tile + (neighbour // 3 - 1) * queue.width + neighbour % 3 - 1)
+
+
+@inline
+def _take_batch(queue: Queue, batch: np.ndarray) -> int:
+    # A batch is a small part of the front, so that tiles stay nearly in order.
+    most = min(BATCH, 1 + queue.state[SIZE] // 8)
+    taken = 0
+    while taken < most and queue.state[SIZE] > 0:
+        worthwhile = queue.keys[0] < queue.limit[0]
+        tile = take(queue)
+        if worthwhile:
+            batch[0, taken] = tile
+            taken += 1
+        else:
+            queue.places[tile] = IDLE
+    queue.state[WORKING] += taken
+    return taken
+
+
+@inline
+def _wait_for_tiles(queue: Queue) -> bool:
+    """Whether the queue is worth another look under the lock."""
+    for _ in range(_PATIENCE):  # noqa: SIM110
+        if atomic_read(queue.state, SIZE) or atomic_read(queue.state, WORKING) == 0:
+            return True
+    return False
+
+
+@inline
+def lower_limit(values: Cells, goals: Goals, queue: Queue) -> None:
+    """Nothing dearer than the dearest goal matters. That goal only changes when its own cost falls."""
+    if not goals.stops:
+        return
+    costs, cells, worst = float64_at(values.address), goals.cells, queue.state[WORST_GOAL]
+    if costs[cells[worst, 0] * values.pitch + cells[worst, 1]] == queue.limit[1]:
+        return
+    highest = -1.0
+    for goal in range(len(cells)):
+        cost = costs[cells[goal, 0] * values.pitch + cells[goal, 1]]
+        if cost > highest:
+            highest, queue.state[WORST_GOAL] = cost, goal
+    queue.limit[1] = highest
+    # The margin keeps ties, and covers rounding in the lower bound.
+    queue.limit[0] = min(queue.limit[0], highest * (1 + 1e-9) + 1e-300)
+
+
+@helper
+def _write_back(values: Cells, top: int, left: int, halo: int, scratch: Scratch) -> tuple[int, int]:
+    """Store the owned cells that fell. Gives how many did, and how many of them had not been reached before."""
+    owned = (lane_numbers() < SIDE - halo) & (halo <= lane_numbers())
+    size = cell_size(values)
+    lowered = newly_reached = 0
+    for row in range(halo, SIDE - halo):
+        new, old = load(scratch, VALUES + row * SIDE), load(scratch, LOADED + row * SIDE)
+        fell = (new < old) & owned
+        address = values.address + ((top + row) * values.pitch + left) * size
+        if size == 8:
+            store_float64(address, new, fell)
+        else:
+            store_uint32(address, new, fell)
+        lowered += count_bits(bits(fell))
+        newly_reached += count_bits(bits(fell & (inf <= old)))
+    return lowered, newly_reached
+
+
+@inline
+def _wake_neighbours(
+    ground: Ground, goals: Goals, queue: Queue, tile: int, top: int, left: int, scratch: Scratch
+) -> int:
+    """Tell each neighbour the lowest cost that fell among its cells in the halo."""
+    halo = ground.halo
+    costs = SETTLED if ground.measure == LABELS else VALUES  # labels spread in the order that costs did
+    bounds = (0, halo, SIDE - halo, SIDE)
+    woken = 0
+    for down in range(3):
+        lowest = splat(inf)
+        for at in range(bounds[down] * SIDE, bounds[down + 1] * SIDE, SIDE):
+            fell = load(scratch, VALUES + at) < load(scratch, LOADED + at)
+            lowest = lesser(where(fell, load(scratch, costs + at), inf), lowest)
+        for across in range(3):
+            theirs = (bounds[across] <= lane_numbers()) & (lane_numbers() < bounds[across + 1])
+            if bits(theirs & (lowest < inf)) == 0 or (down == 1 and across == 1):
+                continue
+            key = least(where(theirs, lowest, inf))
+            if goals.row_rate > 0:
+                rows = _gap(goals.cells[0, 0], top + bounds[down], top + bounds[down + 1]) * goals.row_rate
+                cols = _gap(goals.cells[0, 1], left + bounds[across], left + bounds[across + 1]) * goals.col_rate
+                key += sqrt(rows * rows + cols * cols)
+            if key < atomic_min(queue.pending, tile + (down - 1) * queue.width + across - 1, key):
+                woken |= 1 << (3 * down + across)
+    return woken
+
+
+@inline
+def _gap(position: int, start: int, stop: int) -> int:
+    return max(start - position, position - (stop - 1), 0)

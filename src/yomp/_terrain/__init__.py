@@ -1,0 +1,1 @@
+"""What the ground is (`Layers`), what a move costs (`StepRule`), and `Terrain`, which holds the two."""

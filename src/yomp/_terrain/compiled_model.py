@@ -1,0 +1,70 @@
+"""A model made ready for the kernels to call."""
+
+import ctypes
+import threading
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from yomp._grid.window import Cell
+from yomp._runtime.errors import InputError
+from yomp._search.layout import SIDE
+from yomp._terrain.models import Model
+
+
+class Pricer:
+    """Compiles on first use, so that a terrain that is never searched never loads Numba."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self._compiled: Any = None
+        self._lock = threading.Lock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Pricer, (self.model,)
+
+    @property
+    def address(self) -> int:
+        if self._compiled is None:
+            from yomp._terrain.kernels.formulas import family_pricer
+            from yomp._terrain.kernels.own_model import own_pricer
+
+            with self._lock:
+                if self._compiled is None:
+                    model = self.model
+                    self._compiled = own_pricer(model.function) if model.function else family_pricer(model.family)
+        return int(self._compiled.address)
+
+    @property
+    def runs_in_python(self) -> bool:
+        """Known once `address` has been asked for."""
+        return hasattr(self._compiled, "interruption")
+
+    def new_parameters(self) -> NDArray[np.float64]:
+        """Each search gets its own, since a failing model writes the step into them."""
+        return np.array(self.model.parameters, np.float64)
+
+    def costs(self, rises: Any, run: float) -> NDArray[np.float64]:
+        count = np.size(rises)
+        planes, parameters = np.zeros((4, -(-count // SIDE) * SIDE)), self.new_parameters()
+        planes[0, :count], planes[1] = rises, run
+        price = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 7)(self.address)
+        if price(*(plane.ctypes.data for plane in planes), planes.shape[1], parameters.ctypes.data) >= 0:
+            self.raise_failure(parameters, None)
+        return planes[2, :count]
+
+    def raise_failure(self, parameters: NDArray[np.float64], cell: Cell | None) -> None:
+        if interruption := getattr(self._compiled, "interruption", None):
+            self._compiled.interruption = None
+            raise interruption
+        assert self.model.function is not None
+        rise, run = parameters.tolist()
+        step = f"a step of rise {rise:.10g} and run {run:.10g}" + (f" at cell {cell}" if cell else "")
+        remedy = "A model must return a cost of 0 or more, or inf to forbid the step."
+        try:
+            with np.errstate(all="ignore"):
+                cost = self.model.function(rise, run)
+        except Exception as error:
+            raise InputError(f"The model {self.model.name} raised {error!r} for {step}. {remedy}") from error
+        raise InputError(f"The model {self.model.name} gave {cost} for {step}. {remedy}")

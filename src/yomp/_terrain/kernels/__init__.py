@@ -1,0 +1,1 @@
+"""The movement models as compiled code."""

@@ -1,0 +1,136 @@
+"""The families of slope formula, each compiled on first use into a function that the search calls by address.
+
+A formula takes a row of rises, runs and slopes and the model's parameters, and gives the steps' costs.
+"""
+
+import functools
+import math
+from typing import Any
+
+import numpy as np
+from numba import types
+
+from yomp._runtime.compiler import callback, inline
+from yomp._runtime.simd import Row, exponent_from_low_bits, lesser, load, magnitude, splat, store, where
+from yomp._search.layout import SIDE
+
+_FLOATS = types.CPointer(types.float64)
+PRICER = types.int64(_FLOATS, _FLOATS, _FLOATS, _FLOATS, types.int64, _FLOATS)
+"""(rises, runs, forward costs, backward costs, count, parameters) -> -1, or the index of a failure."""
+
+Parameters = Any
+
+_EXP_TERMS = np.array([1 / math.factorial(power) for power in range(11, -1, -1)])
+_ATAN_TERMS = np.array([(-1) ** term / (2 * term + 1) for term in range(17, -1, -1)])
+# Adding this rounds to a whole number, and leaves it, with the exponent's bias, in the low bits.
+_ROUNDER = 1.5 * 2.0**52 + 1023
+_LN2 = math.log(2)
+
+
+@inline
+def _exp(x: Row) -> Row:
+    """Good to about 1e-14, from 2**whole * exp(rest)."""
+    x = where(x < -700.0, -700.0, lesser(x, 700.0))
+    rounded = x * (1 / _LN2) + _ROUNDER
+    rest = x - (rounded - _ROUNDER) * _LN2
+    # Odd and even powers are summed apart, which halves the chain that each result waits for.
+    square, odd, even = rest * rest, splat(_EXP_TERMS[0]), splat(_EXP_TERMS[1])
+    for term in range(2, len(_EXP_TERMS), 2):
+        odd, even = odd * square + _EXP_TERMS[term], even * square + _EXP_TERMS[term + 1]
+    return (odd * rest + even) * exponent_from_low_bits(rounded)
+
+
+@inline
+def _atan(x: Row) -> Row:
+    size = magnitude(x)
+    folded = lesser(1.0 / size, size)
+    near_zero = folded < math.tan(math.pi / 8)
+    small = where(near_zero, folded, (folded - 1.0) / (folded + 1.0))
+    series = splat(0.0)
+    for term in range(len(_ATAN_TERMS)):
+        series = series * (small * small) + _ATAN_TERMS[term]
+    angle = series * small + where(near_zero, 0.0, math.pi / 4)
+    angle = where(size <= 1.0, angle, math.pi / 2 - angle)
+    return where(x < 0.0, 0.0 - angle, angle)
+
+
+@inline
+def _banded(slope: Row, parameters: Parameters) -> Row:
+    """Parameters: bands, terms, then for each band its lowest slope and its terms, highest power first."""
+    bands, terms = int(parameters[0]), int(parameters[1])
+    value = splat(0.0)
+    for start in range(2, 2 + bands * (terms + 1), terms + 1):
+        polynomial = splat(parameters[start + 1])
+        for term in range(start + 2, start + terms + 1):
+            polynomial = polynomial * slope + parameters[term]
+        value = where(parameters[start] <= slope, polynomial, value)
+    return value
+
+
+@inline
+def _banded_pace(rise: Row, run: Row, slope: Row, parameters: Parameters) -> Row:
+    return run * _banded(slope, parameters)
+
+
+@inline
+def _banded_speed(rise: Row, run: Row, slope: Row, parameters: Parameters) -> Row:
+    speed = _banded(slope, parameters)
+    return where(speed <= 0.0, math.inf, run / speed)
+
+
+@inline
+def _exponential(rise: Row, run: Row, slope: Row, parameters: Parameters) -> Row:
+    best_pace, steepness, best_slope = parameters[0], parameters[1], parameters[2]
+    return run * best_pace * _exp(magnitude(slope - best_slope) * steepness)
+
+
+@inline
+def _gaussian(rise: Row, run: Row, slope: Row, parameters: Parameters) -> Row:
+    slowest, peak, best_slope, sharpness = parameters[0], parameters[1], parameters[2], parameters[3]
+    offset = slope - best_slope
+    return run / (slowest + peak * _exp(offset * offset * -sharpness))
+
+
+@inline
+def _lorentzian(rise: Row, run: Row, slope: Row, parameters: Parameters) -> Row:
+    best_angle, width, area, base, tilt = (
+        parameters[0],
+        parameters[1],
+        parameters[2],
+        parameters[3],
+        parameters[4],
+    )
+    angle = _atan(slope) * (180 / math.pi)
+    offset = (angle - best_angle) * (1 / width)
+    return run / (area / (math.pi * width) / (1.0 + offset * offset) + base + angle * tilt)
+
+
+@inline
+def _squared_climb(rise: Row, run: Row, slope: Row, parameters: Parameters) -> Row:
+    return where(rise <= 0.0, 1.0, rise * rise)
+
+
+_FAMILIES = {
+    "banded_pace": _banded_pace,
+    "banded_speed": _banded_speed,
+    "exponential": _exponential,
+    "gaussian": _gaussian,
+    "lorentzian": _lorentzian,
+    "squared_climb": _squared_climb,
+}
+
+
+@functools.cache
+def family_pricer(family: str) -> Any:
+    formula = _FAMILIES[family]
+
+    def price(rises: Any, runs: Any, forward: Any, backward: Any, count: int, parameters: Parameters) -> int:
+        for at in range(0, count, SIDE):
+            rise, run = load(rises, at), load(runs, at)
+            slope = rise / run
+            store(forward, at, formula(rise, run, slope, parameters))
+            store(backward, at, formula(0.0 - rise, run, 0.0 - slope, parameters))
+        return -1
+
+    price.__name__ = price.__qualname__ = family  # names the cache entry and the machine code's symbol
+    return callback(price, PRICER)

@@ -1,0 +1,140 @@
+"""A window of a terrain, checked and laid out as the kernels read it."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from yomp._grid.grid import Grid, float_type, marked
+from yomp._grid.lengths import Metric
+from yomp._grid.window import CellArray, Window, crop_or_pad
+from yomp._runtime.memory import require_memory
+from yomp._runtime.threads import ThreadPool
+from yomp._terrain.alignment import least_cost, reject_fillers
+from yomp._terrain.steepness import ground_slopes
+
+
+@dataclass(frozen=True)
+class LayerWindow:
+    """Each array covers `window`, with NaN beyond the raster. A cell is open if it is finite in both."""
+
+    window: Window
+    heights: NDArray[Any] | None
+    weights: NDArray[Any] | None  # friction or tolls, and every barrier that is not a missing height
+    runs: NDArray[np.float64]
+    least_weight: float
+    highest: float
+
+    def heights_at(self, cells: CellArray) -> NDArray[np.float64]:
+        assert self.heights is not None
+        return self.heights[tuple((cells - self.window.corner).T)].astype(np.float64)
+
+    def weights_at(self, cells: CellArray) -> NDArray[np.float64]:
+        assert self.weights is not None
+        return self.weights[tuple((cells - self.window.corner).T)].astype(np.float64)
+
+    def is_open(self, cells: CellArray) -> NDArray[np.bool_]:
+        return self._open(tuple((cells - self.window.corner).T))
+
+    def open_in(self, window: Window) -> NDArray[np.bool_]:
+        return self._open(window.within(self.window))
+
+    def _open(self, index: Any) -> NDArray[np.bool_]:
+        layers = [np.isfinite(layer[index]) for layer in (self.heights, self.weights) if layer is not None]
+        return layers[0] & layers[-1]
+
+    def slopes_at(self, cells: CellArray, metric: Metric) -> NDArray[np.float64]:
+        assert self.heights is not None
+        blocks = sliding_window_view(self.heights, (3, 3))[tuple((cells - self.window.corner - 1).T)]
+        return ground_slopes(blocks, metric.runs_at(cells))
+
+
+def padded_array(shape: tuple[int, int], dtype: Any) -> NDArray[Any]:
+    """Rows are an odd number of cache lines apart: at a power of two, a tile's rows evict one another."""
+    line = 64 // np.dtype(dtype).itemsize
+    return np.empty((shape[0], (-(-shape[1] // line) | 1) * line), dtype)[:, : shape[1]]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """What a patch is made from."""
+
+    metric: Metric
+    layers: dict[str, Grid]
+    pace_per_kmh: float  # the friction that a speed of 1 km/h stands for
+    max_slope: float | None
+
+    def prepare(self, window: Window) -> LayerWindow:
+        georef = self.metric.georef
+        inside = window.intersection(georef.window)
+        types = {role: float_type(grid._read(Window(0, 0, 1, 1)).dtype) for role, grid in self.layers.items()}
+        size = sum(
+            dtype.itemsize * (1 if self.layers[role]._values is not None else 2) for role, dtype in types.items()
+        )
+        require_memory(window.size * size, "Holding {:,} x {:,} cells of {}".format(*inside.shape, georef.name))
+
+        heights, highest = None, math.nan
+        if grid := self.layers.get("elevation"):
+            heights = _padded(grid._read(inside), inside, window, types["elevation"])
+            highest = reject_fillers(heights, window, grid)[1]
+        weights, least_weight = self._weights(inside, window)
+        if weights is None and ("barriers" in self.layers or self.max_slope is not None):
+            weights = _padded(np.ones((), np.float32), inside, window, np.float32)
+        if weights is not None:
+            self._close_barriers(weights, inside, window)
+        for layer in (heights, weights):
+            if layer is not None:
+                layer.flags.writeable = False
+        runs = self.metric.runs(np.arange(window.top, window.bottom))
+        return LayerWindow(window, heights, weights, runs, least_weight, highest)
+
+    def _weights(self, inside: Window, window: Window) -> tuple[NDArray[Any] | None, float]:
+        weights, least = None, 1.0
+        for role in ("friction", "toll", "speed"):
+            if grid := self.layers.get(role):
+                given = grid._read(inside)
+                layer = _padded(given, inside, window, np.float64 if role == "speed" else float_type(given.dtype))
+                least = least_cost(layer, window, role, grid)
+                if role == "speed":
+                    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+                        layer[np.isinf(layer)] = np.nan
+                        np.divide(self.pace_per_kmh, np.abs(layer, out=layer), out=layer)
+                        if weights is not None:
+                            layer *= weights
+                    least = least_cost(layer, window, role, grid)
+                weights = layer
+        return weights, least
+
+    def _close_barriers(self, weights: NDArray[Any], inside: Window, window: Window) -> None:
+        for strip in inside.strips():
+            if grid := self.layers.get("barriers"):
+                weights[strip.within(window)][marked(grid._read(strip))] = np.nan
+            if self.max_slope is not None:
+                # The margin keeps ground of exactly the limit open.
+                weights[strip.within(window)][self._slopes(strip) > self.max_slope + 1e-9] = np.nan
+
+    def _slopes(self, strip: Window) -> NDArray[np.float64]:
+        known = strip.grown(1).intersection(self.metric.georef.window)
+        heights = crop_or_pad(self.layers["elevation"]._read(known).astype(np.float64), known, strip.grown(1), np.nan)
+        if self.metric.knot_spacing:
+            runs = self.metric.runs_at(strip.cells().reshape(-1, 2)).reshape(*strip.shape, -1)
+        else:
+            runs = self.metric.runs(np.arange(strip.top, strip.bottom))
+        return ground_slopes(sliding_window_view(heights, (3, 3)), runs)
+
+
+def _padded(values: NDArray[Any], inside: Window, window: Window, dtype: Any) -> NDArray[Any]:
+    array = padded_array(window.shape, dtype)
+    rows, cols = inside.within(window)
+    array[: rows.start] = array[rows.stop :] = np.nan
+
+    def copy(strip: Window) -> None:
+        band = array[strip.within(window)[0]]
+        band[:, cols] = values[strip.within(inside)] if values.ndim else values
+        band[:, : cols.start] = band[:, cols.stop :] = np.nan
+
+    ThreadPool.of(None, None).map(copy, inside.strips())
+    return array

@@ -1,0 +1,34 @@
+"""Warnings about layers that are legal, but unlikely to mean what yomp has to take them for."""
+
+from yomp._grid.georeference import Georeference
+from yomp._grid.grid import Grid
+from yomp._runtime.errors import warn
+
+_HIGHEST_ON_EARTH = 8900
+_EQUATOR = 40e6  # metres
+
+
+def doubt_heights(georef: Georeference, elevation: Grid, highest: float) -> None:
+    if elevation._provenance.metres_per_unit is not None or georef.crs is None or not georef.is_on_earth:
+        return
+    in_feet = "foot" in georef.crs.axis_info[0].unit_name.lower()
+    if in_feet or highest > _HIGHEST_ON_EARTH:
+        doubt = "its coordinates are in feet" if in_feet else f"they reach {highest:,.0f}"
+        warn(
+            f"The heights of {georef.name} are taken as metres, but {doubt}. "
+            "Say which they are with --z-unit ft or --z-unit m (z_unit= in yomp.read)."
+        )
+
+
+def doubt_mask(grid: Grid, role: str) -> None:
+    if grid._values is not None and grid._values.dtype == bool and not grid._values.all():
+        warn(f"The {role} layer is a mask, so its False cells cost nothing. If they are walls, pass barriers=~mask.")
+
+
+def doubt_seam(georef: Georeference) -> None:
+    west, _, east, _ = georef.bounds()
+    if georef.is_on_earth and east - west > (359 if georef.is_geographic else 0.8 * _EQUATOR):
+        warn(
+            f"{georef.name} goes round the world, but no way crosses from its east edge to its west. "
+            "If that matters, centre the raster on the area of interest."
+        )

@@ -1,0 +1,1 @@
+"""Quantities, durations and points, as people write and read them."""
