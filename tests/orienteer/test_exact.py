@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 import pytest
-from orienteer.twin import brute_force, random_problem, walk
+from orienteer.twin import brute_force, evaluate, random_problem
 
 from yomp._orienteer import Itinerary, budget_trail, orienteer
 from yomp._runtime.errors import NoRouteError
@@ -25,7 +25,7 @@ def test_agrees_with_brute_force(sites):
                 orienteer(**problem)
             continue
         found = orienteer(**problem)
-        assert walk(found.order, **problem) == (found.score, found.cost), seed
+        assert evaluate(found.order, **problem) == (found.score, found.cost), seed
         assert (found.score, found.cost) == pytest.approx(expected, rel=1e-12, abs=0), seed
         assert (found.optimal, found.bound) == (True, found.score)
 
@@ -53,7 +53,7 @@ def test_staying_home_ignores_the_diagonal():
     assert orienteer([[np.nan, 9], [9, -1]], [2, 1], 0) == Itinerary((0, 0), 2, 0, True, 2)
 
 
-def test_worthless_site_is_used_as_a_short_cut():
+def test_site_without_a_prize_is_used_as_a_short_cut():
     costs = [[0, 1, 50], [50, 0, 1], [1, 50, 0]]
     assert orienteer(costs, [0, 0, 1], 100).order == (0, 1, 2, 0)
 
@@ -79,6 +79,7 @@ def test_trail_counts_the_start_once():
 def test_result_is_frozen_and_prints_well():
     found = orienteer(line(0, 1), [0, 3], 2)
     assert str(found) == "Score 3 at cost 2 (optimal)\n0 -> 1 -> 0"
+    assert found.warnings == ()
     with pytest.raises(dataclasses.FrozenInstanceError):
         found.score = 4
     long = str(Itinerary(tuple(range(100)), 5, 1, False, 7))

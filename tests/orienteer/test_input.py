@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from orienteer.twin import mountain_day
 
-from yomp._orienteer import MAX_SITES, orienteer
+from yomp._orienteer import MAX_SITES, check_effort, orienteer
 from yomp._runtime.errors import InputError, NoRouteError
 
 SOUND = {"costs": [[0, 1, 2], [1, 0, 1], [2, 1, 0]], "prizes": [0, 1, 1], "budget": 4}
@@ -48,6 +48,12 @@ def test_bad_input_is_named(change, message):
         orienteer(**SOUND | change)
 
 
+def test_effort_can_be_checked_without_a_problem():
+    assert check_effort(np.float32(2), None, np.int8(3)) == (2, None, 3)
+    with pytest.raises(InputError, match="iterations is -1"):
+        check_effort(2, -1, 3)
+
+
 def test_too_many_sites_are_refused_before_the_matrix_is_read():
     costs = np.broadcast_to(np.float32(1), (10**6, 10**6))
     with pytest.raises(InputError, match=f"more than the {MAX_SITES:,}"):
@@ -68,8 +74,7 @@ def test_impossible_tour_is_explained(change, message):
 
 
 @pytest.mark.parametrize(
-    "convert",
-    [np.asfortranarray, np.float32, np.uint8, np.ma.masked_array, lambda costs: np.array(costs, dtype=">f8")],
+    "convert", [np.asfortranarray, np.float32, np.uint8, np.ma.masked_array, lambda costs: np.array(costs, dtype=">f8")]
 )
 def test_any_kind_of_array_is_taken(convert):
     assert orienteer(**SOUND | {"costs": convert(SOUND["costs"])}, required={np.int8(1)}) == orienteer(**SOUND)
@@ -93,6 +98,6 @@ import sys
 from yomp._orienteer import orienteer
 assert "numba" not in sys.modules
 orienteer(**{SOUND})
-assert not {{"yomp._orienteer.kernels.anneal", "yomp._orienteer.kernels.simplex"}} & set(sys.modules)
+assert not {{"yomp._orienteer.kernels.anneal", "highspy"}} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from orienteer.twin import mountain_day, random_problem, walk
+from orienteer.twin import evaluate, mountain_day, random_problem
 
 from yomp._orienteer import orienteer
 from yomp._runtime.errors import NoRouteError
@@ -25,7 +25,7 @@ def test_twenty_sites_are_exact_whatever_the_limit(seed):
     problem = random_problem(seed, 20) | {"required": ()}
     found = orienteer(**problem, time_limit=0)
     assert found.optimal
-    assert walk(found.order, **problem) == (found.score, found.cost)
+    assert evaluate(found.order, **problem) == (found.score, found.cost)
 
 
 @pytest.mark.parametrize("equal", [False, True])
@@ -34,7 +34,7 @@ def test_thirty_sites_in_the_mountains_are_proven(clusters, equal):
     problem = mountain_day(1, clusters, equal)
     found = orienteer(**problem, iterations=100_000)
     assert (found.optimal, found.bound) == (True, found.score)
-    assert walk(found.order, **problem) == (found.score, found.cost)
+    assert evaluate(found.order, **problem) == (found.score, found.cost)
 
 
 def test_bound_of_an_unfinished_search_holds():
@@ -50,7 +50,7 @@ def test_bound_of_an_unfinished_search_holds():
 def test_a_thousand_sites_give_a_feasible_tour(limit):
     problem = scattered(1001)
     found = orienteer(**problem, **limit)
-    assert walk(found.order, **problem) == (found.score, found.cost)
+    assert evaluate(found.order, **problem) == (found.score, found.cost)
     assert not found.optimal
     assert found.score < found.bound < problem["prizes"].sum()
 
@@ -59,7 +59,7 @@ def test_a_thousand_sites_give_a_feasible_tour(limit):
 def test_every_rule_holds_on_large_problems(seed):
     problem = random_problem(seed, 170)
     found = orienteer(**problem, iterations=1500)
-    assert walk(found.order, **problem) == (found.score, found.cost)
+    assert evaluate(found.order, **problem) == (found.score, found.cost)
 
 
 def test_ample_budget_collects_everything():

@@ -5,10 +5,9 @@ import math
 
 import numpy as np
 import pytest
-from orienteer.twin import brute_force, mountain_day, random_problem, walk
+from orienteer.twin import brute_force, evaluate, mountain_day, random_problem
 
-from yomp._orienteer import linear_program as programme
-from yomp._orienteer import subsets
+from yomp._orienteer import linear_program, subsets
 from yomp._orienteer.bounds import score_bound
 from yomp._orienteer.branching import branch_and_cut
 from yomp._orienteer.checks import check_request
@@ -43,41 +42,41 @@ def run_heuristic(reduction, moves):
             return best
 
 
-def run_to_the_end(prover, reduction, moves=0):
+def run_to_the_end(solver, reduction, moves=0):
     """The proven result, and the lowest bound claimed on the way."""
     best = run_heuristic(reduction, moves) if moves else Incumbent(reduction.problem, score_bound(reduction.problem))
-    bounds = [best.bound, *(best.bound for _ in prover(reduction, best, Clock()))]
+    bounds = [best.bound, *(best.bound for _ in solver(reduction, best, Clock()))]
     assert best.proven
     return best, min(bounds)
 
 
 @pytest.mark.parametrize("moves", [0, 3, 300])
-@pytest.mark.parametrize("prover", [search_subsets, branch_and_cut])
-def test_provers_agree_with_brute_force_from_any_incumbent(prover, moves):
+@pytest.mark.parametrize("solver", [search_subsets, branch_and_cut])
+def test_exact_solvers_agree_with_brute_force_from_any_incumbent(solver, moves):
     for problem, reduction in reduced(random_problem(moves + seed, 2 + seed % 5) for seed in range(150)):
-        best, bound = run_to_the_end(prover, reduction, moves)
+        best, bound = run_to_the_end(solver, reduction, moves)
         expected = brute_force(problem)
         if expected is None:
             assert not best.order
         else:
-            found = walk(reduction.nodes[best.order].tolist(), **problem)
+            found = evaluate(reduction.nodes[best.order].tolist(), **problem)
             assert found == pytest.approx(expected, rel=1e-9, abs=0)
             assert bound >= best.score
 
 
-def test_provers_agree_with_each_other_on_larger_problems():
+def test_exact_solvers_agree_with_each_other_on_larger_problems():
     problems = [random_problem(seed, 12) | {"refills": None} for seed in range(40)]
     problems += [mountain_day(seed, seed % 3, equal=seed % 2, sites=14) for seed in range(12)]
     for _, reduction in reduced(problems):
         expected, _ = run_to_the_end(search_subsets, reduction)
-        for prover in (search_subsets, branch_and_cut):
-            best, bound = run_to_the_end(prover, reduction, moves=20)
+        for solver in (search_subsets, branch_and_cut):
+            best, bound = run_to_the_end(solver, reduction, moves=20)
             assert (best.score, best.cost) == (expected.score, pytest.approx(expected.cost))
             assert bound >= expected.score
 
 
 def test_branching_stays_exact_when_the_simplex_method_gives_up(monkeypatch):
-    monkeypatch.setattr(programme, "_PATIENCE", 2)
+    monkeypatch.setattr(linear_program, "_PIVOT_LIMIT", 2)
     for _, reduction in reduced(random_problem(seed, 3) for seed in range(40)):
         expected, _ = run_to_the_end(search_subsets, reduction)
         best, _ = run_to_the_end(branch_and_cut, reduction)
@@ -107,6 +106,6 @@ def test_heuristic_is_feasible_and_nearly_always_optimal():
         best = run_heuristic(reduction, 4000)
         assert best.score <= expected.score <= best.bound or not expected.order
         if best.order:
-            assert walk(reduction.nodes[best.order].tolist(), **problem)[1] == best.cost
+            assert evaluate(reduction.nodes[best.order].tolist(), **problem)[1] == best.cost
         hits.append((best.score, best.cost) == (expected.score, pytest.approx(expected.cost)))
     assert np.mean(hits) > 0.95

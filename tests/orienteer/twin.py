@@ -18,12 +18,7 @@ def random_problem(seed, sites):
         costs = np.linalg.norm(points[:, None] - points, axis=2) * rng.uniform(1, 1.3, (count, count))
     if rng.random() < 0.3:
         costs[rng.random((count, count)) < 0.35] = np.inf
-    prizes = [
-        np.ones(count),
-        rng.integers(0, 6, count),
-        rng.random(count),
-        rng.integers(1, 99, count) * 1e-12,
-    ]
+    prizes = [np.ones(count), rng.integers(0, 6, count), rng.random(count), rng.integers(1, 99, count) * 1e-12]
     start, end = rng.permutation(count + closed * (count == 1))[:2] % count
     problem = {
         "costs": costs,
@@ -44,7 +39,7 @@ def random_problem(seed, sites):
     return problem
 
 
-def walk(order, costs, prizes, budget, start=0, end=None, visits=None, refills=None, capacity=None, required=()):
+def evaluate(order, costs, prizes, budget, start=0, end=None, visits=None, refills=None, capacity=None, required=()):
     """The score and cost of a tour, or None if it breaks a rule."""
     end = start if end is None else end
     stops = order[:-1] if start == end else order
@@ -71,7 +66,7 @@ def brute_force(problem):
     sites = set(range(len(problem["costs"]))) - {start, end}
     plain = {name: np.asarray(value).tolist() for name, value in problem.items()}
     orders = (order for size in range(len(sites) + 1) for order in itertools.permutations(sites, size))
-    outcomes = [outcome for order in orders if (outcome := walk((start, *order, end), **plain))]
+    outcomes = [outcome for order in orders if (outcome := evaluate((start, *order, end), **plain))]
     if not outcomes:
         return None
     top = max(outcomes)[0]

@@ -8,25 +8,25 @@ from yomp._orienteer.kernels.problem import ROUNDING, Floats, Integers, Problem
 
 
 def packing_order(problem: Problem, sizes: Floats) -> Integers:
-    """The sites that are required or take up no room, then the rest by falling worth per unit of size."""
+    """The sites that are required or take up no room, then the rest by falling prize per unit of size."""
     sizes = sizes[:-2]
     with np.errstate(over="ignore"):
-        density = np.divide(problem.worth[:-2], sizes, out=np.full(len(sizes), np.inf), where=sizes > 0)
+        density = np.divide(problem.prizes[:-2], sizes, out=np.full(len(sizes), np.inf), where=sizes > 0)
     return np.lexsort((-density, ~(problem.required[:-2] | (sizes <= 0))))
 
 
 def score_bound(problem: Problem) -> float:
     """No tour scores more than this. Takes O(nodes^2)."""
-    if len(problem.worth) == 2:
+    if len(problem.prizes) == 2:
         return 0.0
     sizes = _leg_shares(problem.costs) + problem.visits - problem.refills
-    room = problem.budget - sizes[-2:].sum() + ROUNDING * problem.wall
+    room = problem.budget - sizes[-2:].sum() + ROUNDING * problem.big_m
     score = 0.0
     for site in packing_order(problem, sizes):
         if sizes[site] > max(room, 0) and not problem.required[site]:
-            return score + math.floor(problem.worth[site] * (max(room, 0) / sizes[site]))
+            return score + math.floor(problem.prizes[site] * (max(room, 0) / sizes[site]))
         room -= sizes[site]
-        score += float(problem.worth[site])
+        score += float(problem.prizes[site])
     return score
 
 

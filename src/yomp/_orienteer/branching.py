@@ -13,7 +13,7 @@ from yomp._orienteer.linear_program import Solution
 from yomp._orienteer.reduction import Reduction
 from yomp._orienteer.relaxation import Relaxation
 
-_WHOLE = 1e-6
+_INTEGRALITY = 1e-6
 _SAME_COST = 1e-9
 """Tours whose costs differ by less than this share are equally cheap."""
 
@@ -28,7 +28,7 @@ def branch_and_cut(reduction: Reduction, best: Incumbent, clock: Clock) -> Itera
     """
     if best.score < best.bound:
         yield from _Search(reduction, best, clock, higher=True).run()
-        best.limit(best.score)
+        best.tighten_bound(best.score)
     if best.order and best.cost > 0:
         yield from _Search(reduction, best, clock, higher=False).run()
     best.proven = True
@@ -40,7 +40,7 @@ class _Search:
     def __init__(self, reduction: Reduction, best: Incumbent, clock: Clock, higher: bool) -> None:
         self._problem, self._best, self._higher = reduction.problem, best, higher
         self._relaxation = Relaxation(reduction, clock, net=higher, most=math.inf if higher else best.cost)
-        amounts = np.append(self._problem.costs[self._problem.costs < self._problem.wall], self._problem.visits)
+        amounts = np.append(self._problem.costs[self._problem.costs < self._problem.big_m], self._problem.visits)
         self._least_saving = 0.99 if (amounts == np.rint(amounts)).all() else 0.0
 
     @property
@@ -50,20 +50,18 @@ class _Search:
     @property
     def _cutoff(self) -> float:
         if self._higher:
-            return (self._problem.budget + ROUNDING * self._problem.wall) / self._relaxation.scale
+            return (self._problem.budget + ROUNDING * self._problem.big_m) / self._relaxation.scale
         return (self._best.cost - max(self._least_saving, self._best.cost * _SAME_COST)) / self._relaxation.scale
 
     def run(self) -> Iterator[None]:
-        relaxation, programme = self._relaxation, self._relaxation.programme
+        relaxation, lp = self._relaxation, self._relaxation.lp
         root = yield from self._solve(self._box())
         if root is None:
             return
-        if self._higher and root.prices[0] > 0:
-            # The price of the row of scores says how far the target can rise before the budget is gone.
-            rise = (self._cutoff - root.bound) / root.prices[0] * (1 + ROUNDING)
-            self._best.limit(
-                np.floor((programme.lower[programme.columns] + rise) * relaxation.worth_scale * (1 + ROUNDING))
-            )
+        if self._higher and root.duals[0] > 0:
+            # The dual of the score row says how far the target can rise before the budget is gone.
+            rise = (self._cutoff - root.bound) / root.duals[0] * (1 + ROUNDING)
+            self._best.tighten_bound(np.floor((lp.lower[lp.columns] + rise) * relaxation.prize_scale * (1 + ROUNDING)))
         relaxation.drop_legs((root.bound + root.reduced > self._cutoff)[relaxation.nodes :])
 
         boxes = [self._box()]
@@ -73,22 +71,23 @@ class _Search:
             if solution is None:
                 continue
             slack = self._cutoff - solution.bound
+            # Reduced-cost fixing.
             lower, upper = (
                 lower | (upper & (-solution.reduced > slack)),
                 upper & (lower | (solution.reduced <= slack)),
             )
-            boxes += self._split(lower, upper, solution.values)
+            boxes += self._branch(lower, upper, solution.values)
 
     def _box(self) -> Box:
-        programme = self._relaxation.programme
-        return programme.lower[: programme.columns] > 0, programme.upper[: programme.columns] > 0
+        lp = self._relaxation.lp
+        return lp.lower[: lp.columns] > 0, lp.upper[: lp.columns] > 0
 
     def _solve(self, box: Box) -> Generator[None, None, Solution | None]:
         """The relaxation's solution within the box, or None if the box holds nothing better."""
-        relaxation, programme = self._relaxation, self._relaxation.programme
-        programme.lower[: programme.columns], programme.upper[: programme.columns] = box
-        while self._problem.worth[box[1][: relaxation.nodes]].sum() >= self._target:
-            relaxation.aim(self._target)
+        relaxation, lp = self._relaxation, self._relaxation.lp
+        lp.lower[: lp.columns], lp.upper[: lp.columns] = box
+        while self._problem.prizes[box[1][: relaxation.nodes]].sum() >= self._target:
+            relaxation.set_target(self._target)
             solution = yield from relaxation.solve(self._cutoff)
             if solution.bound > self._cutoff:
                 break
@@ -106,18 +105,18 @@ class _Search:
             path.append(successors[path[-1]])
         return path
 
-    def _split(self, lower: np.ndarray, upper: np.ndarray, values: Floats) -> list[Box]:
+    def _branch(self, lower: np.ndarray, upper: np.ndarray, values: Floats) -> list[Box]:
         """Smaller boxes that together hold every tour in this one. The last is searched first."""
         relaxation, nodes = self._relaxation, self._relaxation.nodes
         free = upper & ~lower
-        doubt = np.where(free, np.minimum(values, 1 - values), 0)
-        if doubt[:nodes].max() > _WHOLE:
-            columns = [int((doubt[:nodes] * (self._problem.worth + relaxation.worth_scale)).argmax())]
-        elif doubt.max() > _WHOLE:
-            # Banning a leg alone achieves little when the tour can be turned round, so both ways are split.
+        fractionality = np.where(free, np.minimum(values, 1 - values), 0)
+        if fractionality[:nodes].max() > _INTEGRALITY:
+            columns = [int((fractionality[:nodes] * (self._problem.prizes + relaxation.prize_scale)).argmax())]
+        elif fractionality.max() > _INTEGRALITY:
+            # Forbidding one leg achieves little when the tour can be reversed, so branch on both directions.
             flow = relaxation.flow(values)
             both = (flow + flow.T)[relaxation.sources, relaxation.targets]
-            leg = int(((np.minimum(both, 1 - both) + 0.01) * (doubt[nodes:] > _WHOLE)).argmax())
+            leg = int(((np.minimum(both, 1 - both) + 0.01) * (fractionality[nodes:] > _INTEGRALITY)).argmax())
             back = (relaxation.sources == relaxation.targets[leg]) & (relaxation.targets == relaxation.sources[leg])
             columns = [*(nodes + np.flatnonzero(back & free[nodes:])), nodes + leg]
         else:
@@ -127,11 +126,11 @@ class _Search:
         return [(lower, without), *((_with(lower, column, True), upper) for column in columns)]
 
     def _exclude(self, lower: np.ndarray, upper: np.ndarray, values: Floats) -> list[Box]:
-        """Split off a whole solution that was no improvement, by where a tour first departs from it.
+        """Split off an integral solution that was no improvement, by where a tour first departs from it.
 
-        That happens when the tour runs dry before a refill, or is over the budget by a rounding error.
+        That happens when the tour runs out of budget before a refill, or is over the budget by a rounding error.
         """
-        relaxation, problem = self._relaxation, self._problem
+        relaxation = self._relaxation
         path = self._path(values)
         boxes = []
         for stop in range(1, len(path)):
@@ -142,10 +141,7 @@ class _Search:
             if not lower[column]:
                 boxes.append((lower, _with(upper, column, False)))
                 lower = _with(lower, column, True)
-            stops = path[: stop + 1]
-            if stops[-1] == relaxation.nodes - 1 or math.inf == checked_cost(
-                problem.costs, stops, problem.budget, problem.visits, problem.refills, problem.capacity
-            ):
+            if path[stop] == relaxation.nodes - 1 or checked_cost(self._problem, path[: stop + 1]) == math.inf:
                 return boxes[::-1]
         # The simplex method did not finish, so the values mean nothing and any column will do.
         free = np.flatnonzero(upper & ~lower)

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from yomp._orienteer.kernels.problem import Floats
+from yomp._orienteer.checks import Request
+from yomp._orienteer.kernels.problem import Floats, Problem
 
 
 def budget_trail(
@@ -33,12 +34,11 @@ def budget_trail(
     ]
 
 
-def checked_cost(
-    costs: Floats, order: Sequence[int], budget: float, visits: Floats, refills: Floats, capacity: float
-) -> float:
-    """The cost of the tour, or inf if it overdraws the budget anywhere."""
+def checked_cost(problem: Problem | Request, order: Sequence[int]) -> float:
+    """The cost of the tour, or inf if it exceeds the budget anywhere."""
     spent = 0.0
-    for _, spent, allowance, _ in _stops(costs, order, budget, visits, refills, capacity):
+    stops = _stops(problem.costs, order, problem.budget, problem.visits, problem.refills, problem.capacity)
+    for _, spent, allowance, _ in stops:
         if spent > allowance:
             return math.inf
     return spent

@@ -34,15 +34,7 @@ class Request:
 
 
 def check_request(
-    costs: Any,
-    prizes: Any,
-    budget: Any,
-    start: Any,
-    end: Any,
-    visits: Any,
-    refills: Any,
-    capacity: Any,
-    required: Any,
+    costs: Any, prizes: Any, budget: Any, start: Any, end: Any, visits: Any, refills: Any, capacity: Any, required: Any
 ) -> Request:
     """Raise `InputError` for the first argument that cannot be used."""
     matrix = _array("costs", costs)
@@ -63,21 +55,30 @@ def check_request(
         visits=_per_node("visits", 0 if visits is None else visits, count),
         refills=_per_node("refills", 0 if refills is None else refills, count),
         required=_required(required, count),
-        budget=check_amount("budget", budget),
-        capacity=math.inf if capacity is None else check_amount("capacity", capacity),
+        budget=_amount("budget", budget),
+        capacity=math.inf if capacity is None else _amount("capacity", capacity),
         start=start,
         end=end,
     )
 
 
-def check_amount(name: str, value: Any) -> float:
+def check_effort(time_limit: Any, iterations: Any, seed: Any) -> tuple[float, int | None, int]:
+    """The three settings as plain numbers. Raise `InputError` for the first that cannot be used."""
+    return (
+        _amount("time_limit", time_limit),
+        None if iterations is None else _count("iterations", iterations),
+        _count("seed", seed),
+    )
+
+
+def _amount(name: str, value: Any) -> float:
     """A number from 0 to inf."""
     if isinstance(value, bool | np.timedelta64) or not isinstance(value, numbers.Real) or not float(value) >= 0:
         raise InputError(f"{name} is {value!r}. Give a number that is 0 or more.")
     return float(value)
 
 
-def check_count(name: str, value: Any) -> int:
+def _count(name: str, value: Any) -> int:
     """A whole number from 0 up."""
     if isinstance(value, bool) or not isinstance(value, numbers.Integral) or value < 0:
         raise InputError(f"{name} is {value!r}. Give a whole number that is 0 or more.")

@@ -8,7 +8,7 @@ from yomp._orienteer.kernels.problem import Problem
 
 
 class Incumbent:
-    """Scores are in the problem's whole units of worth. Until there is a tour the score is -1."""
+    """Scores are sums of the problem's integer prizes. Until there is a tour the score is -1."""
 
     def __init__(self, problem: Problem, bound: float) -> None:
         self._problem = problem
@@ -21,15 +21,15 @@ class Incumbent:
     def offer(self, order: Sequence[int]) -> bool:
         """Keep the tour if it is feasible and better, and say whether it was."""
         problem, stops = self._problem, list(order)
-        score = float(problem.worth[stops].sum())
+        score = float(problem.prizes[stops].sum())
         if score < self.score or problem.required[stops].sum() < problem.required.sum():
             return False
-        cost = checked_cost(problem.costs, stops, problem.budget, problem.visits, problem.refills, problem.capacity)
+        cost = checked_cost(problem, stops)
         if cost == math.inf or (score == self.score and cost >= self.cost):
             return False
         self.order, self.score, self.cost = stops, score, cost
         return True
 
-    def limit(self, bound: float) -> None:
+    def tighten_bound(self, bound: float) -> None:
         """Note that no tour scores more than `bound`."""
         self.bound = max(self.score, min(self.bound, bound))

@@ -19,6 +19,7 @@ class Itinerary:
     """Whether it is proven that no tour scores more, and that none scores as much at a lower cost."""
     bound: float
     """No tour scores more than this. It equals `score` when the tour is optimal."""
+    warnings: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         stops = [str(node) for node in self.order]

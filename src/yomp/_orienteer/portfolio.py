@@ -1,4 +1,4 @@
-"""Chooses the solvers for a problem, and runs them in turns until one has a proof or the limit is reached."""
+"""Chooses the solvers for a problem, and runs them in time slices until one has a proof or the limit is reached."""
 
 import math
 from collections.abc import Iterator
@@ -21,25 +21,25 @@ _SUBSETS_ALONE = 16
 _WIDEST_LAYER = 2_000_000
 _MOST_BRANCHING_SITES = 150
 _MOST_BRANCHING_LEGS = 11_000
-_HEAD_START = 150
+_WARM_UP = 150
 """Moves per site that the heuristic makes alone: a proof is much quicker with a good tour to beat."""
-_NOMINAL_TURN = 0.002
-"""Seconds that a turn counts for when the run must not depend on the clock."""
+_NOMINAL_SLICE = 0.002
+"""Seconds that a time slice counts for when the run must not depend on the clock."""
 _STAGE = "Choosing a tour"
 
 
 @dataclass
-class _Runner:
-    turns: Iterator[object]
+class _Solver:
+    slices: Iterator[object]
     share: float
     used: float = 0.0
-    """The seconds that it has had, divided by its share. The runner with the least goes next."""
+    """The seconds that it has had, divided by its share. The solver with the least goes next."""
 
 
-def race(
+def run_portfolio(
     reduction: Reduction, best: Incumbent, clock: Clock, limit: Limit, seed: int, progress: Progress | None
 ) -> None:
-    """Improve `best`."""
+    """Improve `best` until it is proven or `limit` is reached."""
     report = progress or (lambda stage, share: None)
     sites = len(reduction.nodes) - 2
     if sites <= _SUBSETS_ALONE:
@@ -51,21 +51,21 @@ def race(
     exact = sites <= ALWAYS_EXACT
     if exact:
         limit = Limit(clock, math.inf, None)
-    provers = _provers(reduction, best, clock)
-    head_start = _HEAD_START * sites if provers else 0
-    heuristic = search_heuristically(reduction, best, clock, limit, seed, head_start)
-    runners = [_Runner(heuristic, min(sites / 70, 1.0) ** 2), *provers]
+    exact_solvers = _exact_solvers(reduction, best, clock)
+    warm_up = _WARM_UP * sites if exact_solvers else 0
+    heuristic = search_heuristically(reduction, best, clock, limit, seed, warm_up)
+    solvers = [_Solver(heuristic, min(sites / 70, 1.0) ** 2), *exact_solvers]
     reported = -1.0
     while not best.proven:
-        runner = runners[0] if limit.moves < head_start else min(runners, key=lambda runner: runner.used)
+        solver = solvers[0] if limit.moves < warm_up else min(solvers, key=lambda solver: solver.used)
         began = clock.elapsed
         try:
-            next(runner.turns)
+            next(solver.slices)
         except StopIteration:
-            runners.remove(runner)
-        if limit.moves > head_start or runner.turns is not heuristic:
-            runner.used += (_NOMINAL_TURN if exact or limit.repeatable else clock.elapsed - began) / runner.share
-        best.proven |= best.score >= best.bound and best.cost <= float(reduction.outward[-1])
+            solvers.remove(solver)
+        if limit.moves > warm_up or solver.slices is not heuristic:
+            solver.used += (_NOMINAL_SLICE if exact or limit.repeatable else clock.elapsed - began) / solver.share
+        best.proven |= best.score >= best.bound and best.cost <= float(reduction.from_start[-1])
         if limit.share_used >= 1:
             break
         if clock.elapsed > reported + 0.1:
@@ -74,14 +74,14 @@ def race(
     report(_STAGE, 1.0)
 
 
-def _provers(reduction: Reduction, best: Incumbent, clock: Clock) -> list[_Runner]:
+def _exact_solvers(reduction: Reduction, best: Incumbent, clock: Clock) -> list[_Solver]:
     """Branch and cut is the stronger, unless it matters when the refills come."""
     sites = len(reduction.nodes) - 2
     refills = bool(reduction.problem.refills.any())
-    provers = []
+    solvers = []
     if sites <= _MOST_BRANCHING_SITES and usable_legs(reduction).sum() <= _MOST_BRANCHING_LEGS:
-        provers.append(_Runner(branch_and_cut(reduction, best, clock), share=0.5 if refills else 1.0))
+        solvers.append(_Solver(branch_and_cut(reduction, best, clock), share=0.5 if refills else 1.0))
     if sites <= MOST_SITES:
         subsets = search_subsets(reduction, best, clock, math.inf if sites <= ALWAYS_EXACT else _WIDEST_LAYER)
-        provers.append(_Runner(subsets, share=1.0) if refills else _Runner(subsets, share=0.25, used=1.0))
-    return provers
+        solvers.append(_Solver(subsets, share=1.0) if refills else _Solver(subsets, share=0.25, used=1.0))
+    return solvers

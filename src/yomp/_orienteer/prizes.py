@@ -1,4 +1,4 @@
-"""Turns prizes into whole numbers, so that ties are exact and bounds can be rounded down."""
+"""Turns prizes into integers, so that ties are exact and bounds can be rounded down."""
 
 import math
 from fractions import Fraction
@@ -11,7 +11,7 @@ _EXACT_SUM = 2.0**52
 _FINEST_DIVISION = 10**6
 
 
-def whole_worth(prizes: Floats) -> tuple[Floats, float]:
+def integer_prizes(prizes: Floats) -> tuple[Floats, float]:
     """The prizes as multiples of the largest unit that they share, and that unit.
 
     Prizes of 0.1, 0.2 and 0.3 become 1, 2 and 3, so the first two tie with the third. Prizes that share no

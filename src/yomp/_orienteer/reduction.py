@@ -7,7 +7,7 @@ import numpy as np
 
 from yomp._orienteer.checks import Request
 from yomp._orienteer.kernels.problem import ROUNDING, Floats, Integers, Problem
-from yomp._orienteer.prizes import whole_worth
+from yomp._orienteer.prizes import integer_prizes
 from yomp._runtime.errors import NoRouteError
 
 _LARGEST_SUM = sys.float_info.max / 2**32
@@ -21,13 +21,13 @@ class Reduction:
     nodes: Integers
     """The caller's index of each node of the problem."""
     unit: float
-    """The prize that one unit of worth stands for."""
-    outward: Floats
+    """The caller's prize for each unit of the problem's prizes."""
+    from_start: Floats
     """Per node, the least spent on leaving it."""
-    home: Floats
+    to_end: Floats
     """Per node, the least that remains to be spent after leaving it."""
     shortest: list[int]
-    """The cheapest way from start to end. It may overdraw the budget or miss required sites."""
+    """The cheapest way from start to end. It may exceed the budget or miss required sites."""
 
 
 def reduce(request: Request) -> Reduction:
@@ -46,16 +46,16 @@ def reduce(request: Request) -> Reduction:
     most_left = min(allowance, max(request.budget, request.capacity)) + ROUNDING * allowance
     costs[costs > min(most_left, _LARGEST_SUM)] = np.inf
 
-    outward, previous = _cheapest_paths(costs, visits, len(nodes) - 2)
-    outward += visits
-    home = _cheapest_paths(costs.T, visits, len(nodes) - 1)[0]
-    keep = _within_reach(outward - visits, outward + home, refills, request.budget)
+    from_start, previous = _cheapest_paths(costs, visits, len(nodes) - 2)
+    from_start += visits
+    to_end = _cheapest_paths(costs.T, visits, len(nodes) - 1)[0]
+    keep = _within_reach(from_start - visits, from_start + to_end, refills, request.budget)
     if not keep[-1]:
-        raise NoRouteError(_no_way_to_end(request, float(outward[-1])))
-    stranded = nodes[request.required[nodes] & ~keep]
-    if len(stranded):
+        raise NoRouteError(_no_way_to_end(request, float(from_start[-1])))
+    unreachable = nodes[request.required[nodes] & ~keep]
+    if len(unreachable):
         raise NoRouteError(
-            f"No tour exists: required node {stranded[0]} cannot be visited within the budget of "
+            f"No tour exists: required node {unreachable[0]} cannot be visited within the budget of "
             f"{request.budget:g}. Raise the budget or make the node optional."
         )
 
@@ -67,7 +67,7 @@ def reduce(request: Request) -> Reduction:
         costs = costs[np.ix_(keep, keep)]
     problem, unit = _problem(request, nodes[keep], costs, visits[keep], refills[keep])
     renumbered = np.cumsum(keep) - 1
-    return Reduction(problem, nodes[keep], unit, outward[keep], home[keep], renumbered[shortest[::-1]].tolist())
+    return Reduction(problem, nodes[keep], unit, from_start[keep], to_end[keep], renumbered[shortest[::-1]].tolist())
 
 
 def _problem(
@@ -75,16 +75,18 @@ def _problem(
 ) -> tuple[Problem, float]:
     prizes, required = request.prizes[nodes], request.required[nodes]
     prizes[-2:], required[-2:] = 0, False
-    worth, unit = whole_worth(prizes)
+    prizes, unit = integer_prizes(prizes)
     # More than the longest tour could spend changes nothing, and would cost the solvers precision.
     missing = np.isinf(costs)
     costs[missing] = 0
-    plenty = 2 * float(costs.max(axis=1).sum() + visits.sum())
-    budget = min(request.budget, plenty)
-    refills = np.minimum(refills, plenty if budget < plenty else 0)
-    wall = 2 * (budget + float(refills.sum())) or 1.0
-    costs[missing] = wall
-    return Problem(np.ascontiguousarray(costs), worth, visits, refills, required, budget, request.capacity, wall), unit
+    ceiling = 2 * float(costs.max(axis=1).sum() + visits.sum())
+    budget = min(request.budget, ceiling)
+    refills = np.minimum(refills, ceiling if budget < ceiling else 0)
+    big_m = 2 * (budget + float(refills.sum())) or 1.0
+    costs[missing] = big_m
+    return Problem(
+        np.ascontiguousarray(costs), prizes, visits, refills, required, budget, request.capacity, big_m
+    ), unit
 
 
 def _cheapest_paths(costs: Floats, visits: Floats, source: int) -> tuple[Floats, Integers]:
@@ -92,12 +94,12 @@ def _cheapest_paths(costs: Floats, visits: Floats, source: int) -> tuple[Floats,
     distance = np.full(len(costs), np.inf)
     previous = np.full(len(costs), -1)
     distance[source] = 0
-    waiting = distance.copy()
-    while waiting[node := waiting.argmin()] < np.inf:
-        waiting[node] = np.inf
+    queue = distance.copy()
+    while queue[node := queue.argmin()] < np.inf:
+        queue[node] = np.inf
         onward = costs[node] + (distance[node] + visits[node])
         better = np.flatnonzero(onward < distance)
-        distance[better] = waiting[better] = onward[better]
+        distance[better] = queue[better] = onward[better]
         previous[better] = node
     return distance, previous
 

@@ -7,12 +7,12 @@ from numpy.typing import ArrayLike
 
 from yomp._orienteer.bounds import score_bound
 from yomp._orienteer.budget import checked_cost
-from yomp._orienteer.checks import Request, check_amount, check_count, check_request
+from yomp._orienteer.checks import Request, check_effort, check_request
 from yomp._orienteer.clock import Clock
 from yomp._orienteer.incumbent import Incumbent
 from yomp._orienteer.itinerary import Itinerary
 from yomp._orienteer.limit import Limit
-from yomp._orienteer.portfolio import race
+from yomp._orienteer.portfolio import run_portfolio
 from yomp._orienteer.reduction import Reduction, reduce
 from yomp._runtime.errors import NoRouteError
 from yomp._runtime.progress import Progress
@@ -49,7 +49,7 @@ def orienteer(
     Args:
         costs: A square matrix: `costs[i, j]` is the leg from i to j, inf where there is none. It need not be
             symmetric or obey the triangle inequality. The diagonal is ignored.
-        prizes: What each node is worth, 0 or more.
+        prizes: The score for visiting each node, 0 or more.
         budget: What there is to spend at the start.
         start: The first node.
         end: The last node. Without it the tour returns to `start`.
@@ -68,14 +68,12 @@ def orienteer(
     """
     clock = Clock()
     request = check_request(costs, prizes, budget, start, end, visits, refills, capacity, required)
-    time_limit = check_amount("time_limit", time_limit)
-    iterations = None if iterations is None else check_count("iterations", iterations)
-    seed = check_count("seed", seed)
+    time_limit, iterations, seed = check_effort(time_limit, iterations, seed)
 
     reduction = reduce(request)
     best = Incumbent(reduction.problem, score_bound(reduction.problem))
     best.offer(reduction.shortest)
-    race(reduction, best, clock, Limit(clock, time_limit, iterations), seed, progress)
+    run_portfolio(reduction, best, clock, Limit(clock, time_limit, iterations), seed, progress)
     if not best.order:
         raise NoRouteError(_no_tour(request, best.proven))
     return _itinerary(request, reduction, best)
@@ -83,12 +81,12 @@ def orienteer(
 
 def _itinerary(request: Request, reduction: Reduction, best: Incumbent) -> Itinerary:
     order = reduction.nodes[best.order].tolist()
-    cost = checked_cost(request.costs, order, request.budget, request.visits, request.refills, request.capacity)
+    cost = checked_cost(request, order)
     if cost == math.inf or len(set(best.order)) < len(order):
         raise AssertionError(f"The solver's tour {order} fails its re-check. This is a bug in yomp.")
     score = math.fsum(request.prizes[sorted(set(order))])
-    headroom = 0.0 if best.proven else max(best.bound - best.score, 0.0) * reduction.unit
-    return Itinerary(tuple(order), score, cost, best.proven, score + headroom)
+    gap = 0.0 if best.proven else max(best.bound - best.score, 0.0) * reduction.unit
+    return Itinerary(tuple(order), score, cost, best.proven, score + gap)
 
 
 def _no_tour(request: Request, proven: bool) -> str:

@@ -23,13 +23,13 @@ def search_subsets(reduction: Reduction, best: Incumbent, clock: Clock, widest: 
     Yields the share done after each slice. Takes O(2^sites sites^2) if nothing can be pruned.
     """
     with clock.paused():
-        from yomp._orienteer.kernels.subsets import LABEL, Outlook, close, extend
+        from yomp._orienteer.kernels.subsets import LABEL, CompletionBounds, close, extend
 
     problem = reduction.problem
-    sites = len(problem.worth) - 2
+    sites = len(problem.prizes) - 2
     entry = problem.costs.min(axis=0) + problem.visits
-    outlook = Outlook(
-        reduction.home, entry, packing_order(problem, entry), packing_order(problem, entry - problem.refills)
+    bounds = CompletionBounds(
+        reduction.to_end, entry, packing_order(problem, entry), packing_order(problem, entry - problem.refills)
     )
     required = sum(1 << site for site in np.flatnonzero(problem.required).tolist())
     spent, refill = problem.visits[sites], problem.refills[sites]
@@ -45,7 +45,7 @@ def search_subsets(reduction: Reduction, best: Incumbent, clock: Clock, widest: 
         pieces, width = [], 0
         for first, last in _slices(labels["visited"], _SLICE // max(sites, 1)):
             children = np.empty((last - first) * sites, dtype=LABEL)
-            count = clock.call(extend, problem, outlook, labels, first, last, best.score, best.cost, children)
+            count = clock.call(extend, problem, bounds, labels, first, last, best.score, best.cost, children)
             children.resize(count, refcheck=False)
             pieces.append(children)
             width += count

@@ -49,7 +49,7 @@ def find_subtours(flow: Floats, visited: Floats, residual: Floats, scratch: Inte
             if onward[start] < 0:
                 for index in range(tail):
                     groups[site, queue[index]] = True
-                _mark_cut_off(residual, scratch, groups[count + site])
+                _mark_unreachable(residual, scratch, groups[count + site])
                 break
             node, amount = start, missing
             while node != site:
@@ -64,7 +64,7 @@ def find_subtours(flow: Floats, visited: Floats, residual: Floats, scratch: Inte
 
 
 @helper
-def _mark_cut_off(residual: Floats, scratch: Integers, group: Flags) -> None:
+def _mark_unreachable(residual: Floats, scratch: Integers, group: Flags) -> None:
     """Mark the sites that the start cannot reach in the residual network."""
     count = len(residual)
     degree, queue = scratch[count], scratch[count + 1]

@@ -17,13 +17,13 @@ class Problem(NamedTuple):
     """Sites come first, then the start, then the end. A closed tour ends at a blank copy of its start."""
 
     costs: Floats
-    """Finite, so that differences make sense: a leg that cannot be used costs `wall`."""
-    worth: Floats
-    """Prizes as whole numbers whose sums are exact, so scores compare without a tolerance. 0 at the ends."""
+    """Finite, so that differences make sense: a leg that cannot be used costs `big_m`."""
+    prizes: Floats
+    """Integers whose sums are exact, so scores compare without a tolerance. 0 at the ends."""
     visits: Floats
     refills: Floats
     required: Flags
     budget: float
     capacity: float
-    wall: float
+    big_m: float
     """More than any tour can spend."""

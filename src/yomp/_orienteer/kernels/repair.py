@@ -1,15 +1,15 @@
-"""Brings a disturbed route back: inserts the sites that pay their way, then drops what does not fit.
+"""The recreate step: inserts the profitable sites, then drops what does not fit.
 
-`rate` is the worth of one unit of cost. It lets a route with budget to spare compete with a fuller one.
+`rate` is the budget's Lagrange multiplier. It lets a tour with budget to spare compete with a fuller one.
 """
 
 import numpy as np
 
 from yomp._orienteer.kernels.budget import refilled
+from yomp._orienteer.kernels.local_search import local_search
 from yomp._orienteer.kernels.problem import ROUNDING, Flags, Floats, Integers, Problem
-from yomp._orienteer.kernels.route import below, close_gaps, evict, exponential, insert, pop, uniform, want_nearby
-from yomp._orienteer.kernels.shorten import shorten
-from yomp._orienteer.kernels.workspace import Generator, Route, Workspace
+from yomp._orienteer.kernels.tour import add_candidates, below, compact, exponential, insert, mark_removed, pop, uniform
+from yomp._orienteer.kernels.workspace import ArrayTour, Generator, Workspace
 from yomp._runtime.compiler import helper, inline
 
 REFILL_CREDIT = 0.5
@@ -21,62 +21,62 @@ _BLINK_SHARE = 0.02
 _GROWTH = 3
 _OVERSHOOT = 4.0
 """How far filling goes over the budget on average, in mean legs."""
-_LAST_RESORT = 1e20
+_FORCED_PENALTY = 1e20
 
 
 @helper
 def repair(
-    problem: Problem, shop: Workspace, route: Route, rate: float, floor: float, stride: float
+    problem: Problem, workspace: Workspace, tour: ArrayTour, rate: float, threshold: float, mean_leg: float
 ) -> tuple[float, float, float, float]:
-    """Overfill, shorten and trim the route, then top it up. Returns the first four figures of `walk`.
+    """Overfill, shorten and trim the tour, then top it up. Returns the first four figures of `evaluate`.
 
-    Trimming seldom raises a route's value, so it gives up on one that is below `floor` already.
-    `stride` is the cost of a mean leg.
+    Trimming seldom raises a tour's value, so it gives up on one that is below `threshold` already.
+    `mean_leg` is the cost of a mean leg.
     """
-    generator = shop.generator
-    room = max(-walk(problem, route, shop.net)[3], 0.0) + stride * _OVERSHOOT * exponential(generator)
-    if floor == -np.inf:
+    generator = workspace.generator
+    room = max(-evaluate(problem, tour, workspace.net)[3], 0.0) + mean_leg * _OVERSHOOT * exponential(generator)
+    if threshold == -np.inf:
         room = np.inf
-    _fill(problem, shop.neighbours, route, generator, rate * (0.3 + 0.9 * uniform(generator)), room)
+    _fill(problem, workspace.neighbours, tour, generator, rate * (0.3 + 0.9 * uniform(generator)), room)
     strings = uniform(generator) < 0.5
-    # The shortest order may run dry before a refill, so routes with refills are not always shortened.
-    reorder = not shop.refilling or uniform(generator) < 0.5
+    # The shortest order may run out of budget before a refill, so tours with refills are not always shortened.
+    reorder = not workspace.refilling or uniform(generator) < 0.5
     topped_up = False
     while True:
         if reorder:
-            shorten(problem.costs, shop, route, ROUNDING * problem.wall)
-        score, cost, gained, overdraft, first, last = walk(problem, route, shop.net)
-        if overdraft > 0:
-            value = score - rate * (cost - REFILL_CREDIT * gained - stride / 2)
-            if value < floor and cost < problem.wall:
+            local_search(problem.costs, workspace, tour, ROUNDING * problem.big_m)
+        score, cost, gained, excess, first, last = evaluate(problem, tour, workspace.net)
+        if excess > 0:
+            value = score - rate * (cost - REFILL_CREDIT * gained - mean_leg / 2)
+            if value < threshold and cost < problem.big_m:
                 break
-            if not _drop(problem, route, shop.net, shop.favoured, rate, overdraft, first, last, strings):
+            if not _drop(problem, tour, workspace.net, workspace.forced, rate, excess, first, last, strings):
                 break
-        elif topped_up or not route.wanted[0]:
+        elif topped_up or not tour.candidates[0]:
             break
         else:
-            _fill(problem, shop.neighbours, route, generator, 0.0, -overdraft)
+            _fill(problem, workspace.neighbours, tour, generator, 0.0, -excess)
             topped_up = True
-    for pile in (route.touched, route.wanted):
-        while pile[0]:
-            pop(pile, pile[0])
-    for site in range(len(shop.favoured)):
-        shop.favoured[site] = False
-    return score, cost, gained, overdraft
+    for worklist in (tour.active, tour.candidates):
+        while worklist[0]:
+            pop(worklist, worklist[0])
+    for site in range(len(workspace.forced)):
+        workspace.forced[site] = False
+    return score, cost, gained, excess
 
 
 @helper
 def cheapest_gap(
-    costs: Floats, neighbours: Integers, route: Route, generator: Generator, site: int
+    costs: Floats, neighbours: Integers, tour: ArrayTour, generator: Generator, site: int
 ) -> tuple[int, float]:
     """The stop after which `site` adds least, and what it adds. Mostly tries only beside its neighbours."""
-    order, place = route.order, route.place
-    end = place[-1]
+    order, position = tour.order, tour.position
+    end = position[-1]
     best, least = -1, np.inf
     if uniform(generator) > _FULL_SCAN_SHARE:
         found = 0
         for rank in range(neighbours.shape[1]):
-            here = place[neighbours[site, rank]]
+            here = position[neighbours[site, rank]]
             if here < 0:
                 continue
             for gap in range(max(here - 1, 0), min(here + 1, end)):
@@ -97,40 +97,42 @@ def cheapest_gap(
 
 
 @helper
-def _fill(problem: Problem, neighbours: Integers, route: Route, generator: Generator, rate: float, room: float) -> None:
-    """Insert wanted sites in random order: the required, and those worth their cost that fit `room`."""
-    wanted = route.wanted
-    while wanted[0]:
-        site = pop(wanted, 1 + below(generator, wanted[0]))
-        if route.place[site] >= 0:
+def _fill(
+    problem: Problem, neighbours: Integers, tour: ArrayTour, generator: Generator, rate: float, room: float
+) -> None:
+    """Insert candidates in random order: the required, and the profitable that fit `room`."""
+    candidates = tour.candidates
+    while candidates[0]:
+        site = pop(candidates, 1 + below(generator, candidates[0]))
+        if tour.position[site] >= 0:
             continue
-        gap, detour = cheapest_gap(problem.costs, neighbours, route, generator, site)
+        gap, detour = cheapest_gap(problem.costs, neighbours, tour, generator, site)
         size = detour + problem.visits[site] - REFILL_CREDIT * problem.refills[site]
-        if problem.required[site] or (size <= max(room, 0.0) and rate * size <= problem.worth[site]):
-            insert(route, site, gap)
+        if problem.required[site] or (size <= max(room, 0.0) and rate * size <= problem.prizes[site]):
+            insert(tour, site, gap)
             room -= size
-            # A site on the route makes its neighbours cheap, so the route can grow into a cluster.
-            want_nearby(neighbours, route, site, _GROWTH)
+            # A site on the tour makes its neighbours cheap, so the tour can grow into a cluster.
+            add_candidates(neighbours, tour, site, _GROWTH)
 
 
 @helper
-def walk(problem: Problem, route: Route, net: Floats) -> tuple[float, float, float, float, int, int]:
-    """The score, the cost, the refills gained, the worst overdraft, and the span of stops that causes it.
+def evaluate(problem: Problem, tour: ArrayTour, net: Floats) -> tuple[float, float, float, float, int, int]:
+    """The score, the cost, the refills gained, the worst excess over the budget, and the span of stops that causes it.
 
-    A negative overdraft is budget to spare at the end. Sets `net` to the cost less refills up to each stop.
+    A negative excess is budget to spare at the end. Sets `net` to the cost less refills up to each stop.
     """
-    order = route.order
+    order = tour.order
     score = spent = offered = 0.0
     allowance = problem.budget
-    overdraft, full, first, last = 0.0, 1, 1, 0
-    for index in range(route.place[-1] + 1):
+    excess, full, first, last = 0.0, 1, 1, 0
+    for index in range(tour.position[-1] + 1):
         node = order[index]
         if index:
             spent += problem.costs[order[index - 1], node]
         spent += problem.visits[node]
-        score += problem.worth[node]
-        if spent - allowance > overdraft:
-            overdraft, first, last = spent - allowance, full, index
+        score += problem.prizes[node]
+        if spent - allowance > excess:
+            excess, first, last = spent - allowance, full, index
         refill = problem.refills[node]
         if refill:
             if allowance + refill > spent + problem.capacity and spent <= allowance:
@@ -139,60 +141,60 @@ def walk(problem: Problem, route: Route, net: Floats) -> tuple[float, float, flo
             allowance = refilled(spent, allowance, refill, problem.capacity)
             offered += refill
         net[index] = spent - offered
-    return score, spent, allowance - problem.budget, overdraft or spent - allowance, first, last
+    return score, spent, allowance - problem.budget, excess or spent - allowance, first, last
 
 
 @inline
 def _drop(
     problem: Problem,
-    route: Route,
+    tour: ArrayTour,
     net: Floats,
-    favoured: Flags,
+    forced: Flags,
     rate: float,
-    overdraft: float,
+    excess: float,
     first: int,
     last: int,
     strings: bool,
 ) -> bool:
-    """Remove the stop in `first..last` that loses least per unit of overdraft cleared. False if none helps.
+    """Remove the stop in `first..last` that loses least per unit of excess cleared. False if none helps.
 
     With `strings`, each shortest string of stops that clears all of it competes too: that is how a whole
     cluster goes, none of whose sites saves much alone.
     """
-    order = route.order
-    last = min(last, route.place[-1] - 1)
+    order = tour.order
+    last = min(last, tour.position[-1] - 1)
     best_head, best_tail, least = 0, -1, np.inf
-    tail, string_worth = first - 1, 0.0
+    tail, string_score = first - 1, 0.0
     for head in range(first, last + 1):
         site = order[head]
-        if problem.required[site] or favoured[site]:
-            tail, string_worth = head, 0.0
+        if problem.required[site] or forced[site]:
+            tail, string_score = head, 0.0
             if problem.required[site]:
                 continue
         saving = _saving(problem, order, net, head, head)
         if saving > 0:
-            loss = (problem.worth[site] - rate * max(saving - overdraft, 0.0)) / min(saving, overdraft)
-            if favoured[site]:
-                loss = _LAST_RESORT * (problem.worth[site] + 1) / saving
+            loss = (problem.prizes[site] - rate * max(saving - excess, 0.0)) / min(saving, excess)
+            if forced[site]:
+                loss = _FORCED_PENALTY * (problem.prizes[site] + 1) / saving
             if loss < least:
                 best_head, best_tail, least = head, head, loss
-        if not strings or favoured[site]:
+        if not strings or forced[site]:
             continue
         saving = _saving(problem, order, net, head, tail) if tail >= head else 0.0
-        while saving < overdraft and tail < last:
-            if problem.required[order[tail + 1]] or favoured[order[tail + 1]]:
+        while saving < excess and tail < last:
+            if problem.required[order[tail + 1]] or forced[order[tail + 1]]:
                 break
             tail += 1
-            string_worth += problem.worth[order[tail]]
+            string_score += problem.prizes[order[tail]]
             saving = _saving(problem, order, net, head, tail)
         if saving > 0:
-            loss = (string_worth - rate * max(saving - overdraft, 0.0)) / min(saving, overdraft)
+            loss = (string_score - rate * max(saving - excess, 0.0)) / min(saving, excess)
             if loss < least:
                 best_head, best_tail, least = head, tail, loss
-        string_worth -= problem.worth[site]
+        string_score -= problem.prizes[site]
     for index in range(best_head, best_tail + 1):
-        evict(route, order[index])
-    close_gaps(route)
+        mark_removed(tour, order[index])
+    compact(tour)
     return best_tail >= 0
 
 

@@ -1,8 +1,8 @@
 """One step of dynamic programming over sets of visited sites.
 
 A label is a path from the start. All labels of a layer have visited equally many sites, and are sorted by
-that set. Every path over S + j that ends at j extends a label of the group S, so rivals are produced next to
-each other and dominance needs no hash table.
+that set. Every path over S + j that ends at j extends a label of the group S, so comparable labels are
+produced together and dominance needs no hash table.
 """
 
 from typing import Any, NamedTuple
@@ -15,27 +15,20 @@ from yomp._orienteer.kernels.problem import ROUNDING, Floats, Integers, Problem
 from yomp._runtime.compiler import helper, inline, kernel
 
 LABEL = np.dtype(
-    [
-        ("visited", "i8"),
-        ("score", "f8"),
-        ("spent", "f8"),
-        ("allowance", "f8"),
-        ("parent", "i4"),
-        ("node", "i4"),
-    ]
+    [("visited", "i8"), ("score", "f8"), ("spent", "f8"), ("allowance", "f8"), ("parent", "i4"), ("node", "i4")]
 )
 Labels = NDArray[Any]
 
 
-class Outlook(NamedTuple):
+class CompletionBounds(NamedTuple):
     """Lower bounds on what the rest of a tour costs."""
 
-    home: Floats
+    to_end: Floats
     """Per node, the cheapest way to the end."""
     entry: Floats
     """Per node, the cheapest leg into it plus its visit."""
     by_cost: Integers
-    """Required sites, then the others by falling worth per unit of `entry`."""
+    """Required sites, then the others by falling prize per unit of `entry`."""
     by_net_cost: Integers
     """The same, with each refill taken off its `entry`."""
 
@@ -43,7 +36,7 @@ class Outlook(NamedTuple):
 @kernel
 def close(problem: Problem, labels: Labels, required: int, score: float, cost: float) -> int:
     """The label whose leg to the end makes the best tour, or -1 if none beats `score` and `cost`."""
-    end = len(problem.worth) - 1
+    end = len(problem.prizes) - 1
     best = -1
     for index in range(len(labels)):
         label = labels[index]
@@ -58,7 +51,7 @@ def close(problem: Problem, labels: Labels, required: int, score: float, cost: f
 @kernel
 def extend(
     problem: Problem,
-    outlook: Outlook,
+    bounds: CompletionBounds,
     labels: Labels,
     first: int,
     last: int,
@@ -71,9 +64,9 @@ def extend(
     Children are left out if they are dominated, or cannot lead to a tour that beats `score` and `cost`.
     """
     count = 0
-    for site in range(len(problem.worth) - 2):
+    for site in range(len(problem.prizes) - 2):
         bit = 1 << site
-        rivals = count
+        front = count
         for index in range(first, last):
             label = labels[index]
             visited = label["visited"]
@@ -83,18 +76,18 @@ def extend(
             if spent <= label["allowance"]:
                 child = children[count]
                 child["visited"] = visited | bit
-                child["score"] = label["score"] + problem.worth[site]
+                child["score"] = label["score"] + problem.prizes[site]
                 child["spent"] = spent
                 child["allowance"] = refilled(spent, label["allowance"], problem.refills[site], problem.capacity)
                 child["parent"] = index
                 child["node"] = site
-                count = _admit(children, rivals, count)
-            if count > rivals and (index + 1 == last or labels[index + 1]["visited"] != visited):
-                for rival in range(count - 1, rivals - 1, -1):
-                    if not _promising(problem, outlook, children[rival], score, cost):
+                count = _admit(children, front, count)
+            if count > front and (index + 1 == last or labels[index + 1]["visited"] != visited):
+                for other in range(count - 1, front - 1, -1):
+                    if not _promising(problem, bounds, children[other], score, cost):
                         count -= 1
-                        children[rival] = children[count]
-                rivals = count
+                        children[other] = children[count]
+                front = count
     return count
 
 
@@ -105,45 +98,45 @@ def _admit(labels: Labels, first: int, new: int) -> int:
     left = labels[new]["allowance"] - spent
     kept = first
     for index in range(first, new + 1):
-        rival = labels[index]
+        other = labels[index]
         if index < new:
-            rival_left = rival["allowance"] - rival["spent"]
-            if rival["spent"] <= spent and rival_left >= left:
+            other_left = other["allowance"] - other["spent"]
+            if other["spent"] <= spent and other_left >= left:
                 return new
-            if spent <= rival["spent"] and left >= rival_left:
+            if spent <= other["spent"] and left >= other_left:
                 continue
         if kept < index:
-            labels[kept] = rival
+            labels[kept] = other
         kept += 1
     return kept
 
 
 @inline
-def _promising(problem: Problem, outlook: Outlook, label: Any, score: float, cost: float) -> bool:
-    """Whether the label might get home with more than `score`, or with as much for less than `cost`."""
+def _promising(problem: Problem, bounds: CompletionBounds, label: Any, score: float, cost: float) -> bool:
+    """Whether the label might reach the end with more than `score`, or with as much for less than `cost`."""
     visited, spent = label["visited"], label["spent"]
     allowance = label["allowance"]
-    for site in range(len(problem.worth) - 2):
+    for site in range(len(problem.prizes) - 2):
         allowance += problem.refills[site] * (1 - (visited >> site & 1))
-    home = spent + outlook.home[label["node"]]
-    if home > allowance * (1 + ROUNDING):
+    least_cost = spent + bounds.to_end[label["node"]]
+    if least_cost > allowance * (1 + ROUNDING):
         return False
     margin = allowance * ROUNDING
-    spent += outlook.entry[-1] - margin
-    wanted = score - label["score"]
-    gain = _knapsack(problem, outlook.entry, outlook.by_net_cost, visited, label["allowance"] - spent, 1.0)
-    if gain < max(wanted, 0.0):
+    spent += bounds.entry[-1] - margin
+    needed = score - label["score"]
+    gain = _knapsack(problem, bounds.entry, bounds.by_net_cost, visited, label["allowance"] - spent, 1.0)
+    if gain < max(needed, 0.0):
         return False
-    if gain >= wanted + 1:
+    if gain >= needed + 1:
         return True
-    return home - margin < cost and (
-        _knapsack(problem, outlook.entry, outlook.by_cost, visited, cost - spent, 0.0) >= wanted
+    return least_cost - margin < cost and (
+        _knapsack(problem, bounds.entry, bounds.by_cost, visited, cost - spent, 0.0) >= needed
     )
 
 
 @helper
 def _knapsack(problem: Problem, entry: Floats, order: Integers, visited: int, room: float, refund: float) -> float:
-    """The most worth that fits into `room` if sites can be taken in part; -inf if the required do not fit."""
+    """The highest score that fits into `room` if sites can be taken in part; -inf if the required do not fit."""
     gain = 0.0
     for index in range(len(order)):
         site = order[index]
@@ -151,7 +144,7 @@ def _knapsack(problem: Problem, entry: Floats, order: Integers, visited: int, ro
             continue
         size = entry[site] - refund * problem.refills[site]
         if size > max(room, 0.0) and not problem.required[site]:
-            return gain + problem.worth[site] * room / size if room >= 0 else -np.inf
+            return gain + problem.prizes[site] * room / size if room >= 0 else -np.inf
         room -= size
-        gain += problem.worth[site]
+        gain += problem.prizes[site]
     return gain if room >= 0 else -np.inf

@@ -11,16 +11,16 @@ Generator = NDArray[np.uint64]
 """The one word of state of a random number generator."""
 
 
-class Route(NamedTuple):
-    """A tour under repair. It always holds the start and the end, so `place[-1]` indexes its last stop."""
+class ArrayTour(NamedTuple):
+    """A tour under repair. It always holds the start and the end, so `position[-1]` indexes its last stop."""
 
     order: Integers
-    place: Integers
+    position: Integers
     """Per node, its index in `order`, or -1."""
-    touched: Integers
-    """A pile of the nodes whose legs have changed."""
-    wanted: Integers
-    """A pile of the sites to try to insert."""
+    active: Integers
+    """A worklist of the nodes whose legs have changed."""
+    candidates: Integers
+    """A worklist of the sites to try to insert."""
 
 
 class Workspace(NamedTuple):
@@ -31,16 +31,16 @@ class Workspace(NamedTuple):
     directed: bool
     """Whether some leg between sites costs more one way than the other."""
     refilling: bool
-    wandering: float
-    """The share of moves that follow cheap legs away from the route."""
+    chain_share: float
+    """The share of moves that insert a chain of sites."""
     generator: Generator
-    skew: Floats
-    """Per stop, how much more the legs up to it would cost if walked backwards."""
+    reversal: Floats
+    """Per stop, how much more the legs up to it would cost in reverse."""
     net: Floats
     """Per stop, the cost up to it less the refills."""
-    settled: Integers
+    last_adjacent: Integers
     """Per node, the stops on either side of it when local search last found no move for it."""
-    favoured: Flags
+    forced: Flags
     """The sites that this move forced in, which are the last to be dropped."""
 
 
@@ -49,7 +49,7 @@ class Population(NamedTuple):
 
     tours: Integers
     rates: Floats
-    """What a unit of cost is worth to the member; 0 before its first move."""
+    """The Lagrange multiplier of the budget, in score per cost; 0 before the first move."""
     best_tours: Integers
     best_scores: Floats
     best_costs: Floats
