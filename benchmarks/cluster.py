@@ -10,7 +10,7 @@ import numpy as np
 import psutil
 import rasterio
 import rasters
-from measuring import race, run
+from measuring import compare, run
 from processes import YOMP, geotiff_profile
 from rasterio.windows import Window
 from report import table
@@ -66,7 +66,9 @@ def main() -> None:
         in_memory = {"yomp in memory": lambda: run(*command(folder, 8192, "whole.tif"))}
         print(
             table(
-                race("Cluster, 8192 x 8192", lambda: run(*command(folder, 8192, "blocks.tif"), *CLUSTER), in_memory, 3)
+                compare(
+                    "Cluster, 8192 x 8192", lambda: run(*command(folder, 8192, "blocks.tif"), *CLUSTER), in_memory, 3
+                )
             )
         )
         with rasterio.open(folder / "whole.tif") as whole, rasterio.open(folder / "blocks.tif") as blocks:

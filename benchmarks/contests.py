@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
-from measuring import Row, race, run
+from measuring import Row, compare, run
 from processes import YOMP
 
 import yomp
@@ -41,7 +41,7 @@ def contests() -> Iterator[Row]:
                 peer = functools.partial(run, f"exec {program} < {file}", shell=True)
                 assert peer() == yomp.judge.solve(problem, text)
             peers = {"C++, whole process": peer}
-            yield from race(f"BOJ {problem}, in process", functools.partial(yomp.judge.solve, problem, text), peers)
-            yield from race(
+            yield from compare(f"BOJ {problem}, in process", functools.partial(yomp.judge.solve, problem, text), peers)
+            yield from compare(
                 f"BOJ {problem}, whole process", functools.partial(run, *YOMP, "judge", problem, file), peers, 3
             )

@@ -45,7 +45,7 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - began
 
 
-def race(
+def compare(
     work: str, ours: Callable[[], object], others: dict[str, Callable[[], object] | None], rounds: int = ROUNDS
 ) -> list[Row]:
     """Warm yomp up, then run everyone once a round."""

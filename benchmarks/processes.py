@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import rasterio
 import rasters
-from measuring import Row, race, run
+from measuring import Row, compare, run
 from numpy.testing import assert_allclose
 
 YOMP = (sys.executable, "-m", "yomp")
@@ -52,7 +52,7 @@ def grass() -> Iterator[Row]:
                 in_grass()
                 in_yomp()
                 assert_allclose(_band(folder, "yomp.tif"), _band(folder, "grass.tif") * scale, rtol=1e-5)
-            yield from race(
+            yield from compare(
                 f"File to file, as {module}",
                 in_yomp,
                 {f"{version or 'GRASS'} {module}": in_grass if version else None},
@@ -74,4 +74,4 @@ def start_up() -> Iterator[Row]:
         }
         for work, command in commands.items():
             bare = {"python -c 'import numba'": lambda: run(sys.executable, "-c", "import numba")}
-            yield from race(f"{work}, whole process", lambda command=command: run(*YOMP, *command), bare)
+            yield from compare(f"{work}, whole process", lambda command=command: run(*YOMP, *command), bare)

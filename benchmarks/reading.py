@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
-from measuring import Row, race
+from measuring import Row, compare
 
 import yomp
+from yomp._grid.point_style import PointStyle
 from yomp._io.sites import read_sites
-from yomp._text.points import PointStyle
 from yomp.judge._numbers import Numbers
 
 
@@ -46,7 +46,7 @@ def _peak(work: Callable[[], object]) -> float:
 
 
 def reading() -> Iterator[Row]:
-    style = PointStyle(yomp.Grid([[0]], transform=(1, 0, 10, 0, -1, 46), crs=4326)._frame)
+    style = PointStyle(yomp.Grid([[0]], transform=(1, 0, 10, 0, -1, 46), crs=4326)._georef)
     as_sites = functools.partial(read_sites, style=style, unit="s", visit=0)
     cases = (
         ("10 million cells of text", ".txt", _grid, 1000, lambda path: yomp.read(path).values),
@@ -65,6 +65,6 @@ def reading() -> Iterator[Row]:
                 functools.partial(read, large),
                 "yomp, a tenth of it, times ten",
             )
-            yield from race(f"Reading {name}", ten, {other: lambda one=one: [one() is None for _ in range(10)]}, 3)
+            yield from compare(f"Reading {name}", ten, {other: lambda one=one: [one() is None for _ in range(10)]}, 3)
             ours, theirs = _peak(ten), 10 * _peak(one)
             yield Row(f"Reading {name}, memory", other, ours, theirs, theirs / ours, "MB")

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 import rasters
-from measuring import DATA, Row, geometric_means, labelled, optional, race, run
+from measuring import DATA, Row, compare, geometric_means, labelled, optional, run
 from numpy.testing import assert_allclose
 
 import yomp
@@ -67,8 +67,8 @@ def surfaces() -> Iterator[Row]:
     for name, make in rasters.TYPICAL.items():
         friction = make(SIDE)
         peers = _checked_peers(friction, centre, all_of_them=True)
-        together += race(f"Surface, {name}", functools.partial(our_surface, friction, centre), peers)
-        alone += race(name, functools.partial(our_surface, friction, centre, 1), peers)
+        together += compare(f"Surface, {name}", functools.partial(our_surface, friction, centre), peers)
+        alone += compare(name, functools.partial(our_surface, friction, centre, 1), peers)
     yield from together
     yield from geometric_means("Surface, mean of the three", together)
     yield from geometric_means("Surface, mean of the three, one thread", alone)
@@ -78,10 +78,10 @@ def awkward() -> Iterator[Row]:
     for name, make in rasters.AWKWARD.items():
         friction = make(SIDE)
         peers = _checked_peers(friction, (0, 0), all_of_them=False)
-        yield from race(f"Surface, {name}", functools.partial(our_surface, friction, (0, 0)), peers)
+        yield from compare(f"Surface, {name}", functools.partial(our_surface, friction, (0, 0)), peers)
     small = rasters.noise(32)
     peers = _checked_peers(small, (16, 16), all_of_them=False)
-    yield from race("Surface, 32 x 32", functools.partial(our_surface, small, (16, 16)), peers, 51)
+    yield from compare("Surface, 32 x 32", functools.partial(our_surface, small, (16, 16)), peers, 51)
 
 
 def tobler() -> Iterator[Row]:
@@ -96,7 +96,7 @@ def tobler() -> Iterator[Row]:
         return yomp.surface(yomp.Terrain(elevation=dem), [home]).values
 
     assert_allclose(ours().ravel(), search(), rtol=1e-9)
-    yield from race(work, ours, {name: search}, 9)
+    yield from compare(work, ours, {name: search}, 9)
 
 
 def _tobler_graph(dem: yomp.Grid) -> Any:
@@ -121,13 +121,13 @@ def _tobler_graph(dem: yomp.Grid) -> Any:
     return csr_array((costs, (tails.astype(np.int32), heads.astype(np.int32))))
 
 
-def _route_race(work: str, friction: Any, start: tuple[int, int], goal: tuple[int, int], rounds: int) -> list[Row]:
+def _compare_routes(work: str, friction: Any, start: tuple[int, int], goal: tuple[int, int], rounds: int) -> list[Row]:
     weights = friction / friction.min()  # pyastar2d needs costs of 1 or more
     peer = pyastar2d and functools.partial(pyastar2d.astar_path, weights, start, goal, allow_diagonal=True)
     if peer:
         cheapest = yomp.route(yomp.Terrain(toll=weights), start, goal).cost
         assert_allclose(weights[tuple(peer().T)].sum(dtype=float), cheapest, rtol=1e-4)
-    return race(
+    return compare(
         work,
         lambda: yomp.route(yomp.Terrain(friction=weights), start, goal).cells,
         {labelled("pyastar2d"): peer},
@@ -138,15 +138,15 @@ def _route_race(work: str, friction: Any, start: tuple[int, int], goal: tuple[in
 def routes() -> Iterator[Row]:
     rows = []
     for name, make in rasters.TYPICAL.items():
-        rows += _route_race(f"Corner to corner, {name}", make(SIDE), (0, 0), (SIDE - 1, SIDE - 1), 5)
+        rows += _compare_routes(f"Corner to corner, {name}", make(SIDE), (0, 0), (SIDE - 1, SIDE - 1), 5)
     yield from rows + geometric_means("Corner to corner, mean of the three", rows)
-    yield from _route_race("Corner to corner, 64 x 64", rasters.noise(64), (0, 0), (63, 63), 51)
+    yield from _compare_routes("Corner to corner, 64 x 64", rasters.noise(64), (0, 0), (63, 63), 51)
 
 
 def scaling() -> Iterator[Row]:
     for name, make in rasters.TYPICAL.items():
         search = functools.partial(our_surface, make(4096), (2048, 2048))
-        yield from race(
+        yield from compare(
             f"Two threads, 4096 x 4096, {name}",
             lambda search=search: search(2),
             {"yomp, one thread": lambda search=search: search(1)},
@@ -155,11 +155,11 @@ def scaling() -> Iterator[Row]:
     for name, make in rasters.TYPICAL.items():
         large, usual = (functools.partial(our_surface, make(side), (side // 2, side // 2)) for side in (8192, SIDE))
         sixteen = {"yomp, 2048 x 2048 sixteen times": lambda usual=usual: [usual().size for _ in range(16)]}
-        yield from race(f"Surface, 8192 x 8192, {name}", large, sixteen)
+        yield from compare(f"Surface, 8192 x 8192, {name}", large, sixteen)
     ground = rasters.noise(500)
     huge, small = yomp.Terrain(friction=np.tile(ground, (20, 20))), yomp.Terrain(friction=ground)
     on_small = {"yomp, 500 x 500": lambda: yomp.route(small, (250, 200), (250, 300))}
-    yield from race(
+    yield from compare(
         "100-cell route, 10,000 x 10,000", lambda: yomp.route(huge, (5250, 5200), (5250, 5300)), on_small, 51
     )
 

@@ -15,7 +15,7 @@ def tobler(rise, run):
     return run * 3.6 / (6 * math.exp(-3.5 * abs(rise / run + 0.05)))
 
 
-class Ground:
+class Graph:
     def __init__(
         self,
         friction=None,

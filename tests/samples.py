@@ -2,9 +2,12 @@
 
 import warnings
 
+import naive
 import numpy as np
 import rasterio
 from affine import Affine
+
+import yomp
 
 LON_LAT = Affine(0.001, 0, 10, 0, -0.001, 46)
 
@@ -38,3 +41,30 @@ def spiral(side):
             row, col = row + down, col + across
         down, across = across, -down
     return friction
+
+
+def random_terrain(seed, largest=45, smallest=1, kinds=("friction", "toll", "elevation", "both")):
+    rng = np.random.default_rng(seed)
+    shape = rng.integers(smallest, largest, 2)
+    weights = [
+        rng.uniform(0.1, 10, shape),
+        rng.integers(0, 3, shape).astype(float),
+        10 ** rng.uniform(-6, 9, shape),
+        rng.uniform(1, 2, shape).astype(np.float32),
+    ][rng.integers(4)]
+    heights = rng.normal(0, 2, shape).cumsum(axis=0)
+    kind = rng.choice(kinds)
+    layers = {"both": {"friction": weights, "elevation": heights}, "elevation": {"elevation": heights}}.get(
+        kind, {str(kind): weights}
+    )
+    closed = rng.random(shape) < rng.choice([0, 0.1, 0.35])
+    closed.flat[rng.integers(closed.size)] = False
+    next(iter(layers.values()))[closed] = rng.choice([np.nan, np.inf])
+    rules = {"neighbours": int(rng.choice([4, 8, 16])), "diagonals": str(rng.choice(["watertight", "strict", "any"]))}
+    if "elevation" in layers and rng.random() < 0.4:
+        rules["max_step"] = 6.0
+    cell_size = tuple(rng.uniform(20, 40, 2))
+    ground = naive.Graph(**layers, **rules, cell_size=cell_size)
+    grids = {role: yomp.Grid(layer, cell_size=cell_size) for role, layer in layers.items()}
+    cells = sorted(ground.open)
+    return yomp.Terrain(**grids, **rules), ground, [cells[at] for at in rng.integers(len(cells), size=4)], rng

@@ -12,7 +12,6 @@ import numpy as np
 import pytest
 import shapely
 from affine import Affine
-from distributed import Client, LocalCluster
 from numpy.testing import assert_array_equal
 from samples import LON_LAT, hills, save_tif, spiral
 
@@ -21,20 +20,6 @@ from yomp import Grid, Terrain
 from yomp.cluster import _tasks
 
 pytestmark = pytest.mark.filterwarnings("ignore::yomp.YompWarning")
-
-
-@pytest.fixture(scope="module")
-def client():
-    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
-    with LocalCluster(**options) as cluster, Client(cluster) as client:
-        yield client
-
-
-@pytest.fixture
-def read_lazily(monkeypatch):
-    """Treat every file as too large to read whole."""
-    for module in ("_grid.grid", "_io.reading", "_terrain.alignment", "_terrain.terrain"):
-        monkeypatch.setattr(f"yomp.{module}.EAGER_CELLS", 0)
 
 
 def compare(client, terrain, sources, block_size, place=None, **question):
@@ -82,6 +67,30 @@ def test_barriers_and_knights_on_block_corners(client, seed):
     )
     question = {"direction": ["out", "back", "round-trip"][seed // 3], "start_costs": [0, 3, 1]}
     compare(client, terrain, [(0, 0), (7, 7), (18, 21)], 8, (8, 8), **question)
+
+
+@pytest.mark.parametrize("role", ["elevation", "friction", "toll"])
+def test_every_question_gives_what_it_does_in_memory(client, role):
+    layer = Grid(hills(40, 50) if role == "elevation" else hills(40, 50) / 600, cell_size=60)
+    terrain, budget = Terrain(**{role: layer}), {"elevation": 3000, "friction": 4000, "toll": 50}[role]
+    sites = [(5, 5), (25, 30), (12, 28), (39, 49), (99, 99)]
+    questions = {"corridor": ((3, 3), (30, 45)), "tour": ((20, 20), sites, budget)}
+    for name, arguments in (questions | ({"reach": ((20, 20), budget)} if role == "elevation" else {})).items():
+        expected = getattr(yomp, name)(terrain, *arguments)
+        found = getattr(yomp.cluster, name)(terrain, *arguments, client=client, block_size=16)
+        assert (str(found), found.warnings) == (str(expected), expected.warnings)
+        assert_array_equal(found.to_xarray(), expected.to_xarray())
+        assert found.__geo_interface__ == expected.__geo_interface__
+        assert name != "tour" or 0 < len(found.order) < 4
+
+
+@pytest.mark.parametrize("line", ["reach --budget 1h", "corridor --to 60,90", "tour --budget 2h --sites sites.csv"])
+def test_commands_on_a_cluster(client, cli, dem, here, line):
+    (here / "sites.csv").write_text("row,col\n30,30\n70,90\n")
+    line += " --elevation dem.tif --cells --from 40,40 --json"
+    found = cli(line, "--cluster", client.scheduler.address, "--block-size", 40, "--work-dir", "work", "-o", "a.png")
+    assert found.json == cli(line).json
+    assert list(here.glob("work/costs-*/c/*/*/0/0"))
 
 
 def test_layers_from_a_mosaic_zarr_and_vectors(client, here, read_lazily):

@@ -2,55 +2,24 @@
 
 import math
 
-import naive
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from samples import random_terrain
 from skimage.graph import MCP, MCP_Geometric
 
 import yomp
-from yomp._search import in_memory as search
-from yomp._search import search as flood
+from yomp._search import in_memory
 
 pytestmark = pytest.mark.filterwarnings("ignore::yomp.YompWarning")
-
-
-def random_terrain(seed, largest=45, kinds=("friction", "toll", "elevation", "both")):
-    rng = np.random.default_rng(seed)
-    shape = rng.integers(1, largest, 2)
-    weights = [
-        rng.uniform(0.1, 10, shape),
-        rng.integers(0, 3, shape).astype(float),
-        10 ** rng.uniform(-6, 9, shape),
-        rng.uniform(1, 2, shape).astype(np.float32),
-    ][rng.integers(4)]
-    heights = rng.normal(0, 2, shape).cumsum(axis=0)
-    kind = rng.choice(kinds)
-    layers = {"both": {"friction": weights, "elevation": heights}, "elevation": {"elevation": heights}}.get(
-        kind, {str(kind): weights}
-    )
-    closed = rng.random(shape) < rng.choice([0, 0.1, 0.35])
-    closed.flat[rng.integers(closed.size)] = False
-    next(iter(layers.values()))[closed] = rng.choice([np.nan, np.inf])
-    rules = {
-        "neighbours": int(rng.choice([4, 8, 16])),
-        "diagonals": str(rng.choice(["watertight", "strict", "any"])),
-    }
-    if "elevation" in layers and rng.random() < 0.4:
-        rules["max_step"] = 6.0
-    cell_size = tuple(rng.uniform(20, 40, 2))
-    ground = naive.Ground(**layers, **rules, cell_size=cell_size)
-    grids = {role: yomp.Grid(layer, cell_size=cell_size) for role, layer in layers.items()}
-    cells = sorted(ground.open)
-    return yomp.Terrain(**grids, **rules), ground, [cells[at] for at in rng.integers(len(cells), size=4)], rng
 
 
 @pytest.fixture(params=["whole", "growing"])
 def windows(request, monkeypatch):
     """With no margin, even small searches outgrow their first window."""
     if request.param == "growing":
-        monkeypatch.setattr(search, "_GOAL_MARGIN", 0)
-        monkeypatch.setattr(search, "_BUDGET_MARGIN", 0)
+        monkeypatch.setattr(in_memory, "_GOAL_MARGIN", 0)
+        monkeypatch.setattr(in_memory, "_BUDGET_MARGIN", 0)
 
 
 @pytest.mark.parametrize("seed", range(90))
@@ -121,26 +90,6 @@ def test_reach(seed, windows):
     for way, ends in ((found.out, (home, found.summit)), (found.back, (found.summit, home))):
         assert (tuple(way.cells[0]), tuple(way.cells[-1])) == ends
         assert ground.path_cost(way.cells) == pytest.approx(way.cost, rel=1e-9)
-
-
-@pytest.mark.parametrize("seed", range(300, 340))
-def test_going_cell_by_cell_changes_no_bit(seed, windows, monkeypatch):
-    terrain, _, cells, _ = random_terrain(seed, 150, kinds=("friction", "toll"))
-
-    def ask():
-        whole = yomp.surface(terrain, cells[:2]).values
-        budget = np.median(whole[np.isfinite(whole)])
-        return (
-            whole,
-            yomp.surface(terrain, cells[:2], budget=budget).values,
-            yomp.matrix(terrain, cells).costs,
-        )
-
-    by_tiles = ask()
-    for name, value in {"_FIRST_STINT": 20, "_WINDING": 1000, "_FIRST_SLICE": 2}.items():
-        monkeypatch.setattr(flood, name, value)
-    for expected, found in zip(by_tiles, ask(), strict=True):
-        assert_array_equal(found, expected)
 
 
 def test_friction_and_tolls_agree_with_scikit_image():

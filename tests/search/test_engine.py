@@ -14,8 +14,6 @@ from numpy.testing import assert_array_equal
 from samples import hills, spiral
 
 import yomp
-from yomp._search import in_memory as search
-from yomp._search import search as flood
 
 
 @pytest.fixture(scope="module")
@@ -24,13 +22,6 @@ def rough():
     friction = rng.choice([0, 0.1, 1, 3.7, 50, np.inf], (700, 800), p=[0.1, 0.2, 0.3, 0.2, 0.1, 0.1])
     friction[[5, 350, 690], [5, 400, 790]] = 1
     return yomp.Terrain(elevation=yomp.Grid(hills(700, 800), cell_size=90), friction=friction)
-
-
-@pytest.fixture
-def floods(monkeypatch):
-    made = []
-    monkeypatch.setattr(search, "Flood", lambda *arguments: made.append(flood.Flood(*arguments)) or made[-1])
-    return made
 
 
 def answers(terrain, threads=None):
@@ -80,40 +71,40 @@ def test_an_interrupt_stops_every_thread(rough, ask):
         ask(rough, [(5, 5), (350, 400), (690, 790)], threads=2, progress=progress)
     assert all(thread is threading.current_thread() and 0 <= done <= 1 for thread, done in calls)
     for thread in threading.enumerate():
-        if thread.name == "yomp":
+        if thread.name.startswith("yomp"):
             thread.join(10)
             assert not thread.is_alive()
 
 
 @pytest.mark.parametrize(("exponents", "most"), [((0, 1), 2), ((-6, 9), 4)])
-def test_each_tile_is_visited_few_times(floods, exponents, most):
+def test_each_tile_is_visited_few_times(searches, exponents, most):
     friction = 10 ** np.random.default_rng(0).uniform(*exponents, (560, 560))
     yomp.surface(yomp.Terrain(friction=friction), [(280, 280)], threads=1)
-    assert floods[0].visits < most * 40 * 40
+    assert searches[0].visits < most * 40 * 40
 
 
-def test_winding_ground_is_followed_cell_by_cell(floods):
+def test_a_maze_is_followed_cell_by_cell(searches):
     found = yomp.surface(yomp.Terrain(friction=spiral(701)), [(0, 0)], threads=1)
-    assert floods[0].visits < 50 * 50
+    assert searches[0].visits < 50 * 50 < searches[0].dijkstra_cells
     assert found.reachable == np.isfinite(spiral(701)).sum()
 
 
-def test_a_short_question_touches_little_of_a_large_terrain(floods):
+def test_a_short_question_touches_little_of_a_large_terrain(searches):
     terrain = yomp.Terrain(friction=np.ones((3000, 3000), np.float32))
     yomp.route(terrain, (1500, 1500), (1500, 1600))
     yomp.surface(terrain, [(1500, 1500)], budget=50)
     yomp.matrix(terrain, [(1500, 1500), (1520, 1530), (1480, 1490)])
-    assert max(each.field.array.size for each in floods) < 400 * 400
+    assert max(each.space.array.size for each in searches) < 400 * 400
 
 
-def test_a_long_route_is_bounded(floods):
+def test_a_long_route_is_bounded(searches):
     yomp.route(yomp.Terrain(friction=np.ones((1400, 1400))), (700, 0), (700, 1399), threads=1)
-    assert sum(each.visits for each in floods) < 100 * 100 / 5
+    assert sum(each.visits for each in searches) < 100 * 100 / 5
 
 
-def test_a_matrix_is_searched_from_its_smaller_side(floods, rough):
+def test_a_matrix_is_searched_from_its_smaller_side(searches, rough):
     assert yomp.matrix(rough, [(5, 5), (350, 400), (690, 790)], [(5, 5)]).costs.shape == (3, 1)
-    assert [each.field.reverse for each in floods] == [True]
+    assert [each.space.reverse for each in searches] == [True]
 
 
 def test_sweeps_and_pricing_are_vector_code(tmp_path, monkeypatch):
@@ -121,7 +112,8 @@ def test_sweeps_and_pricing_are_vector_code(tmp_path, monkeypatch):
     script = (
         "import yomp; from yomp._search.kernels import tiles; from yomp._terrain.kernels import formulas\n"
         "yomp.surface(yomp.Terrain(elevation=[[1, 2]]), [(0, 0)])\n"
-        "print(tiles.work.inspect_llvm(tiles.work.signatures[0]), formulas.family_pricer('exponential').inspect_llvm())"
+        "print(tiles.work.inspect_llvm(tiles.work.signatures[0]))\n"
+        "print(formulas.compile_family('exponential').inspect_llvm())"
     )
     code = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     for operation in ("fadd", "fmul", "fdiv", "fcmp olt"):

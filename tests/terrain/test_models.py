@@ -8,7 +8,7 @@ from samples import hills
 
 import yomp
 from yomp import Grid, InputError, Terrain
-from yomp._terrain.compiled_model import Pricer
+from yomp._terrain.compiled_model import CompiledModel
 from yomp._terrain.models import CATALOGUE
 
 pytestmark = pytest.mark.filterwarnings("ignore:The way crosses")
@@ -61,16 +61,18 @@ def test_band_edges_and_limits():
 
 def test_vector_exp_and_atan_are_accurate():
     slopes = np.linspace(-30, 30, 60001)
-    assert_allclose(Pricer(CATALOGUE["tobler"]).costs(slopes, 1), 0.6 * np.exp(3.5 * abs(slopes + 0.05)), rtol=1e-12)
+    assert_allclose(
+        CompiledModel(CATALOGUE["tobler"]).costs(slopes, 1), 0.6 * np.exp(3.5 * abs(slopes + 0.05)), rtol=1e-12
+    )
     t, (a, b, c, d, e) = np.degrees(np.arctan(slopes)), CATALOGUE["campbell"].parameters
     speeds = c / (np.pi * b * (1 + ((t - a) / b) ** 2)) + d + e * t
-    assert_allclose(Pricer(CATALOGUE["campbell"]).costs(slopes, 1), 1 / speeds, rtol=1e-12)
+    assert_allclose(CompiledModel(CATALOGUE["campbell"]).costs(slopes, 1), 1 / speeds, rtol=1e-12)
 
 
 @pytest.mark.parametrize("name", CATALOGUE)
 def test_the_bound_that_routes_rely_on_holds(name):
     slopes = np.concatenate([np.linspace(-2, 2, 400001), [-1e6, -300, -30, 30, 300, 1e6]])
-    assert Pricer(CATALOGUE[name]).costs(slopes, 1).min() >= CATALOGUE[name].least_per_metre * (1 - 1e-12)
+    assert CompiledModel(CATALOGUE[name]).costs(slopes, 1).min() >= CATALOGUE[name].least_per_metre * (1 - 1e-12)
 
 
 def test_layers_combine():
@@ -103,7 +105,7 @@ def test_own_models(model, takes_arrays, neighbours):
     own, built_in = (Terrain(elevation=heights, model=each, neighbours=neighbours) for each in (model, "tobler"))
     expected = yomp.route(built_in, (20, 3), (3, 12))
     assert yomp.route(own, (20, 3), (3, 12)).cost == pytest.approx(expected.cost, rel=1e-12)
-    assert getattr(own._pricer._compiled, "_takes_arrays", None) is takes_arrays
+    assert getattr(own._rule.compiled._compiled, "_takes_arrays", None) is takes_arrays
 
 
 def raises_uphill(rise, run):

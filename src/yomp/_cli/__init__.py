@@ -42,8 +42,7 @@ def run(arguments: Sequence[str]) -> int:
         return BAD_INPUT if isinstance(error, InputError) else NO_ROUTE
     except MemoryError as error:
         print(
-            f"error: Memory ran out ({error}). Give a budget, crop the raster, or use --cluster local.",
-            file=sys.stderr,
+            f"error: Memory ran out ({error}). Give a budget, crop the raster, or use --cluster local.", file=sys.stderr
         )
         return BAD_INPUT
     return 0

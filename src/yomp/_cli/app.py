@@ -11,19 +11,7 @@ from yomp import __version__
 from yomp._cli.options import with_groups
 from yomp._runtime.errors import InputError
 
-_COMMANDS = (
-    "demo",
-    "route",
-    "reach",
-    "surface",
-    "matrix",
-    "corridor",
-    "tour",
-    "climb",
-    "judge",
-    "models",
-    "info",
-)
+_COMMANDS = ("demo", "route", "reach", "surface", "matrix", "corridor", "tour", "climb", "judge", "models", "info")
 _SPACED_FLAGS = ("--from", "--to", "--via", "--budget", "--visit", "--capacity", "--isochrones")
 _MORE_OF_VALUE = re.compile(r"(?!--|-[a-z]).*")
 
@@ -49,9 +37,14 @@ def invoke(arguments: Sequence[str]) -> None:
     for name in arguments[:1] if arguments and arguments[0] in _COMMANDS else _COMMANDS:
         app.command(name)(with_groups(getattr(importlib.import_module(f"yomp._cli.commands.{name}"), name)))
     arguments = _join_values(arguments)
+    group: Any = typer.main.get_command(app)
+    for command in (group, *group.commands.values()):
+        for option in command.get_params(command.context_class(command, **settings)):
+            if getattr(option, "is_flag", False):
+                option.metavar = ""  # else the help shows <bool>, as if it took a value
     if arguments and arguments[0] in _COMMANDS:
-        _refuse_repeats(typer.main.get_command(app).commands[arguments[0]], arguments)  # type: ignore[attr-defined]
-    app(arguments, prog_name="yomp")
+        _refuse_repeats(group.commands[arguments[0]], arguments)
+    group(arguments, prog_name="yomp")
 
 
 def _join_values(arguments: Sequence[str]) -> list[str]:

@@ -14,9 +14,7 @@ _CONNECT_SECONDS = 10
 
 
 @contextlib.contextmanager
-def planner(
-    options: Cluster, threads: int | None, *, in_blocks: bool = True
-) -> Iterator[tuple[ModuleType, dict[str, Any]]]:
+def planner(options: Cluster, threads: int | None, in_blocks: bool) -> Iterator[tuple[ModuleType, dict[str, Any]]]:
     """`yomp` or `yomp.cluster`, whose functions are called alike, and the keywords that the chosen one adds."""
     local_only = options.workers or options.memory
     if options.cluster is None:
@@ -42,7 +40,7 @@ def _client(options: Cluster) -> Iterator[Any]:
     from distributed import Client, LocalCluster
 
     from yomp._runtime.memory import available_memory
-    from yomp._runtime.threads import ThreadPool
+    from yomp._runtime.threads import core_count
 
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     if options.cluster != "local":
@@ -55,7 +53,7 @@ def _client(options: Cluster) -> Iterator[Any]:
         with client:
             yield client
         return
-    workers = options.workers or ThreadPool.of(None, None).threads
+    workers = options.workers or core_count()
     try:
         memory = dask.utils.parse_bytes(options.memory) if options.memory else available_memory() // workers
     except (ValueError, IndexError):

@@ -1,5 +1,6 @@
 """The steps that every planning command shares: check the outputs, load, place points, deliver."""
 
+import contextlib
 import dataclasses
 import json
 import sys
@@ -7,65 +8,59 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from yomp._cli.clusters import planner
 from yomp._cli.loading import load_terrain, other_inputs
-from yomp._cli.options import Layers, Outputs, Points, Reading
+from yomp._cli.options import Planning
+from yomp._cli.reporting import ProgressBar
 from yomp._grid.features import plain
 from yomp._grid.locating import cells_of_places
 from yomp._grid.places import Place
+from yomp._grid.point_style import PointStyle
 from yomp._io.files import split_layer
 from yomp._io.staging import check_target
 from yomp._io.writing import as_start_time, check_format, write_all
 from yomp._questions.result import Result
 from yomp._questions.sources import Site
-from yomp._runtime.errors import InputError
-from yomp._terrain.terrain import Terrain
-from yomp._text.points import PointStyle
+from yomp._runtime.errors import InputError, open_log
+from yomp._terrain.terrain import Terrain, graph_of
 
 
-class Job:
-    """Every output is checked here, before any search starts."""
+class Job(contextlib.ExitStack):
+    """Every output is checked here, before any search starts. A cluster stays open until the job is closed."""
 
     def __init__(
         self,
         kind: type[Result],
-        terrain: Terrain,
-        points: Points,
-        outputs: Outputs,
-        inputs: Sequence[Any] = (),
+        options: Planning,
+        *inputs: Any,
+        terrain: Terrain | None = None,
         also_writes: Sequence[tuple[type[Result], Path]] = (),
     ) -> None:
-        self.terrain, self._snap, self._outputs = terrain, points.snap, outputs
-        self.style = PointStyle.of(terrain._georef, points.cells, points.points_crs)
+        super().__init__()
+        self._options, points, outputs = options, options.points, options.outputs
         targets = [*((kind, path) for path in outputs.output or ()), *also_writes]
-        sources = [*terrain._paths, *(split_layer(path)[0] for path in inputs if path)]
+        for result_type, path in targets:
+            check_format(path, result_type, None)
+        self.terrain = terrain or load_terrain(options.layers, options.reading, points)
+        self._graph = graph = graph_of(self.terrain)
+        self.style = PointStyle.of(graph.georef, points.cells, points.points_crs)
+        sources = [
+            *graph.layers.paths,
+            *other_inputs(options.layers),
+            *(split_layer(path)[0] for path in inputs if path),
+        ]
         if len({path.resolve() for _, path in targets}) < len(targets):
             raise InputError("Two outputs have the same name. Give each its own.")
         for result_type, path in targets:
-            check_format(path, result_type, terrain)
+            check_format(path, result_type, graph)
             check_target(path, sources, overwrite=outputs.overwrite)
-        self._start_time = as_start_time(outputs.start_time, terrain)
+        self._start_time = as_start_time(outputs.start_time, graph)
 
-    @classmethod
-    def load(
-        cls,
-        kind: type[Result],
-        layers: Layers,
-        reading: Reading,
-        points: Points,
-        outputs: Outputs,
-        *inputs: Any,
-        **more: Any,
-    ) -> "Job":
-        for path in outputs.output or ():
-            check_format(path, kind, None)
-        return cls(
-            kind,
-            load_terrain(layers, reading, points),
-            points,
-            outputs,
-            [*other_inputs(layers), *inputs],
-            **more,
-        )
+    def ask(self, question: str, *arguments: Any, **keywords: Any) -> Any:
+        """Put a question to the terrain, in memory or on the cluster that the options name."""
+        home, settings = self.enter_context(planner(self._options.blocks, self._options.threads, question != "matrix"))
+        with ProgressBar() as progress:
+            return getattr(home, question)(self.terrain, *arguments, progress=progress, **keywords, **settings)
 
     def place(self, text: str, flag: str) -> Place:
         try:
@@ -73,12 +68,12 @@ class Job:
         except InputError as error:
             raise InputError(f"{flag}: {error}") from None
         place = self._snapped(place)
-        self.terrain._open_cells([place], flag)
+        self._graph.open_cells([place], flag)
         return place
 
     def snapped(self, entries: Any) -> Any:
         """With --snap, move each site of a list off its barrier."""
-        if not (self._snap and isinstance(entries, list)):
+        if not (self._options.points.snap and isinstance(entries, list)):
             return entries
         return [
             dataclasses.replace(entry, place=self._snapped(entry.place)) if isinstance(entry, Site) else entry
@@ -87,16 +82,19 @@ class Job:
 
     def deliver(self, result: Result, written: Result | None = None, also: Sequence[tuple[Result, Path]] = ()) -> None:
         """Write the outputs, of `written` if that is given, and print the result."""
-        outputs = [*((written or result, path) for path in self._outputs.output or ()), *also]
+        outputs = [*((written or result, path) for path in self._options.outputs.output or ()), *also]
+        for each in (result, *(part for part, _ in outputs)):
+            each._warned(open_log.get() or ())  # those of reading the files too
         write_all(outputs, self._start_time)
-        print(json.dumps(plain(result._summary())) if self._outputs.json else result, flush=True)
+        is_json = self._options.outputs.json
+        print(json.dumps(plain(result._summary() | {"warnings": result.warnings})) if is_json else result, flush=True)
         if outputs:
             print(f"Wrote {', '.join(str(path) for _, path in outputs)}", file=sys.stderr)
 
     def _snapped(self, place: Place) -> Place:
-        georef = self.terrain._georef
+        georef = self._graph.georef
         return (
             self.terrain.snap(place)
-            if self._snap and georef.window.holds(cells_of_places(georef, [place], "The point"))[0]
+            if self._options.points.snap and georef.window.holds(cells_of_places(georef, [place], "The point"))[0]
             else place
         )

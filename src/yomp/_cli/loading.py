@@ -8,13 +8,13 @@ from typing import Any
 from yomp._cli.options import Layers, Points, Reading
 from yomp._grid.georeference import Georeference
 from yomp._grid.grid import Grid, make_georeference
+from yomp._grid.point_style import PointStyle
 from yomp._io.files import split_layer
 from yomp._io.reading import open_raster, to_grid
 from yomp._io.stored import FIRST_BAND
 from yomp._io.vectors import is_vector_file, read_vectors
 from yomp._runtime.errors import InputError
 from yomp._terrain.terrain import Terrain
-from yomp._text.points import PointStyle
 from yomp._text.quantities import parse_number
 
 _RASTER_ROLES = ("elevation", "friction", "speed", "toll", "landcover")

@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -25,7 +25,6 @@ POINT_HELP = "lon,lat, or row,col on a raster with no CRS."
 Start = Annotated[str, option(f"Where to start: {POINT_HELP}", "--from", metavar="POINT")]
 Goal = Annotated[str, option("Where to end.", "--to", metavar="POINT")]
 Budget = Annotated[str, option("A duration such as 6h or 1h30m, or a number in the model's unit.", metavar="AMOUNT")]
-Threads = Annotated[int | None, option("Threads to use; by default, one for each core.", min=1, metavar="N")]
 Json = Annotated[bool, _output("Print one JSON object instead of a summary.", "--json")]
 Barriers = Annotated[list[str] | None, _layer("Non-zero cells, or lines and polygons, that block. Repeatable.")]
 
@@ -69,8 +68,7 @@ class Layers:
     max_step: Annotated[float | None, _rule("The greatest change of height in a step.", metavar="METRES")] = None
     max_slope: Annotated[float | None, _rule("Close all steeper ground.", metavar="DEGREES")] = None
     unit: Annotated[
-        str | None,
-        _rule("The unit that friction or tolls add up to; s allows durations.", "--unit", metavar="UNIT"),
+        str | None, _rule("The unit that friction or tolls add up to; s allows durations.", "--unit", metavar="UNIT")
     ] = None
 
 
@@ -103,23 +101,38 @@ class Cluster:
     )
 
 
+@dataclass
+class Planning:
+    """What every command that searches a terrain takes."""
+
+    layers: Layers = dataclasses.field(default_factory=Layers)
+    reading: Reading = dataclasses.field(default_factory=Reading)
+    points: Points = dataclasses.field(default_factory=Points)
+    outputs: Outputs = dataclasses.field(default_factory=Outputs)
+    blocks: Cluster = dataclasses.field(default_factory=Cluster)
+    threads: Annotated[int | None, option("Threads to use; by default, one for each core.", min=1, metavar="N")] = None
+
+
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Show Typer the fields of each dataclass argument as options of their own."""
-    parameters, groups = [], {}
-    for parameter in inspect.signature(command).parameters.values():
-        if dataclasses.is_dataclass(parameter.annotation):
-            groups[parameter.name] = parameter.annotation
-        else:
-            parameters.append(parameter)
-    fields = {name: inspect.signature(group).parameters for name, group in groups.items()}  # type: ignore[arg-type]
-    parameters += [parameter for group in fields.values() for parameter in group.values()]
 
     def flattened(**given: Any) -> None:
-        for name, group in groups.items():
-            given[name] = group(**{field: given.pop(field) for field in fields[name]})  # type: ignore[operator]
-        command(**given)
+        _call(command, given)
 
+    parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in _leaves(command)]
     flattened.__doc__ = command.__doc__
-    flattened.__signature__ = inspect.Signature([each.replace(kind=each.KEYWORD_ONLY) for each in parameters])  # type: ignore[attr-defined]
+    flattened.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     flattened.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return flattened
+
+
+def _leaves(target: Any) -> Iterator[inspect.Parameter]:
+    for parameter in inspect.signature(target).parameters.values():
+        yield from _leaves(parameter.annotation) if dataclasses.is_dataclass(parameter.annotation) else [parameter]
+
+
+def _call(target: Any, given: dict[str, Any]) -> Any:
+    kinds = {name: parameter.annotation for name, parameter in inspect.signature(target).parameters.items()}
+    return target(
+        **{name: _call(kind, given) if dataclasses.is_dataclass(kind) else given[name] for name, kind in kinds.items()}
+    )

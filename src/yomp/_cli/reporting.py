@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from yomp._runtime import compile_listeners
-from yomp._runtime.errors import YompWarning
+from yomp._runtime.errors import WarningLog, YompWarning
 
 _QUIET_SECONDS = 0.5  # work that ends sooner shows no bar
 
@@ -27,7 +27,7 @@ def reporting() -> Iterator[None]:
 
     compile_listeners.append(announce)
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), WarningLog():
             warnings.simplefilter("always", YompWarning)
             warnings.showwarning = lambda message, *_, **__: say_once(f"warning: {message}")
             yield

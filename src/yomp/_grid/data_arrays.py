@@ -7,17 +7,9 @@ from affine import Affine
 from numpy.typing import NDArray
 
 from yomp._grid.georeference import WGS84, Georeference
-from yomp._grid.grid import Grid
 from yomp._runtime.errors import InputError
 
 _X_NAMES, _Y_NAMES = {"x", "lon", "longitude", "easting"}, {"y", "lat", "latitude", "northing"}
-
-
-def as_grid(layer: Any, role: str) -> Grid:
-    try:
-        return layer if isinstance(layer, Grid) else Grid(layer)
-    except InputError as error:
-        raise InputError(f"{role}: {error}") from None
 
 
 def unpack(array: Any) -> tuple[Any, Affine | None, Any]:

@@ -9,7 +9,7 @@ import numpy as np
 from affine import Affine
 from numpy.typing import NDArray
 
-from yomp._grid.window import CellArray, Window
+from yomp._grid.window import Cell, CellArray, Window
 from yomp._runtime.errors import InputError
 
 if TYPE_CHECKING:
@@ -95,7 +95,7 @@ class Georeference:
             return False
         if self.crs is not None and other.crs is not None and not self.crs.equals(other.crs, True):
             return False
-        return bool(np.abs(self._corners() - other._corners()).max() < 1e-3 * min(self.cell_size))
+        return bool(np.abs(self.corners() - other.corners()).max() < 1e-3 * min(self.cell_size))
 
     def centres(self, cells: NDArray[Any]) -> Points:
         return np.stack(apply(self.transform, cells[..., 1] + 0.5, cells[..., 0] + 0.5), axis=-1)
@@ -106,6 +106,10 @@ class Georeference:
         points[..., 0] -= 360 * np.floor((points[..., 0] + 180) / 360)
         return points
 
+    def cell_text(self, cell: Cell) -> str:
+        lonlat = "{:.5f},{:.5f}, ".format(*self.lonlats(np.array(cell))) if self.is_on_earth else ""
+        return f"{lonlat}cell {cell}"
+
     def positions(self, points: Points, crs: Any = None) -> Points:
         """Fractional (row, col), measured from the raster's corner. They may lie outside it, or be NaN."""
         if crs is not None and self.crs is not None:
@@ -113,7 +117,7 @@ class Georeference:
         with np.errstate(invalid="ignore"):
             xs = points[..., 0]
             if self.is_geographic:  # longitudes may run from 0 to 360, or past 180
-                middle = self._corners()[:, 0].mean()
+                middle = self.corners()[:, 0].mean()
                 xs = xs - 360 * np.round((xs - middle) / 360)
             cols, rows = apply(~self.transform, xs, points[..., 1])
         return np.stack([rows, cols], axis=-1)
@@ -125,11 +129,11 @@ class Georeference:
 
     def bounds(self, crs: Any = None) -> tuple[float, float, float, float]:
         """(west, south, east, north) in the grid's own CRS or another."""
-        (west, south), (east, north) = self._corners().min(axis=0), self._corners().max(axis=0)
+        (west, south), (east, north) = self.corners().min(axis=0), self.corners().max(axis=0)
         if crs is None:
             return float(west), float(south), float(east), float(north)
         return _transformer(self.crs, crs).transform_bounds(west, south, east, north)
 
-    def _corners(self) -> Points:
+    def corners(self) -> Points:
         rows, cols = self.shape
         return self.centres(np.array([[0, 0], [0, cols], [rows, 0], [rows, cols]]) - 0.5)

@@ -11,6 +11,7 @@ import numpy as np
 from affine import Affine
 from numpy.typing import NDArray
 
+from yomp._grid.data_arrays import unpack
 from yomp._grid.georeference import Georeference, as_crs
 from yomp._grid.window import Window
 from yomp._runtime.errors import InputError
@@ -33,6 +34,7 @@ class Provenance:
     scale: float = 1.0  # a value is what was stored, times this, plus the offset
     offset: float = 0.0
     kind: str = "array"  # the format and element type, for people
+    warnings: tuple[str, ...] = ()  # given while it was read
 
 
 class Grid:
@@ -48,16 +50,9 @@ class Grid:
     _provenance = Provenance()
 
     def __init__(
-        self,
-        values: Any,
-        *,
-        cell_size: float | tuple[float, float] = 1.0,
-        transform: Any = None,
-        crs: Any = None,
+        self, values: Any, *, cell_size: float | tuple[float, float] = 1.0, transform: Any = None, crs: Any = None
     ) -> None:
         if hasattr(type(values), "dims"):
-            from yomp._grid.data_arrays import unpack
-
             values, own_transform, own_crs = unpack(values)
             if transform is None and np.all(np.equal(cell_size, 1)):
                 transform, crs = own_transform, own_crs if crs is None else crs
@@ -122,6 +117,13 @@ class Grid:
         height, width = self._georef.cell_size
         crs = "no CRS" if self.crs is None else self.crs.name
         return f"<Grid of {self.shape[0]} x {self.shape[1]} cells, each {height:.6g} x {width:.6g}, {crs}>"
+
+
+def as_grid(layer: Any, role: str) -> Grid:
+    try:
+        return layer if isinstance(layer, Grid) else Grid(layer)
+    except InputError as error:
+        raise InputError(f"{role}: {error}") from None
 
 
 def make_georeference(

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yomp._grid.georeference import Georeference, apply, reproject
+from yomp._grid.moves import EDGE_STEPS, EDGES
 from yomp._grid.window import CellArray
 from yomp._runtime.errors import InputError
-from yomp._search.layout import EDGE_STEPS, EDGES, SIDE
+from yomp._runtime.lanes import LANES
 
 Floats = NDArray[np.float64]
 SCALE_TOLERANCE = 0.01
@@ -51,7 +52,7 @@ class Metric:
     @property
     def knot_spacing(self) -> int:
         """Columns between the knots of `runs`, or 0 for a single knot."""
-        return max(SIDE, -(-self.georef.shape[1] // _KNOTS_ACROSS)) if self.varies == "by cell" else 0
+        return max(LANES, -(-self.georef.shape[1] // _KNOTS_ACROSS)) if self.varies == "by cell" else 0
 
     def runs(self, rows: NDArray[np.int64]) -> Floats:
         """Edge lengths by (row, knot, edge). Knot 0 is one spacing left of column 0. Rows may overhang."""

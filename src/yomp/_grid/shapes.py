@@ -43,7 +43,7 @@ def as_shapes(given: Any) -> list[Shape] | None:
 
 
 def _from_geopandas(given: Any) -> Iterator[Shape]:
-    table = given if hasattr(given, "columns") else given.to_georef()
+    table = given if hasattr(given, "columns") else given.to_frame()
     for geometry, row, filled in zip(table.geometry, table.to_dict("records"), table.notna().to_numpy(), strict=True):
         attributes = {str(title).lower(): row[title] for title in table.columns[filled]}
         yield Shape(geometry, table.crs, str(attributes["name"]) if "name" in attributes else None, attributes)

@@ -73,6 +73,13 @@ class Window(NamedTuple):
             for left in range(self.left, self.right, side):
                 yield Window(top, left, top + side, left + side).intersection(self)
 
+    def rim(self, width: int) -> CellArray:
+        """The cells within `width` of the edge. Those in the corners come twice."""
+        top, left, bottom, right = self
+        sides = (top, left, top + width, right), (bottom - width, left, bottom, right)
+        ends = (top, left, bottom, left + width), (top, right - width, bottom, right)
+        return np.concatenate([Window(*side).intersection(self).cells().reshape(-1, 2) for side in sides + ends])
+
     def cells(self) -> CellArray:
         """Every (row, col), in an array of this window's shape."""
         return np.moveaxis(np.mgrid[self.slices], 0, -1)
@@ -94,3 +101,7 @@ def extent_of(mask: NDArray[np.bool_], window: Window) -> Window:
     if len(rows) == 0:
         return Window(*window.corner, *window.corner)
     return Window.around(np.array([[rows[0], cols[0]], [rows[-1], cols[-1]]]) + window.corner)
+
+
+def as_cell(cell: Any) -> Cell:
+    return int(cell[0]), int(cell[1])

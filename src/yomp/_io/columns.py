@@ -16,24 +16,7 @@ from yomp._text.quantities import decimal_mark, parse_number, shorten, tidy
 Row = tuple[int, Sequence[Any]]
 UNCALCULATED = object()  # a workbook's cell whose formula was never worked out
 _BREAKS = re.compile(r"[\x00-\x20\x7f-\xa0]+")
-_YES = {
-    "yes",
-    "y",
-    "true",
-    "t",
-    "1",
-    "x",
-    "✓",
-    "✔",
-    "required",
-    "ja",
-    "oui",
-    "si",
-    "sí",
-    "wahr",
-    "vrai",
-    "예",
-}
+_YES = {"yes", "y", "true", "t", "1", "x", "✓", "✔", "required", "ja", "oui", "si", "sí", "wahr", "vrai", "예"}
 _NO = {"no", "n", "false", "f", "0", "-", "optional", "nein", "non", "falsch", "faux", "아니오"}
 
 
@@ -56,11 +39,7 @@ class Layout:
             if split == len(words) or suffix in self.units:
                 for field, spellings in self.spellings.items():
                     if name in spellings:
-                        return (
-                            field,
-                            spellings.index(name),
-                            suffix or "".join(re.findall(r"[^\W_]+", bracketed)),
-                        )
+                        return (field, spellings.index(name), suffix or "".join(re.findall(r"[^\W_]+", bracketed)))
         return None
 
     def fits(self, titles: Sequence[Any]) -> bool:

@@ -8,7 +8,7 @@ from yomp._runtime.errors import warn
 
 
 def write(result: Drawn, path: Path) -> None:
-    georef = result._terrain._georef
+    georef = result._graph.georef
     if not georef.is_on_earth:
         warn(f"{georef.name} has no CRS, so {path.name} holds the grid's own x and y, not longitude and latitude.")
     path.write_text(json.dumps(result.__geo_interface__, allow_nan=False) + "\n", encoding="utf-8")

@@ -16,7 +16,7 @@ def write(result: Result, path: Path) -> None:
     import pyogrio
     import shapely
 
-    features, crs = result._features(), result._terrain._georef.crs
+    features, crs = result._features(), result._graph.georef.crs
     for kind, layer in _LAYERS.items():
         if chosen := [feature for feature in features if feature.geometry.geom_type == kind]:
             fields = list(dict.fromkeys(key for feature in chosen for key in feature.properties))
@@ -25,12 +25,7 @@ def write(result: Result, path: Path) -> None:
             try:
                 with warnings.catch_warnings():
                     warnings.filterwarnings("ignore", "'crs' was not provided")
-                    options = {
-                        "layer": layer,
-                        "geometry_type": kind,
-                        "crs": crs and crs.to_wkt(),
-                        "driver": "GPKG",
-                    }
+                    options = {"layer": layer, "geometry_type": kind, "crs": crs and crs.to_wkt(), "driver": "GPKG"}
                     pyogrio.raw.write(path, geometries, columns, fields, dataset_options={"VERSION": "1.3"}, **options)
                 if pyogrio.read_info(path, layer=layer)["features"] != len(chosen):
                     raise OSError("not every feature was stored")

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from yomp._questions.result import Result
-from yomp._terrain.layer_window import LayerWindow
 from yomp._text.quantities import SECONDS
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -17,30 +16,30 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 def write(result: Result, path: Path, start_time: datetime.datetime | None = None) -> None:
     from gpxpy import gpx
 
-    terrain = result._terrain
+    graph = result._graph
 
-    def points(kind: Any, cells: Any, spent: Any) -> list[Any]:
-        lonlats = terrain._georef.lonlats(cells).round(7)
+    def points(kind: Any, vertices: Any, spent: Any, heights: Any) -> list[Any]:
+        lonlats = graph.georef.lonlats(vertices).round(7)
         lonlats[lonlats[:, 0] == 180, 0] = -180
-        heights = (
-            terrain._sample(cells, LayerWindow.heights_at).round(2).tolist() if terrain._pricer else [None] * len(cells)
-        )
+        heights = [None] * len(vertices) if heights is None else heights.round(2).tolist()
         made = [kind(lat, lon, height) for (lon, lat), height in zip(lonlats.tolist(), heights, strict=True)]
         for point, seconds in zip(made, spent, strict=True):
-            if start_time and seconds is not None and terrain.unit == SECONDS:
+            if start_time and seconds is not None and graph.unit == SECONDS:
                 point.time = _after(start_time, seconds)
         return made
 
     document, track = gpx.GPX(), gpx.GPXTrack(name=_NOT_XML.sub(" ", path.stem))
     document.creator, document.tracks = "yomp", [track]
     stops = [waypoint for waypoint in result._waypoints() if waypoint.kind != "skipped"]
-    document.waypoints = points(
-        gpx.GPXWaypoint, np.array([stop.cell for stop in stops]), [stop.arrival for stop in stops]
-    )
+    cells = np.array([stop.cell for stop in stops])
+    heights = graph.layers.heights_at(cells) if graph.layers.has_heights else None
+    document.waypoints = points(gpx.GPXWaypoint, cells, [stop.arrival for stop in stops], heights)
     for point, stop in zip(document.waypoints, stops, strict=True):
         point.name, point.type = _NOT_XML.sub(" ", stop.name), stop.kind
     for _, way, departure in result._tracks():
-        track.segments.append(gpx.GPXTrackSegment(points(gpx.GPXTrackPoint, way.cells, departure + way._spent)))
+        track.segments.append(
+            gpx.GPXTrackSegment(points(gpx.GPXTrackPoint, way._vertices, departure + way._spent, way._heights))
+        )
     path.write_text(document.to_xml("1.1") + "\n", encoding="utf-8")
 
 

@@ -1,5 +1,6 @@
 """Read a raster of any format into a Grid."""
 
+import dataclasses
 import functools
 import math
 import os
@@ -16,7 +17,7 @@ from yomp._grid.window import Window
 from yomp._io import gdal_raster, npy, text_grids
 from yomp._io.files import as_path, existing, read_start
 from yomp._io.stored import FIRST_BAND, Stored
-from yomp._runtime.errors import InputError
+from yomp._runtime.errors import InputError, WarningLog
 
 _FOOT, _SURVEY_FOOT = 0.3048, 1200 / 3937
 Z_UNITS = {
@@ -47,7 +48,10 @@ def read(
         raise InputError(f"band must be a whole number from 1, not {band!r}.")
     if nodata is not None and not isinstance(nodata, int | float | np.number):
         raise InputError(f"nodata must be a number, not {nodata!r}.")
-    return to_grid(open_raster(path, band), crs, nodata, z_unit)
+    with WarningLog() as log:
+        grid = to_grid(open_raster(path, band), crs, nodata, z_unit)
+    grid._provenance = dataclasses.replace(grid._provenance, warnings=tuple(log))
+    return grid
 
 
 def metres_per(z_unit: str) -> float:

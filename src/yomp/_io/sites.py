@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from yomp._grid.places import XY, Place
+from yomp._grid.point_style import PointStyle
 from yomp._grid.shapes import Shape
 from yomp._io.columns import Layout, Row, Table
 from yomp._io.files import split_layer
@@ -13,7 +14,7 @@ from yomp._io.tables import TABLE_SUFFIXES, read_table
 from yomp._io.vectors import is_vector_file, read_vectors
 from yomp._questions.sources import Site
 from yomp._runtime.errors import InputError, warn
-from yomp._text.points import Coordinate, PointStyle, parse_coordinate
+from yomp._text.points import Coordinate, parse_coordinate
 from yomp._text.quantities import SECONDS, SUSPICIOUSLY_BRIEF, TIME_UNITS, as_amount, counted
 
 _PLACES = {
@@ -67,14 +68,7 @@ def read_sites(path: Any, style: PointStyle, unit: str, visit: float) -> list[Si
             if not 0 <= prize < float("inf"):
                 raise InputError(f"a prize must be finite, and 0 or more, not {prize:g}.")
         sites.append(
-            Site(
-                place,
-                prize,
-                visits[row[0]],
-                refills[row[0]],
-                table.flag(row, "required"),
-                table.text(row, "name"),
-            )
+            Site(place, prize, visits[row[0]], refills[row[0]], table.flag(row, "required"), table.text(row, "name"))
         )
     return sites
 
@@ -118,11 +112,7 @@ def _read(
         return table, list(zip(table.rows, _places(table, style), strict=True))
     vectors = read_vectors(path, style, points_only=points_only)
     table = Table(
-        vectors.name,
-        "feature",
-        vectors.titles,
-        enumerate(vectors.records, 1),
-        Layout(spellings, (), "", _UNITS),
+        vectors.name, "feature", vectors.titles, enumerate(vectors.records, 1), Layout(spellings, (), "", _UNITS)
     )
     entries: list[tuple[Row, Any]] = []
     for row, shape in zip(table.rows, vectors.shapes, strict=True):

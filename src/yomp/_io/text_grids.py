@@ -172,8 +172,7 @@ def _projection(path: Path) -> dict[str, Any]:
 
 def _moving_ai(lines: Lines) -> NDArray[np.float64]:
     header = re.fullmatch(
-        r"type \w+ height (\d{1,9}) width (\d{1,9}) map",
-        " ".join(" ".join(line for _, line in lines[:4]).split()),
+        r"type \w+ height (\d{1,9}) width (\d{1,9}) map", " ".join(" ".join(line for _, line in lines[:4]).split())
     )
     if not header or 0 in (sizes := [int(size) for size in header.groups()]):
         raise InputError(f"line {lines[0][0]}: a Moving AI map starts with the lines type, height, width and map.")

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from yomp._grid.georeference import WGS84, as_crs
+from yomp._grid.point_style import PointStyle
 from yomp._grid.shapes import Shape
 from yomp._io.files import existing, read_text, split_layer
 from yomp._io.tables import MAX_TABLE_BYTES
 from yomp._runtime.errors import InputError
-from yomp._text.points import PointStyle
 
 VECTOR_SUFFIXES = {
     ".geojson",
@@ -114,8 +114,7 @@ def _from_gpx(file: Path, points_only: bool) -> Vectors:
     shapes, attributes = [], []
     for point in gpx.waypoints:
         notes = re.findall(
-            r"(\w+) *= *([^;\n]+?)(?=,? +\w+ *=|;|\n|$)",
-            f"{point.description or ''}\n{point.comment or ''}"[:2000],
+            r"(\w+) *= *([^;\n]+?)(?=,? +\w+ *=|;|\n|$)", f"{point.description or ''}\n{point.comment or ''}"[:2000]
         )
         extras = {part.tag.rpartition("}")[2]: part.text for extension in point.extensions for part in extension.iter()}
         shapes.append(Shape(shapely.Point(point.longitude, point.latitude), WGS84))

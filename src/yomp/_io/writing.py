@@ -12,7 +12,7 @@ from yomp._io.files import as_path
 from yomp._io.staging import check_target, staged
 from yomp._questions.result import ARRAY, FEATURES, MAP, RASTER, TABLE, TRACKS, Result
 from yomp._runtime.errors import InputError
-from yomp._terrain.terrain import Terrain
+from yomp._terrain.graph import Graph
 from yomp._text.quantities import SECONDS, unit_name
 
 # For each extension, its module, and the parts of a result of which it needs one.
@@ -45,30 +45,30 @@ def write(
     if not isinstance(result, Result):
         raise InputError(f"write takes a result on a grid, such as a Route or a Surface, not {type(result).__name__}.")
     target = as_path(path)
-    check_format(target, type(result), result._terrain)
-    check_target(target, result._terrain._paths, overwrite=overwrite)
-    write_all([(result, target)], as_start_time(start_time, result._terrain))
+    check_format(target, type(result), result._graph)
+    check_target(target, result._graph.layers.paths, overwrite=overwrite)
+    write_all([(result, target)], as_start_time(start_time, result._graph))
 
 
-def check_format(path: Path, kind: type[Result], terrain: Terrain | None) -> None:
+def check_format(path: Path, kind: type[Result], graph: Graph | None) -> None:
     suffix = path.suffix.lower()
     possible = [extension for extension, (_, needs) in FORMATS.items() if needs & kind._OFFERS and extension != ".tiff"]
     if suffix not in FORMATS or not FORMATS[suffix][1] & kind._OFFERS:
         raise InputError(f"{path.name}: this result cannot be written in that format. Use {', '.join(possible)}.")
-    if suffix == ".gpx" and terrain is not None and not terrain._georef.is_on_earth:
+    if suffix == ".gpx" and graph is not None and not graph.georef.is_on_earth:
         raise InputError(
-            f"GPX needs longitudes and latitudes, but {terrain._georef.name} has no CRS. Give --crs, or use .csv."
+            f"GPX needs longitudes and latitudes, but {graph.georef.name} has no CRS. Give --crs, or use .csv."
         )
     if suffix == ".zarr" and importlib.util.find_spec("zarr") is None:
         raise InputError("Writing Zarr needs the zarr package. Install it with: pip install zarr")
 
 
-def as_start_time(given: Any, terrain: Terrain) -> datetime.datetime | None:
+def as_start_time(given: Any, graph: Graph) -> datetime.datetime | None:
     if given is None:
         return None
-    if terrain.unit != SECONDS:
+    if graph.unit != SECONDS:
         raise InputError(
-            f"A start time needs costs in seconds, and these are in {unit_name(terrain.unit)}. Leave it out."
+            f"A start time needs costs in seconds, and these are in {unit_name(graph.unit)}. Leave it out."
         )
     try:
         text = str(given).strip()

@@ -19,29 +19,20 @@ from yomp._runtime.errors import InputError
 def write(result: Result, path: Path) -> None:
     import zarr
 
-    raster, georef = result._raster(), result._terrain._georef
-    window, transform = extent(raster, georef)
+    (name, unit, field), georef = result._raster(), result._graph.georef
+    window, transform = extent(field, georef)
     group = zarr.open_group(path, mode="w", zarr_format=2)
 
     def add(name: str, dims: list[str], attributes: dict[str, Any], **options: Any) -> Any:
         attributes = attributes | {"_ARRAY_DIMENSIONS": dims}
         return group.create_array(name, attributes=attributes, compressors={"id": "zlib", "level": 1}, **options)
 
-    attributes: dict[str, Any] = {
-        "grid_mapping": "spatial_ref",
-        "coordinates": "spatial_ref",
-        "units": raster.unit or "",
-    }
+    attributes: dict[str, Any] = {"grid_mapping": "spatial_ref", "coordinates": "spatial_ref", "units": unit or ""}
     if georef.crs is not None:
         attributes["_CRS"] = {"wkt": georef.crs.to_wkt()}
-    options = {
-        "shape": window.shape,
-        "dtype": raster.values.dtype,
-        "chunks": (TILE, TILE),
-        "fill_value": nodata_of(raster),
-    }
-    array = add(raster.name, ["y", "x"], attributes, **options)
-    for part, values in pieces(raster, window):
+    options = {"shape": window.shape, "dtype": field.dtype, "chunks": (TILE, TILE), "fill_value": nodata_of(field)}
+    array = add(name, ["y", "x"], attributes, **options)
+    for part, values in pieces(field, window):
         array[part.within(window)] = values
     add("spatial_ref", [], reference_attributes(transform, georef.crs), data=np.array(0), fill_value=None)
     a, b, c, d, e, f = transform[:6]

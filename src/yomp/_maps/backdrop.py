@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._grid.window import Window
 from yomp._maps.view import Floats, View
-from yomp._questions.areas import round_levels
+from yomp._text.quantities import round_levels
 
 BARRIER = "#3d4450"
 _SMOOTH_FROM = 30  # samples; a smaller grid is shown cell by cell
@@ -29,31 +28,14 @@ class Backdrop:
 
 
 def backdrop(view: View) -> Backdrop:
-    def sample(layer: str) -> NDArray[Any]:
-        def read(strip: Window) -> NDArray[Any]:
-            patch = view.terrain._patch(strip)
-            return patch.open_in(strip) if layer == "open" else getattr(patch, layer)[strip.within(patch.window)]
-
-        return view.sample(read)
-
-    barriers = ~sample("open")
-    if view.terrain._pricer is None:
-        weights = sample("weights")
-        name = "Tolls" if view.terrain._tolls else "Friction"
-        varies = np.ptp(weights[~barriers]) > 0 if not barriers.all() else False
-        return Backdrop(
-            name,
-            _ranked(weights),
-            False,
-            barriers,
-            [],
-            f"Darker ground has higher {name.lower()}" if varies else "",
-            weights,
-        )
-    heights = sample("heights").astype(np.float64)
-    known = np.isfinite(heights)
-    assert view.terrain._pricer is not None
-    is_landscape = view.terrain._georef.placed or view.terrain._pricer.model.is_for_walkers
+    (layers, rule), georef = view.graph, view.graph.georef
+    barriers = ~view.sample(lambda strip: layers.read(strip).open_in(strip))
+    if not layers.has_heights:
+        weights = view.sample(lambda strip: layers.read(strip).weights_in(strip))
+        note = f"Darker ground has higher {rule.name}" if not barriers.all() and np.ptp(weights[~barriers]) > 0 else ""
+        return Backdrop(rule.name.capitalize(), _ranked(weights), False, barriers, [], note, weights)
+    heights = view.sample(lambda strip: layers.read(strip).heights_in(strip)).astype(np.float64)
+    known, is_landscape = np.isfinite(heights), georef.placed or rule.is_for_walkers
     if min(heights.shape) < _SMOOTH_FROM or not known.any() or not is_landscape:
         return Backdrop("Heights", _ranked(heights), False, barriers, [], "Darker ground is higher", heights)
     fine = _enlarged(_filled(heights, known), max(_PIXELS // max(heights.shape), 1))

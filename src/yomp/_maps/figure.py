@@ -1,6 +1,7 @@
 """Draw a scene with Matplotlib."""
 
 import functools
+import textwrap
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
@@ -8,18 +9,17 @@ import numpy as np
 
 from yomp._maps.backdrop import BARRIER
 from yomp._maps.scene import MARKER_STYLES, Chart, Scene, compose
-from yomp._questions.areas import round_levels
 from yomp._questions.matrix import Matrix
 from yomp._questions.result import Result
-from yomp._text.quantities import length_text, shorten, unit_name
+from yomp._text.quantities import counted, length_text, round_levels, shorten, unit_name
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_INK, _FAINT = "#1c2128", "#5a636e"
+_INK, _FAINT, _WARNING = "#1c2128", "#5a636e", "#9a3b00"
 _MARGIN, _KEY_WIDTH, _CHART_HEIGHT, _TALLEST_MAP, _MAP_WIDTHS = 0.35, 2.0, 1.75, 7.5, (6.5, 8.3)  # inches
 _BAND_OPACITY = 0.5
-_MOST_AT_FULL_SIZE = 100
+_MOST_AT_FULL_SIZE, _MOST_WARNINGS = 100, 4
 _MOST_IN_KEY = _MOST_NUMBERED = 16
 _WIDE_FONTS = (
     "Noto Sans CJK JP",
@@ -42,7 +42,12 @@ def draw(result: Result) -> "Figure":
     map_width = float(np.clip(_TALLEST_MAP * aspect, *_MAP_WIDTHS))
     map_height = float(np.clip(map_width / aspect, 3.2, _TALLEST_MAP))
     width = map_width + 2 * _MARGIN + _KEY_WIDTH
-    heading = 0.72 + 0.22 * len(scene.details)
+    lines = [(" ".join(detail.split()), _FAINT) for detail in scene.details]
+    for warning in scene.warnings[:_MOST_WARNINGS]:
+        lines += [(line, _WARNING) for line in textwrap.wrap(f"Warning: {warning}", int(13 * width), max_lines=3)]
+    if (others := len(scene.warnings) - _MOST_WARNINGS) > 0:
+        lines.append((f"And {counted(others, 'more warning')}", _WARNING))
+    heading = 0.72 + 0.22 * len(lines)
     below = 4.2 if isinstance(result, Matrix) else _CHART_HEIGHT * len(scene.charts)
     height = heading + map_height + below + 0.45
 
@@ -57,14 +62,9 @@ def draw(result: Result) -> "Figure":
             figure.text(_MARGIN / width, 1 - top / height, text, va="baseline", **style)
 
         caption(0.47, scene.title, size=min(16, 100 * width / len(scene.title)), weight="bold", color=_INK)
-        for line, detail in enumerate(scene.details):
-            caption(0.76 + 0.22 * line, detail, color=_FAINT)
-        caption(
-            height - 0.15,
-            "  ·  ".join(filter(None, [scene.ground.note, scene.caveat])),
-            size=8.5,
-            color=_FAINT,
-        )
+        for line, (detail, colour) in enumerate(lines):
+            caption(0.76 + 0.22 * line, detail, color=colour)
+        caption(height - 0.15, "  ·  ".join(filter(None, [scene.ground.note, scene.caveat])), size=8.5, color=_FAINT)
         axes = box(_MARGIN, heading, map_width, map_height)
         _draw_ground(axes, scene)
         _draw_journey(axes, scene)
@@ -129,11 +129,7 @@ def _draw_journey(axes: Any, scene: Scene) -> None:
     for way in scene.ways:
         axes.plot(*way.points.T, color="white", linewidth=width * 1.9, solid_capstyle="round", zorder=4)
         axes.plot(
-            *way.points.T,
-            color=way.colour,
-            linewidth=width,
-            dashes=(2.2, 1.3) if way.name == "Back" else (),
-            zorder=5,
+            *way.points.T, color=way.colour, linewidth=width, dashes=(2.2, 1.3) if way.name == "Back" else (), zorder=5
         )
     _, south, _, north = scene.view.bounds
     for way in scene.ways:
@@ -173,7 +169,7 @@ def _draw_scale(axes: Any, scene: Scene) -> None:
     from mpl_toolkits.axes_grid1.anchored_artists import AnchoredSizeBar
 
     west, south, east, north = scene.view.bounds
-    georef = scene.view.terrain._georef
+    georef = scene.view.graph.georef
     in_cells = georef.is_bare
     length = max(round_levels(east - west, "m", most=9)[0], 1 if in_cells else 0)
     label = f"{length:g} cell{'s' * (length != 1)}" if in_cells else length_text(length).replace(".0 km", " km")
@@ -204,10 +200,7 @@ def _draw_key(axes: Any, scene: Scene) -> None:
     entries: list[tuple[Any, str]] = []
     for way in scene.ways if len(scene.ways) <= 2 else [scene.ways[0]._replace(name="Route")]:
         entries.append(
-            (
-                Line2D([], [], color=way.colour, linewidth=2.2, dashes=(2.2, 1.3) if way.name == "Back" else ()),
-                way.name,
-            )
+            (Line2D([], [], color=way.colour, linewidth=2.2, dashes=(2.2, 1.3) if way.name == "Back" else ()), way.name)
         )
     for kind, (name, symbol, colour, size) in MARKER_STYLES.items():
         if names := [marker.name for marker in scene.markers if marker.kind == kind]:
@@ -217,7 +210,7 @@ def _draw_key(axes: Any, scene: Scene) -> None:
         entries.append(
             (
                 Patch(color=BARRIER),
-                "Barrier or no data" if scene.view.terrain._max_slope is None else "Too steep, or a barrier",
+                "Barrier or no data" if scene.view.graph.layers.max_slope is None else "Too steep, or a barrier",
             )
         )
     heading = len(entries) + 1
@@ -228,11 +221,7 @@ def _draw_key(axes: Any, scene: Scene) -> None:
         ]
     if entries:
         key = axes.legend(
-            *zip(*entries, strict=True),
-            loc="upper left",
-            bbox_to_anchor=(1.01, 1),
-            frameon=False,
-            borderaxespad=0,
+            *zip(*entries, strict=True), loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False, borderaxespad=0
         )
         for text in key.get_texts()[heading : heading + 1]:
             text.set(weight="bold", position=(-48, 0), size=9)
@@ -244,12 +233,7 @@ def _draw_chart(axes: Any, chart: Chart) -> None:
     floor, ceiling = axes.get_ylim()
     for colour, xs, ys in chart.series:
         axes.fill_between(xs, floor, ys, color=colour, alpha=0.12, linewidth=0)
-    axes.set(
-        xlabel=chart.x_label,
-        ylabel=chart.y_label,
-        ylim=(floor, ceiling),
-        xlim=(0, chart.series[-1][1][-1] or 1),
-    )
+    axes.set(xlabel=chart.x_label, ylabel=chart.y_label, ylim=(floor, ceiling), xlim=(0, chart.series[-1][1][-1] or 1))
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.25)
 

@@ -209,6 +209,7 @@ window.onresize = layOut;
 byId("title").textContent = scene.title;
 byId("summary").textContent = scene.summary;
 byId("key-title").textContent = scene.keyTitle;
+byId("warnings").append(...scene.warnings.map(textContent => Object.assign(document.createElement("li"), { textContent })));
 byId("notes").textContent = scene.notes.join(". ");
 byId("readout").textContent = stops.length ? "Point at the profile or the route to see where one lies on the other." : "";
 drawLayers();

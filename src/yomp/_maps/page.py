@@ -29,7 +29,7 @@ def page(result: Result) -> str:
 
 
 def _describe(scene: Scene, result: Result) -> dict[str, Any]:
-    view, ground, georef = scene.view, scene.ground, scene.view.terrain._georef
+    view, ground, georef = scene.view, scene.ground, scene.view.graph.georef
     west, south, east, north = view.bounds
     scale = _PAPER / max(east - west, north - south) * np.array([1, -1])
 
@@ -44,18 +44,15 @@ def _describe(scene: Scene, result: Result) -> dict[str, Any]:
     return {
         "title": scene.title,
         "summary": str(result),
+        "warnings": scene.warnings,
         "notes": [note for note in (ground.note, scene.caveat) if note],
         "size": on_paper(np.array([east, south])),
         "metresPerUnit": 1 / scale[0],
         "inCells": georef.is_bare,
-        "unit": view.terrain.unit,
+        "unit": view.graph.unit,
         "placing": [a, b, c, d, *on_paper(np.zeros(2))],
         "shape": view.shape,
-        "ground": {
-            "name": ground.name,
-            "image": _image(ground.pixels, ground.is_smooth),
-            "smooth": ground.is_smooth,
-        },
+        "ground": {"name": ground.name, "image": _image(ground.pixels, ground.is_smooth), "smooth": ground.is_smooth},
         "barriers": _image(ground.barriers[..., None] * shade, False) if ground.barriers.any() else None,
         "contours": outline(ground.contours),
         "keyTitle": scene.key_title,

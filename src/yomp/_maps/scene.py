@@ -13,16 +13,11 @@ from yomp._grid.window import Window
 from yomp._maps.backdrop import Backdrop, backdrop
 from yomp._maps.shading import Band, shading_of
 from yomp._maps.view import Floats, View
-from yomp._questions.areas import Catchments, Isochrones
 from yomp._questions.climb import Climb
-from yomp._questions.corridor import Corridor
-from yomp._questions.matrix import Matrix
-from yomp._questions.reach import Reach
 from yomp._questions.result import Result, Track, Waypoint
-from yomp._questions.surface import Surface
 from yomp._questions.tour_result import Tour
 from yomp._runtime.errors import InputError
-from yomp._text.quantities import SECONDS, amount_text, unit_name
+from yomp._text.quantities import SECONDS, unit_name
 
 OUT, BACK = "#c81e3c", "#1f4fb4"
 CAVEAT = "Planned from heights alone: it knows nothing of trails, water or weather."
@@ -70,6 +65,7 @@ class Scene:
     details: list[str]
     ways: list[Way]
     markers: list[Marker]
+    warnings: tuple[str, ...]
     key_title: str = ""
     bands: list[Band] = field(default_factory=list)
     charts: list[Chart] = field(default_factory=list)
@@ -79,57 +75,30 @@ class Scene:
 def compose(result: Any) -> Scene:
     if not isinstance(result, Result):
         raise InputError(f"draw takes a result on a grid, such as a Route or a Surface, not {type(result).__name__}.")
-    terrain, tracks = result._terrain, result._tracks()
-    waypoints = (result._surface if isinstance(result, Isochrones | Catchments) else result)._waypoints()
+    graph, tracks, waypoints = result._graph, result._tracks(), result._waypoints()
     cells = np.concatenate(
-        [np.reshape([point.cell for point in waypoints], (-1, 2)), *(track.route.cells for track in tracks)]
+        [np.reshape([point.cell for point in waypoints], (-1, 2)), *(track.line.cells for track in tracks)]
     )
     extents = [Window.around(cells.astype(np.int64))] if len(cells) else []
     if shading := shading_of(result):
         extents.extend(shading.extents())
-    view = View.around(terrain, functools.reduce(Window.union, extents or [terrain._georef.window]))
+    view = View.around(graph, functools.reduce(Window.union, extents or [graph.georef.window]))
 
     ways = _ways(view, tracks)
-    scene = Scene(view, backdrop(view), *_captions(result), ways, _markers(view, waypoints, ways))
+    scene = Scene(view, backdrop(view), *result._caption(), ways, _markers(view, waypoints, ways), result.warnings)
     if shading:
         scene.key_title, scene.bands = shading.title, shading.bands(view)
     scene.charts = _charts(result, scene.ways)
-    if terrain._pricer and terrain._pricer.model.is_for_walkers and not terrain._weighted:
+    if graph.rule.is_for_walkers and not graph.layers.has_weights:
         scene.caveat = CAVEAT
     return scene
-
-
-def _captions(result: Result) -> tuple[str, list[str]]:
-    lines = [" ".join(line.split()) for line in str(result).splitlines()]
-    if isinstance(result, Reach):
-        budget = "" if result.budget == math.inf else f" and back within {amount_text(result.budget, result.unit)}"
-        return f"Up to {result.height:,.0f} m{budget}", lines[1:-1]
-    if isinstance(result, Corridor):
-        return "Corridor", lines[:1]
-    if isinstance(result, Tour):
-        title, _, proof = lines[0].partition(" (")
-        return title, [proof.removesuffix(")").capitalize()]
-    if isinstance(result, Matrix):
-        return lines[0], []
-    if isinstance(result, Climb | Surface | Isochrones | Catchments):
-        return lines[0], lines[1:]
-    return "Cheapest route", lines
 
 
 def _ways(view: View, tracks: list[Track]) -> list[Way]:
     ways, walked = [], 0.0
     for name, way, departure in tracks:
-        colour = BACK if name == "Back" else OUT
-        ways.append(
-            Way(
-                name,
-                colour,
-                view.place_cells(way.cells),
-                walked + way._distances,
-                way._heights,
-                departure + way._spent,
-            )
-        )
+        colour, points = BACK if name == "Back" else OUT, view.place_cells(way._vertices)
+        ways.append(Way(name, colour, points, walked + way._distances, way._heights, departure + way._spent))
         walked += way.length
     return ways
 
@@ -156,7 +125,7 @@ def _markers(view: View, waypoints: list[Waypoint], ways: list[Way]) -> list[Mar
 def _charts(result: Result, ways: list[Way]) -> list[Chart]:
     if not ways:
         return []
-    unit = result._terrain.unit
+    unit = result._graph.unit
     metres, distance = (1000, "Distance (km)") if ways[-1].distances[-1] >= 2000 else (1, "Distance (m)")
     per, shown = 1, unit_name(unit)
     if unit == SECONDS and ways[-1].spent[-1] > 300:

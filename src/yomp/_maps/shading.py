@@ -9,14 +9,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from yomp._grid.contours import outlines_within
+from yomp._grid.field import Field
 from yomp._grid.window import Window, extent_of
 from yomp._maps.view import Floats, View
-from yomp._questions.areas import Catchments, Isochrones, outlines_within, round_levels
+from yomp._questions.areas import Catchments, Isochrones
 from yomp._questions.corridor import DETOURS, Corridor
 from yomp._questions.reach import Reach
-from yomp._questions.result import Raster, Result
+from yomp._questions.result import Result
 from yomp._questions.surface import Surface
-from yomp._text.quantities import SECONDS, amount_text
+from yomp._text.quantities import SECONDS, amount_text, round_levels
 
 _HEADINGS = {"out": "from a source", "back": "to a source", "round-trip": "there and back"}
 _CELL_BY_CELL = 30  # samples; a smaller grid gets no smoothed outlines
@@ -30,17 +32,17 @@ class Band(NamedTuple):
 
 @dataclass(frozen=True)
 class Shading:
-    """Bands of a raster: up to each of `levels` or, with no levels, one for each label."""
+    """Bands of a field: up to each of `levels` or, with no levels, one for each label."""
 
     title: str
-    raster: Raster
+    field: Field
     labels: list[str]
     levels: tuple[float, ...] = ()
 
     def extents(self) -> Iterator[Window]:
         """Windows that together hold all that is shaded."""
-        for strip in self.raster.window.strips(1 << 22):
-            values = self.raster.over(strip)
+        for strip in self.field.blocks():
+            values = self.field.over(strip)
             if (extent := extent_of(values <= self.levels[-1] if self.levels else values >= 0, strip)).size:
                 yield extent
 
@@ -48,7 +50,7 @@ class Shading:
         from matplotlib import colormaps
         from matplotlib.colors import to_hex
 
-        values = view.sample(self.raster.over)
+        values = view.sample(self.field.over)
         if not self.levels:
             colours = [to_hex(colour) for name in ("tab10", "Set3") for colour in colormaps[name].colors]  # type: ignore[attr-defined]
             regions = _cell_outlines(view, values)
@@ -84,16 +86,15 @@ def _cell_outlines(view: View, labels: NDArray[Any]) -> dict[int, list[Floats]]:
 
 
 def shading_of(result: Result) -> Shading | None:
-    unit = result._terrain.unit
+    unit = result._graph.unit
     noun = "Time" if unit == SECONDS else "Cost"
     if isinstance(result, Reach):
-        trips = Raster("", unit, result._window, result._round_trips, math.inf)
+        trips = result._round_trips
         if result.budget == math.inf:
             return _by_level(f"{noun} there and back", trips, _covering(result._dearest, unit), unit)
-        spares = [
-            0.0,
-            *(level for level in round_levels(result.budget, unit) if 0 < level < result.budget * 0.999),
-        ][::-1]
+        spares = [0.0, *(level for level in round_levels(result.budget, unit) if 0 < level < result.budget * 0.999)][
+            ::-1
+        ]
         labels = [f"over {amount_text(spare, unit)}" for spare in spares[:-1]]
         labels.append(f"under {amount_text(spares[-2], unit)}" if labels else "in reach")
         return Shading(f"{noun} to spare", trips, labels, tuple(result.budget - spare for spare in spares))
@@ -103,19 +104,20 @@ def shading_of(result: Result) -> Shading | None:
             [f"up to {detour:.3g}%" for detour in np.multiply(detours, 100)],
             [result.cost * (1 + detour) for detour in detours],
         )
-        return Shading("Dearer than the best by", result._raster(), labels, tuple(levels))
+        return Shading("Dearer than the best by", result._raster().field, labels, tuple(levels))
     if isinstance(result, Catchments):
-        sources = result._surface._sources
-        return Shading("Nearest", result._raster(), [sources.name(label) for label in range(len(sources.names))])
-    if isinstance(result, Surface | Isochrones):
-        whole = result if isinstance(result, Surface) else result._surface
-        levels_shown = result.levels if isinstance(result, Isochrones) else _covering(whole.highest, unit, whole.budget)
-        return _by_level(f"{noun} {_HEADINGS[whole.direction]}", whole._raster(), levels_shown, unit)
+        sources = result._sources
+        return Shading("Nearest", result._raster().field, [sources.name(label) for label in range(len(sources.names))])
+    if isinstance(result, Isochrones):
+        return _by_level(f"{noun} {_HEADINGS[result._direction]}", result._field, result.levels, unit)
+    if isinstance(result, Surface):
+        covering = _covering(result.highest, unit, result.budget)
+        return _by_level(f"{noun} {_HEADINGS[result.direction]}", result._field, covering, unit)
     return None
 
 
-def _by_level(title: str, raster: Raster, levels: tuple[float, ...], unit: str) -> Shading:
-    return Shading(title, raster, [f"up to {amount_text(level, unit)}" for level in levels], levels)
+def _by_level(title: str, field: Field, levels: tuple[float, ...], unit: str) -> Shading:
+    return Shading(title, field, [f"up to {amount_text(level, unit)}" for level in levels], levels)
 
 
 def _covering(highest: float, unit: str, budget: float = math.inf) -> tuple[float, ...]:

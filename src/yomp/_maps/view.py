@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yomp._grid.window import Window
-from yomp._terrain.terrain import Terrain
+from yomp._terrain.graph import Graph
 
 Floats = NDArray[np.float64]
 _MOST_SAMPLES = 1200  # along the longer side
@@ -19,16 +19,16 @@ _ASPECT = 1.3  # the width to height that a crop is widened towards
 class View:
     """Every `step`-th cell of `window`. `basis` turns (col, row) into metres east and north."""
 
-    terrain: Terrain
+    graph: Graph
     window: Window
     step: int
     basis: Floats
 
     @classmethod
-    def around(cls, terrain: Terrain, action: Window) -> "View":
-        georef = terrain._georef
+    def around(cls, graph: Graph, action: Window) -> "View":
+        georef = graph.georef
         middle = np.array([[(action.top + action.bottom) // 2, (action.left + action.right) // 2]])
-        down, across = terrain._metric.runs_at(middle)[0, :2]
+        down, across = graph.layers.metric.runs_at(middle)[0, :2]
         a, b, _, d, e, _ = georef.transform[:6]
         basis = np.array([[a, b], [d, e]])
         if georef.is_geographic:
@@ -40,7 +40,7 @@ class View:
         cols = math.ceil((max(width, height * _ASPECT) / across - action.shape[1]) / 2)
         top, left, bottom, right = action
         window = Window(top - rows, left - cols, bottom + rows, right + cols).intersection(georef.window)
-        return cls(terrain, window, -(-max(window.shape) // _MOST_SAMPLES), basis)
+        return cls(graph, window, -(-max(window.shape) // _MOST_SAMPLES), basis)
 
     @property
     def shape(self) -> tuple[int, int]:

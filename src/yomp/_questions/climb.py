@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._grid.data_arrays import as_grid
+from yomp._grid.grid import as_grid
+from yomp._grid.moves import EDGE_STEPS
 from yomp._grid.places import Place
-from yomp._grid.window import CellArray
-from yomp._questions.result import Drawn, Raster, Table, Track, Waypoint, as_cell, cell_text, frozen
-from yomp._questions.route import Route, profile_table
+from yomp._grid.window import CellArray, as_cell
+from yomp._questions.line import Line
+from yomp._questions.result import Drawn, Raster, Track, Waypoint, frozen
 from yomp._runtime.errors import InputError
 from yomp._runtime.memory import require_memory
 from yomp._runtime.progress import Progress
 from yomp._runtime.threads import ThreadPool
-from yomp._search.layout import EDGE_STEPS
-from yomp._terrain.terrain import Terrain
+from yomp._terrain.terrain import Terrain, graph_of
 from yomp._text.quantities import counted
 
 _NAMED_MOVES = {"4": EDGE_STEPS[:2], "8": EDGE_STEPS[:4], "knight": EDGE_STEPS[4:]}
@@ -32,42 +32,34 @@ class Climb(Drawn):
     count: int
     cells: CellArray
     _falling: bool
-    _OFFERS = Route._OFFERS
 
     @property
     def heights(self) -> NDArray[np.float64]:
         assert self._chain._heights is not None
         return frozen(self._chain._heights)
 
-    def __str__(self) -> str:
-        first, last = (
-            f"{self.heights[at]:,.7g} at {cell_text(self._terrain, as_cell(self.cells[at]))}" for at in (0, -1)
-        )
-        kind = "falling" if self._falling else "rising"
-        return f"A {kind} chain of {counted(self.count, 'cell')}\nFrom {first}\nTo   {last}"
-
     @functools.cached_property
-    def _chain(self) -> Route:
+    def _chain(self) -> Line:
         moves = np.arange(self.count, dtype=np.float64)
-        return Route(cost=self.count - 1.0, unit="moves", cells=self.cells, _spent=moves, _terrain=self._terrain)
+        return Line(cost=self.count - 1.0, _graph=self._graph, _vertices=self.cells, _spent=moves)
+
+    def _caption(self) -> tuple[str, list[str]]:
+        where = self._graph.georef.cell_text
+        first, last = (f"{self.heights[at]:,.7g} at {where(as_cell(self.cells[at]))}" for at in (0, -1))
+        kind = "falling" if self._falling else "rising"
+        return f"A {kind} chain of {counted(self.count, 'cell')}", [f"From {first}", f"To   {last}"]
 
     def _summary(self) -> dict[str, Any]:
         return {"count": self.count, "cells": self.cells, "heights": self.heights}
 
     def _raster(self) -> Raster:
-        return self._chain._raster()._replace(name="move")
+        return Raster("move", "moves", self._chain._costs_by_cell())
 
     def _tracks(self) -> list[Track]:
         return [Track("Chain", self._chain)]
 
     def _waypoints(self) -> list[Waypoint]:
-        return [
-            Waypoint("Start", as_cell(self.cells[0]), "start"),
-            Waypoint("End", as_cell(self.cells[-1]), "end"),
-        ]
-
-    def _table(self) -> Table:
-        return profile_table(self._tracks())
+        return [Waypoint("Start", as_cell(self.cells[0]), "start"), Waypoint("End", as_cell(self.cells[-1]), "end")]
 
 
 def climb(
@@ -85,10 +77,10 @@ def climb(
     "knight", or a list of (row, col) offsets. A move may pass over barriers but not land on one. With no
     `start`, the best is chosen, and the first in row order among equals.
     """
-    return longest_chain(ground_for_climbing(elevation, barriers), start, as_offsets(moves), falling, progress)
+    return longest_chain(terrain_for_climbing(elevation, barriers), start, as_offsets(moves), falling, progress)
 
 
-def ground_for_climbing(elevation: Any, barriers: Any = None) -> Terrain:
+def terrain_for_climbing(elevation: Any, barriers: Any = None) -> Terrain:
     """No step is ever priced; the model is one that asks for no real units."""
     if isinstance(elevation, Terrain):
         raise InputError("climb takes the heights themselves, as a Grid or an array, not a Terrain.")
@@ -99,26 +91,26 @@ def ground_for_climbing(elevation: Any, barriers: Any = None) -> Terrain:
         and np.abs(grid._values, dtype=float).max() >= 2**53
     ):
         raise InputError("Heights from 2**53 up cannot be told apart in float64. Pass their ranks instead.")
-    return Terrain(elevation=grid, barriers=barriers, model="squared-climb")
+    return Terrain(elevation=grid, barriers=barriers, model="squared-climb", unit="moves")
 
 
 def longest_chain(
     terrain: Terrain, start: Place | None, offsets: CellArray | None, falling: bool, progress: Progress | None
 ) -> Climb:
-    window, pool = terrain._georef.window, ThreadPool(1, progress)
+    graph, pool = graph_of(terrain), ThreadPool(1, progress)
+    window = graph.georef.window
     require_memory(window.size * 48, f"A climb on {window.size:,} cells", "Crop or coarsen the raster.")
-    patch = terrain._patch(window)
-    assert patch.heights is not None
+    layers = graph.layers.read(window)
     # Ranks are sorted upwards, and the cells that a move may land on have to come first.
-    heights = patch.heights[window.within(patch.window)]
+    heights = layers.heights_in(window)
     ranks = (0 + heights if falling else 0 - heights).ravel()  # either way, -0.0 becomes 0.0
-    usable = patch.open_in(window).ravel()
+    usable = layers.open_in(window).ravel()
     if start is not None:
-        first = int(terrain._open_cells([start], "The start")[0] @ (window.right, 1))
+        first = int(graph.open_cells([start], "The start")[0] @ (window.right, 1))
         usable &= ranks < ranks[first]
         usable[first] = True
     if not usable.any():
-        raise InputError(f"Every cell of {terrain._georef.name} is a barrier. Check the layers and --nodata.")
+        raise InputError(f"Every cell of {graph.georef.name} is a barrier. Check the layers and --nodata.")
 
     order, sorted_ranks = _sort(ranks, np.flatnonzero(usable))
     counts, following = _rate(order, sorted_ranks, window.shape, offsets, pool)
@@ -129,7 +121,7 @@ def longest_chain(
 
     unwind(following, chain)
     cells = frozen(np.stack(np.divmod(chain, window.right), axis=1))
-    return Climb(count=count, cells=cells, _falling=bool(falling), _terrain=terrain)
+    return Climb(count=count, cells=cells, _falling=bool(falling), _graph=graph)
 
 
 def _sort(ranks: NDArray[Any], cells: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:

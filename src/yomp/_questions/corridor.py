@@ -8,14 +8,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from yomp._grid.contours import area_within
 from yomp._grid.features import Feature
+from yomp._grid.field import Field
 from yomp._grid.places import Place
-from yomp._questions.areas import area_within
-from yomp._questions.result import Drawn, Raster, Table, Track, Waypoint, check_terrain
+from yomp._grid.window import Window
+from yomp._questions.budgets import Floats, out_and_back
+from yomp._questions.result import Drawn, Raster, Track, Waypoint, keeps_warnings
 from yomp._questions.route import Route, no_route, read_route, stops_of
 from yomp._runtime.progress import Progress
-from yomp._runtime.threads import ThreadPool
-from yomp._search.in_memory import out_and_back, start_from
+from yomp._search.in_memory import MemorySolver
+from yomp._search.solver import Solver, seeds_at
+from yomp._terrain.graph import Graph
 from yomp._terrain.terrain import Terrain
 from yomp._text.quantities import counted
 
@@ -29,8 +33,7 @@ class Corridor(Drawn):
     cost: float
     unit: str
     route: Route
-    _costs: NDArray[np.float64]
-    _OFFERS = Route._OFFERS
+    _costs: Field
 
     @functools.cached_property
     def values(self) -> NDArray[np.float64]:
@@ -38,15 +41,19 @@ class Corridor(Drawn):
         return self._array()
 
     def __str__(self) -> str:
-        counts = {detour: int(np.count_nonzero(self._costs <= self.cost * (1 + detour))) for detour in DETOURS}
-        widths = [f"{counted(count, 'cell')} within {detour:.0%} of the best" for detour, count in counts.items()]
-        return "\n".join([f"Best route: {self.route}", *widths])
+        blocks, levels = map(self._costs.over, self._costs.blocks()), [self.cost * (1 + detour) for detour in DETOURS]
+        counts = np.sum([[np.count_nonzero(costs <= level) for level in levels] for costs in blocks], axis=0)
+        widths = (f"{counted(counts[at], 'cell')} within {detour:.0%} of the best" for at, detour in enumerate(DETOURS))
+        return "\n".join([*self._caption()[1], *widths])
+
+    def _caption(self) -> tuple[str, list[str]]:
+        return "Corridor", [f"Best route: {self.route}"]
 
     def _summary(self) -> dict[str, Any]:
         return {"cost": self.cost, "unit": self.unit, "route": self.route._summary()}
 
     def _raster(self) -> Raster:
-        return Raster("cost", self.unit, self._terrain._georef.window, self._costs, math.inf)
+        return Raster("cost", self.unit, self._costs)
 
     def _tracks(self) -> list[Track]:
         return self.route._tracks()
@@ -54,37 +61,35 @@ class Corridor(Drawn):
     def _waypoints(self) -> list[Waypoint]:
         return self.route._waypoints()
 
-    def _table(self) -> Table:
-        return self.route._table()
-
     def _features(self) -> list[Feature]:
-        georef, features = self._terrain._georef, super()._features()
+        features = super()._features()
         for detour in DETOURS:
-            area = area_within(self._costs, georef.window, level := self.cost * (1 + detour), georef)
+            area = area_within(self._costs, level := self.cost * (1 + detour), self._graph.georef)
             features.append(Feature(area, {"name": f"Within {detour:.0%}", "kind": "area", "cost": level}))
         return features
 
 
 def corridor(
-    terrain: Terrain,
-    start: Place,
-    goal: Place,
-    *,
-    threads: int | None = None,
-    progress: Progress | None = None,
+    terrain: Terrain, start: Place, goal: Place, *, threads: int | None = None, progress: Progress | None = None
 ) -> Corridor:
     """For every cell, the cost from `start` to it plus the cost from it to `goal`."""
-    check_terrain(terrain)
-    pool, window = ThreadPool.of(threads, progress), terrain._georef.window
-    first, last = stops_of(terrain, start, goal, ())
-    from_start, to_goal = (start_from(terrain, np.array([cell])) for cell in (first, last))
-    out, back = out_and_back(terrain, from_start, to_goal, pool)
-    if out.at(to_goal.cells)[0] == math.inf:
-        raise no_route(terrain, first, last)
-    best = read_route(out, from_start, last, pool)
-    costs = out.over(window)
-    costs += back.over(window)
-    if terrain._tolls:  # both searches paid for the cell where they meet
-        assert out.patch.weights is not None
-        np.subtract(costs, out.patch.weights[window.within(out.patch.window)], out=costs, where=costs < math.inf)
-    return Corridor(cost=best.cost, unit=terrain.unit, route=best, _costs=costs, _terrain=terrain)
+    return find_corridor(MemorySolver.of(terrain, threads, progress), start, goal)
+
+
+@keeps_warnings
+def find_corridor(solver: Solver, start: Place, goal: Place) -> Corridor:
+    graph = solver.graph
+    first, last = stops_of(graph, start, goal, ())
+    solver.begin(corridor=(first, last))
+    out, back = out_and_back(solver, seeds_at(graph, np.array([first])), seeds_at(graph, np.array([last])))
+    if out.at(back.seeds.cells)[0] == math.inf:
+        raise no_route(graph, first, last)
+    best = read_route(solver, out, out.seeds, last)
+    costs = solver.combine(_through, out.values, back.values)
+    return Corridor(cost=best.cost, unit=graph.unit, route=best, _costs=costs, _graph=graph)
+
+
+def _through(graph: Graph, window: Window, out: Floats, back: Floats) -> Floats:
+    out += back
+    # Both searches paid for the cell where they meet.
+    return np.subtract(out, graph.rule.start_costs_in(graph.layers, window), out=out, where=out < math.inf)

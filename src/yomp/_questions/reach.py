@@ -8,27 +8,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from yomp._grid.contours import area_within
 from yomp._grid.features import Feature
+from yomp._grid.field import Field, MappedField
 from yomp._grid.places import Place
-from yomp._grid.window import Cell, Window
-from yomp._questions.areas import area_within
-from yomp._questions.result import (
-    Drawn,
-    Raster,
-    Table,
-    Track,
-    Waypoint,
-    as_cell,
-    cell_text,
-    check_terrain,
-    touches_edge,
-    warn_of_budget,
-)
-from yomp._questions.route import Route, profile_table, read_route, warn_of_steep_ground
+from yomp._grid.window import Cell, Window, as_cell
+from yomp._questions.budgets import Floats, Reached, out_and_back, sum_within, warn_of_budget
+from yomp._questions.result import Drawn, Raster, Track, Waypoint, keeps_warnings
+from yomp._questions.route import Route, read_route, warn_of_steep_ground
 from yomp._runtime.errors import InputError
 from yomp._runtime.progress import Progress
-from yomp._runtime.threads import ThreadPool
-from yomp._search.in_memory import out_and_back, start_from
+from yomp._search.in_memory import MemorySolver
+from yomp._search.solver import Solver, seeds_at
+from yomp._terrain.graph import Graph
 from yomp._terrain.terrain import Terrain
 from yomp._text.quantities import amount_text, as_amount, counted
 
@@ -45,9 +37,8 @@ class Reach(Drawn):
     reachable: int
     out: Route
     back: Route
-    _window: Window
-    _round_trips: NDArray[np.float64]  # inf beyond the budget
-    _OFFERS = Route._OFFERS
+    _round_trips: Field  # inf beyond the budget
+    _dearest: float
 
     @property
     def turnaround(self) -> float:
@@ -60,28 +51,27 @@ class Reach(Drawn):
         return self._array()
 
     def __str__(self) -> str:
-        cost, budget, turn = (amount_text(amount, self.unit) for amount in (self.cost, self.budget, self.turnaround))
-        lines = [f"Highest point in reach: {self.height:,.0f} m at {cell_text(self._terrain, self.summit)}"]
-        lines += [f"Out:    {self.out}", f"Back:   {self.back}"]
-        if self.budget < math.inf:
-            lines.append(f"In all: {cost} of {budget}; turn round at the latest {turn} after the start")
-        return "\n".join([*lines, f"{counted(self.reachable, 'cell')} in reach"])
+        top = f"Highest point in reach: {self.height:,.0f} m at {self._graph.georef.cell_text(self.summit)}"
+        return "\n".join([top, *self._caption()[1], f"{counted(self.reachable, 'cell')} in reach"])
 
-    @property
-    def _dearest(self) -> float:
-        return float(self._round_trips.max(initial=0, where=self._round_trips < math.inf))
+    def _caption(self) -> tuple[str, list[str]]:
+        cost, budget, turn = (amount_text(amount, self.unit) for amount in (self.cost, self.budget, self.turnaround))
+        title, details = f"Up to {self.height:,.0f} m", [f"Out:    {self.out}", f"Back:   {self.back}"]
+        if self.budget == math.inf:
+            return title, details
+        details.append(f"In all: {cost} of {budget}; turn round at the latest {turn} after the start")
+        return f"{title} and back within {budget}", details
 
     def _summary(self) -> dict[str, Any]:
         names = ("summit", "height", "cost", "unit", "budget", "turnaround", "reachable")
-        return {name: getattr(self, name) for name in names} | {
-            "out": self.out._summary(),
-            "back": self.back._summary(),
-        }
+        ways = {"out": self.out._summary(), "back": self.back._summary()}
+        return {name: getattr(self, name) for name in names} | ways
 
     def _raster(self) -> Raster:
-        spare = np.full(self._window.shape, -math.inf)
-        np.subtract(self.budget, self._round_trips, out=spare, where=self._round_trips < math.inf)
-        return Raster("spare", self.unit, self._window, spare, -math.inf)
+        def spare(trips: Floats) -> Floats:
+            return np.subtract(self.budget, trips, out=np.full(trips.shape, -math.inf), where=trips < math.inf)
+
+        return Raster("spare", self.unit, MappedField(self._round_trips, spare))
 
     def _tracks(self) -> list[Track]:
         return [Track("Out", self.out), Track("Back", self.back, self.out.cost)]
@@ -91,65 +81,57 @@ class Reach(Drawn):
         return [home, Waypoint(f"High point {self.height:,.0f} m", self.summit, "summit", self.out.cost)]
 
     def _features(self) -> list[Feature]:
-        level = min(self.budget, self._dearest * 2)
-        area = area_within(self._round_trips, self._window, level, self._terrain._georef)
+        area = area_within(self._round_trips, min(self.budget, self._dearest * 2), self._graph.georef)
         return [*super()._features(), Feature(area, {"name": "In reach", "kind": "area"})]
-
-    def _table(self) -> Table:
-        return profile_table(self._tracks())
 
 
 def reach(
-    terrain: Terrain,
-    home: Place,
-    budget: Any,
-    *,
-    threads: int | None = None,
-    progress: Progress | None = None,
+    terrain: Terrain, home: Place, budget: Any, *, threads: int | None = None, progress: Progress | None = None
 ) -> Reach:
     """The highest cell on a round trip from `home` that costs at most `budget`, with the ways out and back.
 
     Among cells of equal height, the cheapest round trip wins, and then the first in row order.
     """
-    check_terrain(terrain)
-    if terrain._pricer is None:
+    return find_reach(MemorySolver.of(terrain, threads, progress), home, budget)
+
+
+@keeps_warnings
+def find_reach(solver: Solver, home: Place, budget: Any) -> Reach:
+    graph = solver.graph
+    if not graph.layers.has_heights:
         raise InputError(
             "reach looks for the highest cell, so it needs an elevation layer. For the area that a round trip "
             "can cover, use surface with direction round-trip."
         )
-    limit, pool = as_amount(budget, terrain.unit, "The budget"), ThreadPool.of(threads, progress)
-    seeds = start_from(terrain, terrain._open_cells([home], "The start"))
-    out, back = out_and_back(terrain, seeds, seeds, pool, limit)
-
-    window = out.window.intersection(back.window)
-    round_trips = out.over(window) + back.over(window)
-    round_trips[round_trips > limit] = math.inf
-    in_reach = round_trips < math.inf
-    assert out.patch.heights is not None
-    heights = out.patch.heights[window.within(out.patch.window)]
-    height = heights.max(where=in_reach, initial=-math.inf)
-    highest = np.argwhere(in_reach & (heights == height))
-    summit = as_cell(highest[round_trips[tuple(highest.T)].argmin()] + window.corner)
-
-    way_out, way_back = (
-        read_route(out, seeds, summit, pool),
-        read_route(back, seeds, summit, pool, homeward=True),
-    )
-    reachable = int(np.count_nonzero(in_reach))
+    limit, seeds = as_amount(budget, graph.unit, "The budget"), seeds_at(graph, graph.open_cells([home], "The start"))
+    solver.begin(home=as_cell(seeds.cells[0]), budget=limit)
+    out, back = out_and_back(solver, seeds, seeds, limit)
+    trips = solver.combine(functools.partial(sum_within, budget=limit, in_place=False), out.values, back.values)
+    depth, _, summit = min(solver.map_blocks(_best_summit, trips))
+    ways = read_route(solver, out, seeds, summit), read_route(solver, back, seeds, summit, homeward=True)
+    reached = Reached.of(solver, trips)
     if limit < math.inf:
-        on_edge = touches_edge(terrain._georef.window, window, in_reach)
-        warn_of_budget(terrain, limit, on_edge=on_edge, reached=reachable, starts=1)
-    warn_of_steep_ground([way_out, way_back])
+        warn_of_budget(graph, limit, reached, starts=1)
+    warn_of_steep_ground(ways)
     return Reach(
         summit=summit,
-        height=float(height),
-        cost=way_out.cost + way_back.cost,
-        unit=terrain.unit,
+        height=-depth,
+        cost=ways[0].cost + ways[1].cost,
+        unit=graph.unit,
         budget=limit,
-        reachable=reachable,
-        out=way_out,
-        back=way_back,
-        _terrain=terrain,
-        _window=window,
-        _round_trips=round_trips,
+        reachable=reached.cells,
+        out=ways[0],
+        back=ways[1],
+        _graph=graph,
+        _round_trips=trips,
+        _dearest=reached.highest,
     )
+
+
+def _best_summit(graph: Graph, window: Window, trips: Floats) -> tuple[float, float, Cell]:
+    """Minus its height, its round trip and its cell, so that the least is the best."""
+    if not (in_reach := trips < math.inf).any():
+        return math.inf, math.inf, window.corner
+    heights = np.where(in_reach, graph.layers.read(window).heights_in(window), -math.inf)
+    best = np.unravel_index(np.where(heights == heights.max(), trips, math.inf).argmin(), trips.shape)
+    return -float(heights[best]), float(trips[best]), as_cell(np.add(best, window.corner))

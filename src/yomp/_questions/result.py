@@ -1,46 +1,37 @@
 """What every result offers to the writers and the maps."""
 
-from collections.abc import Iterable, Sequence
+import functools
+import itertools
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, ParamSpec, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from yomp._grid.data_arrays import to_data_array
 from yomp._grid.features import Feature, feature_collection
-from yomp._grid.window import Cell, Window, crop_or_pad
-from yomp._runtime.errors import InputError, warn
+from yomp._grid.field import ArrayField, Field
+from yomp._grid.window import Cell
+from yomp._questions.line import Line
+from yomp._runtime.errors import WarningLog
 from yomp._runtime.memory import require_memory
-from yomp._terrain.terrain import Terrain
-from yomp._text.quantities import SECONDS, SUSPICIOUSLY_BRIEF, amount_text, unit_name
-
-if TYPE_CHECKING:
-    from yomp._questions.route import Route
+from yomp._terrain.graph import Graph
+from yomp._text.quantities import SECONDS
 
 RASTER, ARRAY, FEATURES, TRACKS, TABLE, MAP = "raster", "array", "features", "tracks", "table", "map"
 Table = tuple[Sequence[str], Iterable[Sequence[Any]]]
 
 
 class Raster(NamedTuple):
-    """Values over a window. Cells that hold `missing`, and all those outside it, have no value."""
-
     name: str
     unit: str | None
-    window: Window
-    values: NDArray[Any]
-    missing: float
-
-    def over(self, window: Window) -> NDArray[Any]:
-        """The values in another window. Only what it needs is read, if they are on disk."""
-        if (known := window.intersection(self.window)).size == 0:
-            return np.full(window.shape, self.missing, self.values.dtype)
-        return crop_or_pad(self.values[known.within(self.window)], known, window, self.missing)
+    field: Field
 
 
 class Track(NamedTuple):
     name: str
-    route: "Route"
+    line: Line
     departure: float = 0.0  # the cost spent before it starts
 
 
@@ -53,31 +44,65 @@ class Waypoint(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Result:
-    _terrain: Terrain
-    _OFFERS: ClassVar[frozenset[str]] = frozenset()
+    _graph: Graph
+    _warnings: tuple[str, ...] = ()
+    _OFFERS: ClassVar[frozenset[str]] = frozenset({RASTER, ARRAY, FEATURES, TRACKS, TABLE, MAP})
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """What yomp warned of in making this answer, and the terrain that it is on."""
+        return tuple(dict.fromkeys(self._graph.layers.warnings + self._warnings))
+
+    def __str__(self) -> str:
+        title, details = self._caption()
+        return "\n".join([title, *details])
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {str(self).splitlines()[0]}>"
+
+    def _warned(self, warnings: Iterable[str]) -> Self:
+        """Only for a result that has not yet been handed to the user."""
+        object.__setattr__(self, "_warnings", (*self._warnings, *warnings))
+        return self
+
+    def _caption(self) -> tuple[str, list[str]]:
+        """The title of a map, and the lines under it."""
+        raise NotImplementedError
 
     def _summary(self) -> dict[str, Any]:
         """The attributes that are not per-cell arrays."""
         raise NotImplementedError
 
     def _table(self) -> Table:
-        raise NotImplementedError
+        """A row for each vertex. Distance and cost run on from one track to the next."""
+        georef, pieces, walked = self._graph.georef, [], 0.0
+        for name, line, departure in self._tracks():
+            cells = line._vertices
+            columns: dict[str, Any] = {"leg": np.full(len(cells), name), "row": cells[:, 0], "col": cells[:, 1]}
+            if georef.is_on_earth:
+                columns["lon"], columns["lat"] = georef.lonlats(line._vertices).T
+            if georef.placed and not georef.is_geographic:
+                columns["x"], columns["y"] = georef.centres(line._vertices).T
+            columns["distance"] = walked + line._distances
+            columns["seconds" if line.unit == SECONDS else "cost"] = departure + line._spent
+            if line._heights is not None:
+                rises, runs = (np.diff(part, prepend=part[0]) for part in (line._heights, line._distances))
+                columns["height"], columns["ground_slope"] = line._heights, line._slopes
+                columns["step_slope"] = np.degrees(np.arctan2(rises, runs))
+            pieces.append(zip(*(column.tolist() for column in columns.values()), strict=True))
+            walked += line.length
+        return list(columns), itertools.chain(*pieces)
 
     def _raster(self) -> Raster:
         raise NotImplementedError
 
     def _array(self) -> NDArray[Any]:
         """The raster, filled out to the whole grid."""
-        raster, georef = self._raster(), self._terrain._georef
-        if not (raster.window.covers(georef.window) and isinstance(raster.values, np.ndarray)):
+        field, georef = self._raster().field, self._graph.georef
+        if not (isinstance(field, ArrayField) and field.window.covers(georef.window)):
             remedy = "Write it as a GeoTIFF, which needs only the part that was reached."
-            require_memory(
-                georef.window.size * raster.values.dtype.itemsize, f"An array over all of {georef.name}", remedy
-            )
-        return frozen(raster.over(georef.window))
+            require_memory(georef.window.size * field.dtype.itemsize, f"An array over all of {georef.name}", remedy)
+        return frozen(field.over(georef.window))
 
     def _tracks(self) -> list[Track]:
         return []
@@ -88,13 +113,11 @@ class Result:
     def _features(self) -> list[Feature]:
         import shapely
 
-        georef, features = self._terrain._georef, []
-        for name, route, _ in self._tracks():
-            cells = route.cells if len(route.cells) > 1 else route.cells[[0, 0]]
-            figures = {key: value for key, value in route._summary().items() if key != "cells"}
-            features.append(Feature(shapely.LineString(georef.centres(cells)), {"name": name, "kind": "way"} | figures))
+        features = [
+            Feature(way.line, {"name": name, "kind": "way"} | way._figures()) for name, way, _ in self._tracks()
+        ]
         for name, cell, kind, arrival in self._waypoints():
-            point = shapely.Point(georef.centres(np.array(cell)))
+            point = shapely.Point(self._graph.georef.centres(np.array(cell)))
             features.append(Feature(point, {"name": name, "kind": kind, "arrival": arrival}))
         return features
 
@@ -105,54 +128,31 @@ class Drawn(Result):
     @property
     def __geo_interface__(self) -> dict[str, Any]:
         """A GeoJSON FeatureCollection: in WGS 84, or in the grid's own coordinates if it has no CRS."""
-        return feature_collection(self._features(), self._terrain._georef)
+        return feature_collection(self._features(), self._graph.georef)
 
     def to_xarray(self) -> Any:
         """The value of each cell, as an `xarray.DataArray` with coordinates and CRS."""
-        raster = self._raster()
-        return to_data_array(self._array(), self._terrain._georef, raster.name, raster.unit)
+        name, unit, _ = self._raster()
+        return to_data_array(self._array(), self._graph.georef, name, unit)
+
+
+Arguments = ParamSpec("Arguments")
+Answer = TypeVar("Answer", bound=Result)
+
+
+def keeps_warnings(question: Callable[Arguments, Answer]) -> Callable[Arguments, Answer]:
+    """Have a question's result carry the warnings that were given on the way to it."""
+
+    @functools.wraps(question)
+    def ask(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Answer:
+        with WarningLog() as log:
+            result = question(*arguments, **keywords)
+        return result._warned(log) if log else result
+
+    return ask
 
 
 def frozen(array: NDArray[Any]) -> NDArray[Any]:
     view = array.view()
     view.flags.writeable = False
     return view
-
-
-def as_cell(cell: Any) -> Cell:
-    return int(cell[0]), int(cell[1])
-
-
-def cell_text(terrain: Terrain, cell: Cell) -> str:
-    if not terrain._georef.is_on_earth:
-        return f"cell {cell}"
-    return "{:.5f},{:.5f}".format(*terrain._georef.lonlats(np.array(cell))) + f", cell {cell}"
-
-
-def check_terrain(terrain: Any) -> None:
-    if not isinstance(terrain, Terrain):
-        raise InputError(
-            f"The first argument must be a Terrain, not {type(terrain).__name__}. "
-            "Say what the values mean: yomp.Terrain(elevation=...) or yomp.Terrain(friction=...)."
-        )
-
-
-def warn_of_budget(terrain: Terrain, budget: float, *, on_edge: bool, reached: int, starts: int) -> None:
-    """Warn if a budget goes as far as the raster's edge, or reaches no cell but those that it starts in."""
-    if on_edge:
-        warn(
-            f"The edge of {terrain._georef.name} lies within the budget of {amount_text(budget, terrain.unit)}, "
-            "so the answer may be cut off. A larger raster would settle it."
-        )
-    if reached <= starts < terrain._georef.window.size:
-        warn_of_no_move(terrain, budget)
-
-
-def touches_edge(raster: Window, window: Window, reached: NDArray[np.bool_]) -> bool:
-    rims = (reached[:1], reached[:, :1], reached[-1:], reached[:, -1:])
-    return any(window[side] == raster[side] and rims[side].any() for side in range(4))
-
-
-def warn_of_no_move(terrain: Terrain, budget: float) -> None:
-    hint = " For hours, write it like 6h." if terrain.unit == SECONDS and budget <= SUSPICIOUSLY_BRIEF else ""
-    warn(f"A budget of {budget:,.10g} {unit_name(terrain.unit)} is too small to leave the first cell.{hint}")

@@ -8,70 +8,28 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from yomp._grid.places import Place
-from yomp._grid.window import Cell, CellArray, Window
-from yomp._questions.result import (
-    ARRAY,
-    FEATURES,
-    MAP,
-    RASTER,
-    TABLE,
-    TRACKS,
-    Drawn,
-    Raster,
-    Table,
-    Track,
-    Waypoint,
-    as_cell,
-    cell_text,
-    check_terrain,
-    frozen,
-)
+from yomp._grid.window import Cell, as_cell
+from yomp._questions.line import Line
+from yomp._questions.result import Drawn, Raster, Track, Waypoint, frozen, keeps_warnings
 from yomp._questions.sources import as_list
 from yomp._runtime.errors import NoRouteError, warn
 from yomp._runtime.progress import Progress
-from yomp._runtime.threads import ThreadPool
-from yomp._search.in_memory import search, start_from, tolls_at
-from yomp._search.solver import way_to
-from yomp._search.tiled import Field, Seeds
-from yomp._terrain.layer_window import LayerWindow
+from yomp._search.in_memory import MemorySolver
+from yomp._search.solver import CellValues, CostField, Query, Solver, seeds_at
+from yomp._terrain.graph import Graph
 from yomp._terrain.terrain import Terrain
-from yomp._text.quantities import SECONDS, amount_text, length_text
+from yomp._text.quantities import amount_text, length_text
 
-Floats = NDArray[np.float64]
 STEEP = 35.0  # degrees
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Route(Drawn):
-    """A way through `cells`, an (n, 2) array of (row, col). Lengths are horizontal, in metres."""
+class Route(Line, Drawn):
+    """A way over the ground, as a `line` and as the `cells` that it goes through."""
 
-    cost: float
-    unit: str
-    cells: CellArray
-    _spent: Floats  # on arrival at each cell
-    _vias: tuple[int, ...] = ()  # indices into `cells`
-    _OFFERS = frozenset({RASTER, ARRAY, FEATURES, TRACKS, TABLE, MAP})
-
-    @property
-    def length(self) -> float:
-        return float(self._distances[-1])
-
-    @property
-    def ascent(self) -> float:
-        """Metres climbed in all; 0 on a terrain without elevation."""
-        return float(self._rises.clip(min=0).sum())
-
-    @property
-    def descent(self) -> float:
-        return float((0.0 - self._rises).clip(min=0).sum())
-
-    @property
-    def steepest(self) -> float | None:
-        """The slope in degrees of the steepest ground crossed, in whichever direction it falls."""
-        return None if self._slopes is None else float(self._slopes.max())
+    _vias: tuple[int, ...] = ()  # indices of vertices
 
     def __str__(self) -> str:
         cost = amount_text(self.cost, self.unit)
@@ -80,50 +38,14 @@ class Route(Drawn):
             return text
         return f"{text}, {self.ascent:,.0f} m up and {self.descent:,.0f} m down, steepest ground {self.steepest:.0f}°"
 
-    @functools.cached_property
-    def _distances(self) -> Floats:
-        return np.concatenate([[0.0], self._terrain._metric.distances(self.cells[:-1], self.cells[1:]).cumsum()])
-
-    @functools.cached_property
-    def _heights(self) -> Floats | None:
-        return self._terrain._sample(self.cells, LayerWindow.heights_at) if self._terrain._pricer else None
-
-    @functools.cached_property
-    def _slopes(self) -> Floats | None:
-        terrain = self._terrain
-        read = functools.partial(LayerWindow.slopes_at, metric=terrain._metric)
-        return terrain._sample(self.cells, read) if terrain._pricer else None
-
-    @functools.cached_property
-    def _rises(self) -> Floats:
-        if self._heights is None:
-            return np.zeros(0)
-        steps, one, other = self._knight_moves()
-        if len(steps) == 0:
-            return np.diff(self._heights)
-        middles = sum(self._terrain._sample(side, LayerWindow.heights_at) for side in (one, other)) / 2
-        return np.diff(np.insert(self._heights, steps + 1, middles))
-
-    def _knight_moves(self) -> tuple[NDArray[np.intp], CellArray, CellArray]:
-        """Which steps are knight's moves, and the two cells that each passes between."""
-        is_knight = (np.abs(np.diff(self.cells, axis=0)).sum(axis=1) == 3) & (self._terrain._neighbours == 16)
-        steps = np.flatnonzero(is_knight)
-        doubled = self.cells[steps] + self.cells[steps + 1]
-        return steps, doubled // 2, (doubled + 1) // 2
+    def _caption(self) -> tuple[str, list[str]]:
+        return "Cheapest route", [str(self)]
 
     def _summary(self) -> dict[str, Any]:
-        names = ("cost", "unit", "length", "ascent", "descent", "steepest", "cells")
-        return {name: getattr(self, name) for name in names}
+        return self._figures() | {"cells": self.cells}
 
     def _raster(self) -> Raster:
-        """The cost so far at each cell on the way. A knight's move fills a cell it passes, to leave no hole."""
-        steps, passed, _ = self._knight_moves()
-        cells = np.concatenate([self.cells, passed])
-        spent = np.concatenate([self._spent, (self._spent[steps] + self._spent[steps + 1]) / 2])
-        window = Window.around(cells)
-        values = np.full(window.shape, math.inf)
-        np.minimum.at(values, tuple((cells - window.corner).T), spent)
-        return Raster("cost", self.unit, window, values, math.inf)
+        return Raster("cost", self.unit, self._costs_by_cell())
 
     def _tracks(self) -> list[Track]:
         return [Track("Route", self)]
@@ -131,10 +53,7 @@ class Route(Drawn):
     def _waypoints(self) -> list[Waypoint]:
         vias = [(f"Via {number}", "via", index) for number, index in enumerate(self._vias, 1)]
         stops = [("Start", "start", 0), *vias, ("Goal", "end", -1)]
-        return [Waypoint(name, as_cell(self.cells[at]), kind, float(self._spent[at])) for name, kind, at in stops]
-
-    def _table(self) -> Table:
-        return profile_table(self._tracks())
+        return [Waypoint(name, as_cell(self._vertices[at]), kind, float(self._spent[at])) for name, kind, at in stops]
 
 
 def route(
@@ -147,102 +66,72 @@ def route(
     progress: Progress | None = None,
 ) -> Route:
     """The cheapest way from `start` to `goal`, through each of `via` in turn. Raises `NoRouteError` if none."""
-    check_terrain(terrain)
-    stops = stops_of(terrain, start, goal, via)
-    jobs = [functools.partial(find_leg, terrain, *pair) for pair in itertools.pairwise(stops)]
-    found = join(ThreadPool.of(threads, progress).side_by_side("Searching", jobs))
+    return find_route(MemorySolver.of(terrain, threads, progress), start, goal, via)
+
+
+@keeps_warnings
+def find_route(solver: Solver, start: Place, goal: Place, via: Sequence[Place]) -> Route:
+    stops = stops_of(solver.graph, start, goal, via)
+    solver.begin(stops=stops)
+    found = concatenate(find_legs(solver, stops, "Searching"))
     warn_of_steep_ground([found])
     return found
 
 
-def stops_of(terrain: Terrain, start: Place, goal: Place, via: Sequence[Place]) -> list[Cell]:
+def stops_of(graph: Graph, start: Place, goal: Place, via: Sequence[Place]) -> list[Cell]:
     roles = (("The start", [start]), ("Via point", as_list(() if via is None else via)), ("The goal", [goal]))
-    return [as_cell(cell) for role, places in roles if len(places) for cell in terrain._open_cells(places, role)]
+    return [as_cell(cell) for role, places in roles if len(places) for cell in graph.open_cells(places, role)]
 
 
-def find_leg(terrain: Terrain, start: Cell, goal: Cell, pool: ThreadPool) -> Route:
-    seeds = start_from(terrain, np.array([start]))
-    field = search(terrain, seeds, pool, goals=np.array([goal]))
-    if field.at(np.array([goal]))[0] == math.inf:
-        raise no_route(terrain, start, goal)
-    return read_route(field, seeds, goal, pool)
+def find_legs(solver: Solver, stops: Sequence[Cell], stage: str) -> list[Route]:
+    def find(start: Cell, goal: Cell, share: Solver) -> Route:
+        field = share.search(Query(seeds_at(share.graph, np.array([start])), goals=np.array([goal])))
+        if field.at(np.array([goal]))[0] == math.inf:
+            raise no_route(share.graph, start, goal)
+        return read_route(share, field, field.seeds, goal)
+
+    return solver.run(stage, [functools.partial(find, *pair) for pair in itertools.pairwise(stops)])
 
 
-def no_route(terrain: Terrain, start: Cell, goal: Cell) -> NoRouteError:
+def no_route(graph: Graph, start: Cell, goal: Cell) -> NoRouteError:
     return NoRouteError(
-        f"There is no route from {cell_text(terrain, start)} to {cell_text(terrain, goal)}: barriers, or the "
+        f"There is no route from {graph.georef.cell_text(start)} to {graph.georef.cell_text(goal)}: barriers, or the "
         "limits on steps and slopes, cut them off from each other."
     )
 
 
-def read_route(field: Field, seeds: Seeds, cell: Cell, pool: ThreadPool, *, homeward: bool = False) -> Route:
+def read_route(solver: Solver, field: CostField, seeds: CellValues, cell: Cell, *, homeward: bool = False) -> Route:
     """The way from the seeds to a reached cell or, if `homeward`, from the cell to the seeds."""
-    cells = way_to(field, seeds, cell, pool)
-    return route_along(field.terrain, cells, field.at(cells), homeward=homeward)
-
-
-def route_along(terrain: Terrain, cells: CellArray, costs: Floats, *, homeward: bool = False) -> Route:
-    cost = float(costs[-1])
+    cells, spent = solver.trace(field, seeds, cell)
+    cost = float(spent[-1])
     if homeward:
         cells = cells[::-1]
-        costs = cost - costs[::-1] + tolls_at(terrain, cells)
-    return Route(cost=cost, unit=terrain.unit, cells=frozen(cells.copy()), _spent=costs, _terrain=terrain)
+        spent = cost - spent[::-1] + solver.graph.start_costs(cells)
+    return Route(cost=cost, _graph=solver.graph, _vertices=frozen(cells.copy()), _spent=spent)
 
 
-def join(legs: Sequence[Route], *, pay_twice: bool = False) -> Route:
-    """One route of legs that meet end to end. A toll where they meet is paid once, unless `pay_twice`."""
-    first, terrain = legs[0], legs[0]._terrain
-    cells, spent, vias, cost = [first.cells], [first._spent], [], first.cost
+def concatenate(legs: Sequence[Route], *, pay_twice: bool = False) -> Route:
+    """One route of legs that meet end to end. The start cost where they meet is not paid, unless `pay_twice`."""
+    if len(legs) == 1:
+        return legs[0]
+    graph, vertices, spent, vias, cost = legs[0]._graph, [legs[0]._vertices], [legs[0]._spent], [], legs[0].cost
     for leg in legs[1:]:
-        vias.append(sum(map(len, cells)) - 1)
-        before = cost - (0.0 if pay_twice else float(tolls_at(terrain, leg.cells[:1])[0]))
-        cells.append(leg.cells[1:])
+        vias.append(sum(map(len, vertices)) - 1)
+        before = cost - (0.0 if pay_twice else float(graph.start_costs(leg.cells[:1])[0]))
+        vertices.append(leg._vertices[1:])
         spent.append(before + leg._spent[1:])
         cost = before + leg.cost
-    joined = frozen(np.concatenate(cells))
-    return Route(
-        cost=cost,
-        unit=first.unit,
-        cells=joined,
-        _spent=np.concatenate(spent),
-        _vias=tuple(vias),
-        _terrain=terrain,
-    )
+    joined = frozen(np.concatenate(vertices))
+    return Route(cost=cost, _graph=graph, _vertices=joined, _spent=np.concatenate(spent), _vias=tuple(vias))
 
 
 def warn_of_steep_ground(routes: Sequence[Route]) -> None:
-    terrain = routes[0]._terrain
-    if terrain._pricer and terrain._pricer.model.is_for_walkers:
-        worst = max(routes, key=lambda route: route.steepest or 0)
+    if routes[0]._graph.rule.is_for_walkers:
+        worst, georef = max(routes, key=lambda route: route.steepest or 0), routes[0]._graph.georef
         assert worst._slopes is not None
         if (steepest := worst._slopes.max()) > STEEP:
-            where = cell_text(terrain, as_cell(worst.cells[worst._slopes.argmax()]))
+            where = georef.cell_text(as_cell(worst.cells[worst._slopes.argmax()]))
             remedy = f"To keep off such ground, use --max-slope {STEEP:.0f} (max_slope=)."
-            if terrain._georef.is_bare:
+            if georef.is_bare:
                 remedy = "Cells are taken to be 1 m across: if they are not, give --cell-size (cell_size=)."
             warn(f"The way crosses ground as steep as {steepest:.0f}° at {where}. {remedy}")
-
-
-def profile_table(tracks: Sequence[Track]) -> Table:
-    """A row for each cell. Distance and cost run on from one track to the next."""
-    georef, pieces, walked = tracks[0].route._terrain._georef, [], 0.0
-    for name, way, departure in tracks:
-        columns: dict[str, Any] = {
-            "leg": np.full(len(way.cells), name),
-            "row": way.cells[:, 0],
-            "col": way.cells[:, 1],
-        }
-        if georef.is_on_earth:
-            columns["lon"], columns["lat"] = georef.lonlats(way.cells).T
-        if georef.placed and not georef.is_geographic:
-            columns["x"], columns["y"] = georef.centres(way.cells).T
-        columns["distance"] = walked + way._distances
-        columns["seconds" if way.unit == SECONDS else "cost"] = departure + way._spent
-        if way._heights is not None:
-            columns["height"], columns["ground_slope"] = way._heights, way._slopes
-            columns["step_slope"] = np.degrees(
-                np.arctan2(*(np.diff(part, prepend=part[0]) for part in (way._heights, way._distances)))
-            )
-        pieces.append(zip(*(column.tolist() for column in columns.values()), strict=True))
-        walked += way.length
-    return list(columns), itertools.chain(*pieces)

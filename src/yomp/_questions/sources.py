@@ -8,16 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._grid.data_arrays import as_grid
-from yomp._grid.grid import MAX_SIDE, Grid, marked
+from yomp._grid.grid import MAX_SIDE, Grid, as_grid, marked
 from yomp._grid.places import XY, LonLat, Place
 from yomp._grid.shapes import Shape, as_shapes, cells_under
 from yomp._grid.warping import warp
 from yomp._grid.window import CellArray
 from yomp._runtime.errors import InputError
-from yomp._search.in_memory import start_from
-from yomp._search.tiled import Seeds
-from yomp._terrain.terrain import Terrain
+from yomp._search.solver import CellValues, seeds_at
+from yomp._terrain.graph import Graph
 from yomp._text.quantities import as_amount
 
 MAX_SOURCE_CELLS = 50_000_000
@@ -39,7 +37,7 @@ class Site:
 class Sources:
     """Every cell of every source, with the index of the source that it belongs to."""
 
-    seeds: Seeds
+    seeds: CellValues
     labels: NDArray[np.int64]
     names: Sequence[str | None]
     start_costs: NDArray[np.float64]
@@ -48,7 +46,7 @@ class Sources:
     def cell_count(self) -> int:
         return len(np.unique(self.seeds.cells @ (MAX_SIDE, 1)))
 
-    def of(self, label: int) -> Seeds:
+    def of(self, label: int) -> CellValues:
         return self.seeds.where(self.labels == label)
 
     def name(self, label: int) -> str:
@@ -96,49 +94,51 @@ def _name_of(entry: Any) -> str | None:
     return entry.name if isinstance(entry, Site | Shape) else None
 
 
-def gather_sources(terrain: Terrain, given: Any, start_costs: Any) -> Sources:
+def gather_sources(graph: Graph, given: Any, start_costs: Any) -> Sources:
     is_mask = (
-        isinstance(given, np.ndarray) and given.shape == terrain.shape and (given.dtype == bool or given.shape[1] != 2)
+        isinstance(given, np.ndarray)
+        and given.shape == graph.georef.shape
+        and (given.dtype == bool or given.shape[1] != 2)
     )
     if is_mask or isinstance(given, Grid) or hasattr(type(given), "dims"):
-        cells, labels, names = _from_raster(terrain, as_grid(given, "sources"))
+        cells, labels, names = _from_raster(graph, as_grid(given, "sources"))
     else:
-        cells, labels, names = _from_list(terrain, given)
+        cells, labels, names = _from_list(graph, given)
     costs = np.zeros(len(names))
     if start_costs is None and hasattr(type(given), "total_bounds"):
         start_costs = [shape.attributes.get("start_cost", 0) for shape in as_shapes(given) or ()]
     if start_costs is not None:
         if np.ndim(start_costs) != 1 or len(start_costs) != len(names):
             raise InputError(f"start_costs must be a list with one cost for each of the {len(names):,} sources.")
-        costs = np.array([as_amount(cost, terrain.unit, "A start cost") for cost in start_costs])
+        costs = np.array([as_amount(cost, graph.unit, "A start cost") for cost in start_costs])
         if math.inf in costs:
             raise InputError("A start cost must be finite. Leave that source out instead.")
-    return Sources(start_from(terrain, cells, costs[labels]), labels, names, costs)
+    return Sources(seeds_at(graph, cells, costs[labels]), labels, names, costs)
 
 
-def _from_list(terrain: Terrain, given: Any) -> tuple[CellArray, NDArray[np.int64], list[str | None]]:
+def _from_list(graph: Graph, given: Any) -> tuple[CellArray, NDArray[np.int64], list[str | None]]:
     places, names = named_places(given)
     if len(places) == 0:
         raise InputError("There are no sources. Give at least one place.")
     _limit_cells(len(places))
     is_plain = isinstance(places, np.ndarray) or all(isinstance(place, tuple | LonLat | XY) for place in places)
     if is_plain:
-        return terrain._open_cells(places, "Source"), np.arange(len(places)), names
+        return graph.open_cells(places, "Source"), np.arange(len(places)), names
     groups = []
     for number, place in enumerate(places, 1):
         role = f"Source {names[number - 1] or number}"
         if shapes := as_shapes(place):
-            cells = np.concatenate([cells_under(shape, terrain._georef) for shape in shapes])
-            groups.append(_open_part(terrain, cells, role))
+            cells = np.concatenate([cells_under(shape, graph.georef) for shape in shapes])
+            groups.append(_open_part(graph, cells, role))
         else:
-            groups.append(terrain._open_cells([place], role))
+            groups.append(graph.open_cells([place], role))
     _limit_cells(sum(map(len, groups)))
     return np.concatenate(groups), np.repeat(np.arange(len(groups)), [len(group) for group in groups]), names
 
 
-def _from_raster(terrain: Terrain, grid: Grid) -> tuple[CellArray, NDArray[np.int64], list[str | None]]:
+def _from_raster(graph: Graph, grid: Grid) -> tuple[CellArray, NDArray[np.int64], list[str | None]]:
     """Each distinct value, but for 0 and no data, is one source."""
-    own, georef = grid._georef, terrain._georef
+    own, georef = grid._georef, graph.georef
     if not own.placed and own.shape != georef.shape:
         raise InputError(f"The sources have shape {own.shape}, and the terrain {georef.shape}. Make them the same.")
     found, values = [], []
@@ -155,7 +155,7 @@ def _from_raster(terrain: Terrain, grid: Grid) -> tuple[CellArray, NDArray[np.in
             values.append(marks)
     cells, (distinct, labels) = np.concatenate(found), np.unique(np.concatenate(values), return_inverse=True)
     usable = georef.window.holds(cells)
-    usable[usable] = terrain._is_open(cells[usable])
+    usable[usable] = graph.layers.is_open(cells[usable])
     if len(distinct) == 0:
         raise InputError(f"The sources ({own.name}) are all 0 or no data. Mark each source with another value.")
     if len(lost := np.setdiff1d(np.arange(len(distinct)), labels[usable])):
@@ -171,10 +171,10 @@ def _marks_by_strip(grid: Grid) -> Iterator[tuple[CellArray, NDArray[Any]]]:
         yield np.argwhere(is_marked) + strip.corner, band[is_marked]
 
 
-def _open_part(terrain: Terrain, cells: CellArray, role: str) -> CellArray:
+def _open_part(graph: Graph, cells: CellArray, role: str) -> CellArray:
     if len(cells) == 0:
-        raise InputError(f"{role} lies outside {terrain._georef.name}. Remove it, or check its CRS.")
-    if not (is_open := terrain._is_open(cells)).any():
+        raise InputError(f"{role} lies outside {graph.georef.name}. Remove it, or check its CRS.")
+    if not (is_open := graph.layers.is_open(cells)).any():
         raise InputError(f"{role} covers only barriers. Remove it, or open the ground under it.")
     return cells[is_open]
 

@@ -2,7 +2,6 @@
 
 import functools
 import math
-import threading
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -11,51 +10,35 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yomp._grid.features import Feature
+from yomp._grid.field import Field, MappedField
 from yomp._grid.places import Place
-from yomp._grid.window import Cell, Window, crop_or_pad
-from yomp._questions.areas import Catchments, Isochrones, round_levels
-from yomp._questions.result import (
-    ARRAY,
-    FEATURES,
-    MAP,
-    RASTER,
-    Drawn,
-    Raster,
-    Waypoint,
-    as_cell,
-    cell_text,
-    check_terrain,
-    touches_edge,
-    warn_of_budget,
-)
-from yomp._questions.route import Route, join, read_route, warn_of_steep_ground
+from yomp._grid.window import Cell, Window, as_cell
+from yomp._questions.areas import Catchments, FromSources, Isochrones
+from yomp._questions.budgets import Floats, Reached, out_and_back, sum_within, warn_of_budget
+from yomp._questions.result import keeps_warnings
+from yomp._questions.route import Route, concatenate, read_route, warn_of_steep_ground
 from yomp._questions.sources import Sources, gather_sources
 from yomp._runtime.errors import InputError, NoRouteError
-from yomp._runtime.memory import require_memory
 from yomp._runtime.progress import Progress
-from yomp._runtime.threads import ThreadPool
-from yomp._search.in_memory import out_and_back, search, spread_labels, start_from
-from yomp._search.tiled import Field, Seeds
+from yomp._search.in_memory import MemorySolver
+from yomp._search.solver import CellValues, CostField, Query, Solver, seeds_at
+from yomp._terrain.graph import Graph
 from yomp._terrain.terrain import Terrain
-from yomp._text.quantities import amount_text, as_amount, counted
+from yomp._text.quantities import amount_text, as_amount, counted, round_levels
 
 DIRECTIONS = {"out": "from", "back": "back to", "round-trip": "there and back from"}
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Surface(Drawn):
+class Surface(FromSources):
     """The cost of every cell. Its geometry is isochrones at round levels."""
 
     unit: str
     direction: str
     budget: float
-    _sources: Sources
-    _window: Window
-    _costs: NDArray[np.float64]
-    _field: Field | None = None  # the search that labels and routes can be read from, if a single one was enough
-    _known_labels: NDArray[np.int32] | None = None
-    _threads: int = 1
-    _OFFERS = frozenset({RASTER, ARRAY, FEATURES, MAP})
+    _solver: Solver
+    _searched: CostField | None  # what labels and routes can be read from, if one search was enough
+    _known_labels: Field | None
 
     @functools.cached_property
     def values(self) -> NDArray[np.float64]:
@@ -67,81 +50,67 @@ class Surface(Drawn):
         """The index of each cell's source, -1 where it was not reached. The first source wins a tie."""
         return self.catchments()._array()
 
-    @functools.cached_property
+    @property
     def reachable(self) -> int:
         """How many cells were reached."""
-        return int(np.count_nonzero(self._costs < math.inf))
+        return self._reached.cells
 
-    @functools.cached_property
+    @property
     def highest(self) -> float:
         """The cost of the dearest cell reached."""
-        return float(self._costs.max(initial=0, where=self._costs < math.inf))
+        return self._reached.highest
 
+    @keeps_warnings
     def route_to(self, place: Place) -> Route:
         """The way that a cell's cost stands for: out to it, back from it, or both."""
-        terrain = self._terrain
-        cells = terrain._open_cells([place], "The place")
-        cell, spot = as_cell(cells[0]), Window.around(cells)
-        if self._raster().over(spot)[0, 0] == math.inf:
+        graph = self._graph
+        cell = as_cell((cells := graph.open_cells([place], "The place"))[0])
+        if self._field.at(cells)[0] == math.inf:
             cause = "barriers cut it off" if self.budget == math.inf else "it is cut off, or beyond the budget"
-            raise NoRouteError(f"The surface did not reach {cell_text(terrain, cell)}: {cause}.")
-        is_lone = len(self._sources.names) == 1
-        seeds = self._sources.of(0 if is_lone else int(self._labels[spot.within(self._window)][0, 0]))
+            raise NoRouteError(f"The surface did not reach {graph.georef.cell_text(cell)}: {cause}.")
+        seeds = self._sources.of(int(self._labels.at(cells)[0]))
         found = self._way(seeds, cell, homeward=self.direction == "back")
         if self.direction == "round-trip":
-            found = join([found, self._way(start_from(terrain, seeds.cells), cell, homeward=True)], pay_twice=True)
+            found = concatenate([found, self._way(seeds_at(graph, seeds.cells), cell, homeward=True)], pay_twice=True)
         warn_of_steep_ground([found])
         return found
 
     def isochrones(self, levels: Iterable[Any]) -> Isochrones:
         """The areas within each of some costs or durations, as polygons."""
-        return Isochrones(levels=as_levels(levels, self.unit, self.budget), _surface=self, _terrain=self._terrain)
+        amounts = as_levels(levels, self.unit, self.budget)
+        return Isochrones(levels=amounts, _direction=self.direction, _field=self._field, **self._shared())
 
     def catchments(self) -> Catchments:
         """`nearest`, as a result that has polygons and can be written and drawn."""
-        return Catchments(_surface=self, _terrain=self._terrain)
-
-    def __str__(self) -> str:
-        sources = counted(len(self._sources.names), "source")
-        farthest = (
-            f"the farthest at {amount_text(self.highest, self.unit)}" if self.reachable else "all beyond the budget"
-        )
-        return f"{counted(self.reachable, 'cell')} reached {DIRECTIONS[self.direction]} {sources}, {farthest}"
+        return Catchments(_field=self._labels, **self._shared())
 
     @functools.cached_property
-    def _labels(self) -> NDArray[np.int32]:
-        if self._known_labels is not None:
-            return self._known_labels
+    def _reached(self) -> Reached:
+        return Reached.of(self._solver, self._field)
+
+    @functools.cached_property
+    def _labels(self) -> Field:
         if len(self._sources.names) == 1:
-            return np.subtract(self._costs < math.inf, 1, dtype=np.int32)
-        assert self._field is not None
-        return _labels_of(self._field, self._sources.seeds, self._sources, ThreadPool(self._threads))
+            return MappedField(self._field, _lone_label)
+        return self._known_labels or self._solver.labels(self._searched, self._sources.labels)  # type: ignore[arg-type]
 
-    def _way(self, seeds: Seeds, cell: Cell, *, homeward: bool) -> Route:
-        pool = ThreadPool(self._threads)
-        field = self._field or search(self._terrain, seeds, pool, reverse=homeward, goals=np.array([cell]))
-        return read_route(field, seeds, cell, pool, homeward=homeward)
+    def _shared(self) -> dict[str, Any]:
+        return {"_graph": self._graph, "_sources": self._sources, "_warnings": self._warnings}
 
-    def _round_isochrones(self) -> Isochrones:
-        return self.isochrones(round_levels(min(self.budget, self.highest * 1.01), self.unit))
+    def _way(self, seeds: CellValues, cell: Cell, *, homeward: bool) -> Route:
+        field = self._searched or self._solver.search(Query(seeds, reverse=homeward, goals=np.array([cell])))
+        return read_route(self._solver, field, seeds, cell, homeward=homeward)
+
+    def _caption(self) -> tuple[str, list[str]]:
+        sources, highest = counted(len(self._sources.names), "source"), amount_text(self.highest, self.unit)
+        farthest = f"the farthest at {highest}" if self.reachable else "all beyond the budget"
+        return f"{counted(self.reachable, 'cell')} reached {DIRECTIONS[self.direction]} {sources}, {farthest}", []
 
     def _summary(self) -> dict[str, Any]:
-        names = ("unit", "direction", "budget", "reachable", "highest")
-        return {name: getattr(self, name) for name in names}
-
-    def _raster(self) -> Raster:
-        return Raster("cost", self.unit, self._window, self._costs, math.inf)
+        return {name: getattr(self, name) for name in ("unit", "direction", "budget", "reachable", "highest")}
 
     def _features(self) -> list[Feature]:
-        return self._round_isochrones()._features()
-
-    def _waypoints(self) -> list[Waypoint]:
-        sources = self._sources
-        points = np.flatnonzero(np.bincount(sources.labels)[sources.labels] == 1)
-        return [
-            Waypoint(sources.name(sources.labels[at]), as_cell(sources.seeds.cells[at]), "source")
-            for at in points[:2000]
-        ]
+        return self.isochrones(round_levels(min(self.budget, self.highest * 1.01), self.unit))._features()
 
 
 def surface(
@@ -159,37 +128,57 @@ def surface(
     `sources` is a list of places or Shapely geometries, a GeoDataFrame, or a raster in which each non-zero value
     is a source. `start_costs` has one cost for each, paid once. Cells beyond `budget` are not reached.
     """
-    limit = check_question(terrain, direction, budget)
-    pool, gathered = ThreadPool.of(threads, progress), gather_sources(terrain, sources, start_costs)
-    field = labels = None
-    if direction == "round-trip":
-        window, costs, labels = _round_trips(terrain, gathered, limit, pool)
+    return find_surface(MemorySolver.of(terrain, threads, progress), sources, direction, budget, start_costs)
+
+
+@keeps_warnings
+def find_surface(solver: Solver, sources: Any, direction: str, budget: Any, start_costs: Any) -> Surface:
+    check_direction(direction)
+    graph, searched, labels = solver.graph, None, None
+    limit = math.inf if budget is None else as_amount(budget, graph.unit, "The budget")
+    given = gather_sources(graph, sources, start_costs)
+    solver.begin(sources=given, direction=direction, budget=limit)
+    if direction != "round-trip":
+        searched = solver.search(Query(given.seeds, reverse=direction == "back", budget=limit))
+        costs = searched.values
+    elif graph.rule.is_directed:
+        # The source nearest on the way out need not be the nearest on the way back, so each is searched alone.
+        jobs = [functools.partial(_round_trips, given, label, limit) for label in range(len(given.names))]
+        costs, labels = solver.lowest(jobs)
     else:
-        field = search(terrain, gathered.seeds, pool, reverse=direction == "back", budget=limit)
-        window, costs = field.window, field.over(field.window)
-    if limit < math.inf:
-        reached = costs < math.inf
-        on_edge, count = touches_edge(terrain._georef.window, window, reached), int(np.count_nonzero(reached))
-        warn_of_budget(terrain, limit, on_edge=on_edge, reached=count, starts=gathered.cell_count)
-    return Surface(
-        unit=terrain.unit,
+        # A round trip is then twice the way out, with half of each start cost.
+        halves = given.seeds._replace(values=given.seeds.values - given.start_costs[given.labels] / 2)
+        half = solver.search(Query(halves, budget=limit / 2))
+        labels = solver.labels(half, given.labels) if len(given.names) > 1 else None
+        costs = solver.combine(_doubled, half.values)
+    found = Surface(
+        unit=graph.unit,
         direction=direction,
         budget=limit,
-        _terrain=terrain,
-        _sources=gathered,
-        _window=window,
-        _costs=costs,
-        _field=field,
+        _graph=graph,
+        _sources=given,
+        _field=costs,
+        _solver=solver.detached(),
+        _searched=searched,
         _known_labels=labels,
-        _threads=pool.threads,
     )
+    if limit < math.inf:
+        warn_of_budget(graph, limit, found._reached, given.cell_count)
+    return found
 
 
-def check_question(terrain: Terrain, direction: Any, budget: Any) -> float:
-    """Gives the budget in the terrain's unit, inf for none."""
-    check_terrain(terrain)
-    check_direction(direction)
-    return math.inf if budget is None else as_amount(budget, terrain.unit, "The budget")
+def _round_trips(sources: Sources, label: int, budget: float, solver: Solver) -> Field:
+    seeds = sources.of(label)
+    out, back = out_and_back(solver, seeds, seeds_at(solver.graph, seeds.cells), budget)
+    return solver.combine(functools.partial(sum_within, budget=budget, in_place=True), out.values, back.values)
+
+
+def _doubled(graph: Graph, window: Window, costs: Floats) -> Floats:
+    return np.multiply(costs, 2, out=costs)
+
+
+def _lone_label(costs: Floats) -> NDArray[np.int32]:
+    return np.subtract(costs < math.inf, 1, dtype=np.int32)
 
 
 def check_direction(direction: Any) -> None:
@@ -208,61 +197,3 @@ def as_levels(levels: Any, unit: str, budget: float) -> tuple[float, ...]:
             f"{amount_text(budget, unit)}. Raise the budget, or drop that level."
         )
     return amounts
-
-
-def halved(sources: Sources) -> Seeds:
-    """Seeds for a terrain on which a round trip is twice the way out: half of each start cost."""
-    return Seeds(sources.seeds.cells, sources.seeds.values - sources.start_costs[sources.labels] / 2)
-
-
-def _labels_of(field: Field, seeds: Seeds, sources: Sources, pool: ThreadPool) -> NDArray[np.int32]:
-    return spread_labels(field, seeds, sources.labels, pool).over(field.window).view(np.int32)
-
-
-def _round_trips(
-    terrain: Terrain, sources: Sources, budget: float, pool: ThreadPool
-) -> tuple[Window, NDArray[np.float64], NDArray[np.int32] | None]:
-    is_lone = len(sources.names) == 1
-    if terrain._pricer is None:
-        field = search(terrain, halved(sources), pool, budget=budget / 2)
-        labels = None if is_lone else _labels_of(field, halved(sources), sources, pool)
-        costs = field.over(field.window)
-        costs *= 2
-        return field.window, costs, labels
-
-    # The source nearest on the way out need not be the nearest on the way back, so each is searched alone.
-    best, lock = _Best(), threading.Lock()
-
-    def add(label: int, pool: ThreadPool) -> None:
-        seeds = sources.of(label)
-        out, back = out_and_back(terrain, seeds, start_from(terrain, seeds.cells), pool, budget)
-        window = out.window.intersection(back.window)
-        costs = out.over(window)
-        costs += back.over(window)
-        costs[costs > budget] = math.inf
-        with lock:
-            best.add(window, costs, label)
-
-    pool.side_by_side("Searching", [functools.partial(add, label) for label in range(len(sources.names))])
-    return best.window, best.costs, best.labels
-
-
-class _Best:
-    """The lowest cost so far at each cell, and whose it is, over a window that grows."""
-
-    window: Window
-    costs: NDArray[np.float64]
-    labels: NDArray[np.int32] | None = None
-
-    def add(self, window: Window, costs: NDArray[np.float64], label: int) -> None:
-        if self.labels is None:
-            self.window, self.costs = window, costs
-            self.labels = np.where(costs < math.inf, np.int32(label), np.int32(-1))
-            return
-        whole = self.window.union(window)
-        require_memory(12 * (whole.size - self.window.size), "Joining the round trips")
-        self.costs = crop_or_pad(self.costs, self.window, whole, math.inf)
-        self.labels, self.window = crop_or_pad(self.labels, self.window, whole, -1), whole
-        old_costs, old_labels = self.costs[window.within(whole)], self.labels[window.within(whole)]
-        wins = (costs < old_costs) | ((costs == old_costs) & (label < old_labels))
-        old_costs[wins], old_labels[wins] = costs[wins], label

@@ -2,33 +2,31 @@
 
 import dataclasses
 import functools
-import itertools
 import math
 import time
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from yomp._grid.locating import cells_of_places, why_outside
 from yomp._grid.places import Place, place_text
 from yomp._grid.shapes import as_shapes
-from yomp._grid.window import CellArray
-from yomp._orienteer import DEFAULT_TIME_LIMIT, MAX_SITES, budget_trail, orienteer
+from yomp._grid.window import CellArray, as_cell
+from yomp._orienteer import DEFAULT_TIME_LIMIT, MAX_SITES, budget_trail, check_effort, orienteer
+from yomp._questions.budgets import Floats, Reached, out_and_back, warn_of_budget
 from yomp._questions.matrix import costs_between
-from yomp._questions.result import as_cell, check_terrain, warn_of_no_move
-from yomp._questions.route import find_leg, no_route, warn_of_steep_ground
+from yomp._questions.result import keeps_warnings
+from yomp._questions.route import find_legs, no_route, warn_of_steep_ground
 from yomp._questions.sources import Site, as_list, as_site
 from yomp._questions.tour_result import Leg, Skipped, Tour, site_name
 from yomp._runtime.errors import InputError, NoRouteError, warn
 from yomp._runtime.progress import Progress
-from yomp._runtime.threads import ThreadPool
-from yomp._search.in_memory import out_and_back, start_from, tolls_at
+from yomp._search.in_memory import MemorySolver
+from yomp._search.solver import Solver, seeds_at
 from yomp._terrain.terrain import Terrain
 from yomp._text.quantities import amount_text, as_amount
 
-Floats = NDArray[np.float64]
 _ROUNDING = 1 + 1e-9  # a bound that is summed in another order must not rule out a tour that just fits
 
 
@@ -46,58 +44,60 @@ def tour(
     threads: int | None = None,
     progress: Progress | None = None,
 ) -> Tour:
-    """The sites of most worth that fit `budget`, in order, from `home` back to it or on to `end`.
+    """The best-scoring sites that fit `budget`, in order, from `home` back to it or on to `end`.
 
     Each site is a place or a `Site`. The budget falls by each leg and visit, never below 0, and after a visit
     rises by the site's refill, up to `capacity`. The best score wins, then the lower cost. `time_limit`,
     `iterations` and `seed` are as for `orienteer`. Raises `NoRouteError` if a required site or the end is
     out of reach.
     """
-    check_terrain(terrain)
-    pool, unit, listed = ThreadPool.of(threads, progress), terrain.unit, _as_sites(sites, terrain.unit)
+    solver, effort = MemorySolver.of(terrain, threads, progress), (time_limit, iterations, seed)
+    return find_tour(solver, home, sites, budget, end, capacity, effort)
+
+
+@keeps_warnings
+def find_tour(
+    solver: Solver, home: Place, sites: Any, budget: Any, end: Place | None, capacity: Any, effort: tuple[Any, ...]
+) -> Tour:
+    graph, unit, listed = solver.graph, solver.graph.unit, _as_sites(sites, solver.graph.unit)
     limit = as_amount(budget, unit, "The budget")
     tank = None if capacity is None else as_amount(capacity, unit, "The capacity")
     if tank is not None and tank < limit:
         warn(f"The budget starts above the capacity of {amount_text(tank, unit)}, which only limits refills.")
-    effort: dict[str, Any] = {"time_limit": time_limit, "iterations": iterations, "seed": seed}
-    orienteer([[0.0]], [0.0], 0.0, **effort)  # checks the settings before the long work
-    ends = terrain._open_cells([home], "The start")
+    time_limit, iterations, seed = check_effort(*effort)
+    ends = graph.open_cells([home], "The start")
     if end is not None:
-        ends = np.concatenate([ends, terrain._open_cells([end], "The end")])
-    cells = cells_of_places(terrain._georef, [site.place for site in listed], "Site")
+        ends = np.concatenate([ends, graph.open_cells([end], "The end")])
+    cells = cells_of_places(graph.georef, [site.place for site in listed], "Site")
     most = limit + sum(site.refill for site in listed)
 
-    from_home, reasons = _screen(terrain, ends, listed, cells, most, pool)
+    solver.begin(tour=ends.tolist(), budget=most)
+    from_home, reasons = _screen(solver, ends, listed, cells, most)
     began = time.monotonic()
     candidates = [index for index in range(len(listed)) if index not in reasons]
     stops, chosen = np.concatenate([ends, cells[candidates]]), [listed[index] for index in candidates]
     spent_before = np.concatenate([np.zeros(len(ends)), from_home[candidates]])
     longest_legs = np.minimum(most - spent_before, math.inf if tank is None else max(tank, limit))
-    costs = _leg_costs(terrain, stops, longest_legs, pool)
+    costs = _leg_costs(solver, stops, longest_legs)
 
     prizes, visits, refills = (
         np.array([0.0] * len(ends) + [getattr(site, name) for site in chosen]) for name in ("prize", "visit", "refill")
     )
-    visits[0] = tolls_at(terrain, ends[:1])[0]
+    visits[0] = graph.start_costs(ends[:1])[0]
     # Pricing the legs counts against the limit, but may not starve the solver.
-    effort["time_limit"] = max(time_limit - (time.monotonic() - began), time_limit / 4)
+    time_left = max(time_limit - (time.monotonic() - began), time_limit / 4)
     required = [node for node, site in enumerate(chosen, len(ends)) if site.required]
     terms: dict[str, Any] = {"visits": visits, "refills": refills, "capacity": tank}
-    best = orienteer(
-        costs,
-        prizes,
-        limit,
-        end=None if end is None else 1,
-        required=required,
-        progress=progress,
-        **terms,
-        **effort,
-    )
+    search: dict[str, Any] = {
+        "time_limit": time_left,
+        "iterations": iterations,
+        "seed": seed,
+        "progress": solver.progress,
+    }
+    best = orienteer(costs, prizes, limit, end=None if end is None else 1, required=required, **terms, **search)
 
     order = tuple(candidates[node - len(ends)] for node in best.order[1:-1])
-    path = [as_cell(cell) for cell in stops[list(best.order)]]
-    jobs = [functools.partial(find_leg, terrain, *pair) for pair in itertools.pairwise(path)]
-    routes = pool.side_by_side("Tracing", jobs)
+    routes = find_legs(solver, [as_cell(cell) for cell in stops[list(best.order)]], "Tracing")
     warn_of_steep_ground(routes)
     trail = budget_trail(costs, best.order, limit, **terms)[1:]
     names = [site_name(listed, index) for index in order] + ["Home" if end is None else "End"]
@@ -119,7 +119,7 @@ def tour(
         skipped=tuple(Skipped(index, site_name(listed, index), reasons[index]) for index in sorted(reasons)),
         _sites=tuple(listed),
         _site_cells=cells,
-        _terrain=terrain,
+        _graph=graph,
     )
 
 
@@ -144,29 +144,27 @@ def _as_sites(given: Any, unit: str) -> list[Site]:
 
 
 def _screen(
-    terrain: Terrain, ends: CellArray, sites: Sequence[Site], cells: CellArray, most: float, pool: ThreadPool
+    solver: Solver, ends: CellArray, sites: Sequence[Site], cells: CellArray, most: float
 ) -> tuple[Floats, dict[int, str]]:
     """The cost from home to each site, and why some could be in no tour, even with every refill."""
-    georef, unit = terrain._georef, terrain.unit
-    out, back = out_and_back(
-        terrain, start_from(terrain, ends[:1]), start_from(terrain, ends[-1:]), pool, most * _ROUNDING
-    )
+    graph, georef, unit = solver.graph, solver.graph.georef, solver.graph.unit
+    out, back = out_and_back(solver, seeds_at(graph, ends[:1]), seeds_at(graph, ends[-1:]), most * _ROUNDING)
     if out.at(ends[-1:])[0] == math.inf:
         if most == math.inf:
-            raise no_route(terrain, as_cell(ends[0]), as_cell(ends[-1]))
+            raise no_route(graph, as_cell(ends[0]), as_cell(ends[-1]))
         raise NoRouteError(f"The end cannot be reached within {amount_text(most, unit)}. Raise the budget.")
-    if np.count_nonzero(out.array < math.inf) == 1 < georef.window.size:
-        warn_of_no_move(terrain, most)
+    # Ground beyond the edge holds no site, so only a budget that is too small is worth a word.
+    warn_of_budget(graph, most, Reached.of(solver, out.values)._replace(touches_edge=False), starts=1)
 
     inside = georef.window.holds(cells)
     if len(sites) and not inside.any():
         place = sites[0].place
         raise InputError(f"No site is on the raster: the first, {place_text(place)}, {why_outside(georef, place)}")
     is_open = inside.copy()
-    is_open[inside] = terrain._is_open(cells[inside])
+    is_open[inside] = graph.layers.is_open(cells[inside])
     from_home = out.at(cells)
     trips = from_home + back.at(cells)
-    trips[is_open] -= tolls_at(terrain, cells[is_open]) if is_open.any() else 0.0
+    trips[is_open] -= graph.start_costs(cells[is_open])
     alone = trips + [site.visit for site in sites]
 
     reasons = {}
@@ -184,17 +182,9 @@ def _screen(
     return from_home, reasons
 
 
-def _leg_costs(terrain: Terrain, stops: CellArray, longest_legs: Floats, pool: ThreadPool) -> Floats:
-    """A leg does not pay again for the toll of the cell that it starts in."""
-    tolls = tolls_at(terrain, stops)
-    jobs = [
-        functools.partial(
-            costs_between,
-            terrain,
-            cell,
-            stops,
-            budget=(max(longest, 0) + toll) * _ROUNDING + longest_legs[0] * 1e-9,
-        )
-        for cell, longest, toll in zip(stops, longest_legs, tolls, strict=True)
-    ]
-    return np.stack(pool.side_by_side("Pricing legs", jobs)) - tolls[:, None]
+def _leg_costs(solver: Solver, stops: CellArray, longest_legs: Floats) -> Floats:
+    """A leg does not pay the start cost of the cell that it leaves from: the leg before it has."""
+    paid = solver.graph.start_costs(stops)
+    budgets = (np.maximum(longest_legs, 0) + paid) * _ROUNDING + longest_legs[0] * 1e-9
+    jobs = [functools.partial(costs_between, cell, stops, budget=budgets[at]) for at, cell in enumerate(stops)]
+    return np.stack(solver.run_in_memory("Pricing legs", jobs)) - paid[:, None]

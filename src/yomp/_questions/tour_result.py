@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from yomp._grid.window import CellArray
-from yomp._questions.matrix import aligned
-from yomp._questions.result import Drawn, Raster, Table, Track, Waypoint, as_cell
+from yomp._grid.window import CellArray, as_cell
+from yomp._questions.line import Line
+from yomp._questions.result import Drawn, Raster, Table, Track, Waypoint
 from yomp._questions.route import Route
 from yomp._questions.sources import Site
-from yomp._text.quantities import amount_text, counted, length_text, shorten
+from yomp._text.quantities import aligned, amount_text, counted, length_text, shorten
 
 _MOST_SKIPPED_SHOWN = 30
 
@@ -64,7 +64,6 @@ class Tour(Drawn):
     skipped: tuple[Skipped, ...]
     _sites: tuple[Site, ...]
     _site_cells: CellArray
-    _OFFERS = Route._OFFERS
 
     def __str__(self) -> str:
         table = [["Stop", "Prize", "Arrival", "Left", "Length", "Ascent"]]
@@ -76,7 +75,7 @@ class Tour(Drawn):
                 prize = f"{self._sites[leg.site].prize:.6g}"
             times = [amount_text(amount, self.unit) if amount < math.inf else "" for amount in (leg.arrival, leg.left)]
             table.append([stop, prize, *times, length_text(leg.length), f"{leg.ascent:,.0f} m"])
-        lines = [self._headline(), *aligned(table)]
+        lines = [f"{self._caption()[0]} ({self._proof()})", *aligned(table)]
         if self.skipped:
             lines.append(f"Skipped {counted(len(self.skipped), 'site')}:")
             lines += [f"  {name} {reason}" for _, name, reason in self.skipped[:_MOST_SKIPPED_SHOWN]]
@@ -84,10 +83,12 @@ class Tour(Drawn):
             lines.append(f"  and {len(self.skipped) - _MOST_SKIPPED_SHOWN:,} more, listed by --json and in a CSV")
         return "\n".join(lines)
 
-    def _headline(self) -> str:
-        proof = "proven optimal" if self.optimal else f"not proven optimal: no tour scores over {self.bound:,.6g}"
-        visited = f"{len(self.order):,} of {counted(len(self._sites), 'site')}"
-        return f"Score {self.score:,.10g} from {visited} in {amount_text(self.cost, self.unit)} ({proof})"
+    def _proof(self) -> str:
+        return "proven optimal" if self.optimal else f"not proven optimal: no tour scores over {self.bound:,.6g}"
+
+    def _caption(self) -> tuple[str, list[str]]:
+        visited, cost = f"{len(self.order):,} of {counted(len(self._sites), 'site')}", amount_text(self.cost, self.unit)
+        return f"Score {self.score:,.10g} from {visited} in {cost}", [self._proof().capitalize()]
 
     def _summary(self) -> dict[str, Any]:
         names = ("order", "score", "cost", "optimal", "bound", "unit", "budget")
@@ -108,9 +109,10 @@ class Tour(Drawn):
 
     def _raster(self) -> Raster:
         tracks = self._tracks()
-        cells = np.concatenate([way.cells for _, way, _ in tracks])
+        vertices = np.concatenate([way._vertices for _, way, _ in tracks])
         spent = np.concatenate([departure + way._spent for _, way, departure in tracks])
-        return Route(cost=self.cost, unit=self.unit, cells=cells, _spent=spent, _terrain=self._terrain)._raster()
+        whole = Line(cost=self.cost, _graph=self._graph, _vertices=vertices, _spent=spent)
+        return Raster("cost", self.unit, whole._costs_by_cell())
 
     def _tracks(self) -> list[Track]:
         return [Track(f"To {leg.name}", leg.route, max(leg.arrival - leg.cost, 0.0)) for leg in self.legs]
@@ -121,7 +123,7 @@ class Tour(Drawn):
             if leg.site is not None or leg.name == "End":
                 kind = "end" if leg.site is None else "stop"
                 points.append(Waypoint(leg.name, as_cell(leg.route.cells[-1]), kind, leg.arrival))
-        on_raster = self._terrain._georef.window.holds(self._site_cells)
+        on_raster = self._graph.georef.window.holds(self._site_cells)
         skipped = (entry for entry in self.skipped if on_raster[entry.site])
         return points + [Waypoint(name, as_cell(self._site_cells[site]), "skipped") for site, name, _ in skipped]
 

@@ -4,6 +4,7 @@ Numba's own cache misses edits to a helper in another file, fails without a writ
 damaged files. This one is keyed on the sources, carries a checksum, and falls back to compiling.
 """
 
+# ruff: noqa: SLF001
 import contextlib
 import functools
 import hashlib
@@ -21,6 +22,7 @@ import llvmlite
 import llvmlite.binding
 import numba
 import numpy as np
+import platformdirs
 from numba.core import serialize
 from numba.core.caching import NullCache
 from numba.core.ccallback import CFunc
@@ -121,8 +123,7 @@ def _platform() -> str:
 @functools.cache
 def _folders() -> list[Path]:
     """The cache folder, followed by a private temporary one if the first is not writable."""
-    home = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or "~/.cache"
-    preferred = Path(os.path.expanduser(os.environ.get("YOMP_CACHE_DIR") or f"{home}/yomp"))  # noqa: PTH111
+    preferred = Path(os.path.expanduser(os.environ.get("YOMP_CACHE_DIR") or platformdirs.user_cache_dir("yomp", False)))  # noqa: PTH111
     with contextlib.suppress(OSError):
         preferred.mkdir(parents=True, exist_ok=True)
         if os.access(preferred, os.W_OK):

@@ -2,6 +2,7 @@
 
 import inspect
 import warnings
+from contextvars import ContextVar
 
 
 class YompError(Exception):
@@ -28,8 +29,26 @@ class YompWarning(UserWarning):
     __module__ = "yomp"
 
 
+class WarningLog(list[str]):
+    """Collects yomp's warnings within a `with` block, and then hands them on to the log outside it."""
+
+    def __enter__(self) -> "WarningLog":
+        self._token = open_log.set(self)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        open_log.reset(self._token)
+        if self and (outer := open_log.get()) is not None:
+            outer.extend(self)
+
+
+open_log: ContextVar[WarningLog | None] = ContextVar("open_log", default=None)
+
+
 def warn(message: str) -> None:
     """Warn, pointing at the nearest line of the caller's own code."""
+    if (log := open_log.get()) is not None:
+        log.append(message)
     level, frame = 1, inspect.currentframe()
     while frame and frame.f_globals.get("__name__", "").startswith("yomp."):
         level, frame = level + 1, frame.f_back

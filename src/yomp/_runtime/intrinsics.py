@@ -6,8 +6,8 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
+from yomp._runtime.lanes import LANES
 from yomp._runtime.simd import DOUBLES, MASK, ROW, call
-from yomp._search.layout import SIDE
 
 _WORD, _INT, _FLAG = ir.IntType(64), ir.IntType(32), ir.IntType(1)
 
@@ -16,7 +16,7 @@ def _row_loader(element: Any, widen: Any) -> Any:
     @intrinsic
     def load_row(typing: Any, address: Any) -> Any:
         def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            pointer = builder.inttoptr(arguments[0], ir.VectorType(element, SIDE).as_pointer())
+            pointer = builder.inttoptr(arguments[0], ir.VectorType(element, LANES).as_pointer())
             return widen(builder, builder.load(pointer, align=4), DOUBLES)
 
         return ROW(types.intp), lower
@@ -28,10 +28,10 @@ def _row_storer(element: Any, name: str, narrow: Any) -> Any:
     @intrinsic
     def store_lanes(typing: Any, address: Any, row: Any, mask: Any) -> Any:
         def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-            vector = ir.VectorType(element, SIDE)
+            vector = ir.VectorType(element, LANES)
             pointer = builder.inttoptr(arguments[0], vector.as_pointer())
             operands = narrow(builder, arguments[1], vector), pointer, _INT(4), arguments[2]
-            call(builder, f"llvm.masked.store.v{SIDE}{name}.p0", ir.VoidType(), *operands)
+            call(builder, f"llvm.masked.store.v{LANES}{name}.p0", ir.VoidType(), *operands)
 
         return types.void(types.intp, ROW, MASK), lower
 
@@ -69,7 +69,7 @@ def prefetch(typing: Any, address: Any) -> Any:
 
 
 @intrinsic
-def call_pricer(
+def call_model(
     typing: Any, address: Any, rise: Any, run: Any, forward: Any, backward: Any, count: Any, parameters: Any
 ) -> Any:
     """Call the function at `address`. Every argument is an address or a count."""

@@ -13,11 +13,11 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from yomp._search.layout import SIDE
+from yomp._runtime.lanes import LANES
 
-DOUBLES = ir.VectorType(ir.DoubleType(), SIDE)
-FLAGS = ir.VectorType(ir.IntType(1), SIDE)
-_WORDS = ir.VectorType(ir.IntType(64), SIDE)
+DOUBLES = ir.VectorType(ir.DoubleType(), LANES)
+FLAGS = ir.VectorType(ir.IntType(1), LANES)
+_WORDS = ir.VectorType(ir.IntType(64), LANES)
 
 
 class _Vector(types.Type):
@@ -50,7 +50,7 @@ def _broadcast(context: Any, builder: Any, value: Any, kind: Any) -> Any:
         return value
     scalar = context.cast(builder, value, kind, types.float64)
     single = builder.insert_element(ir.Constant(DOUBLES, ir.Undefined), scalar, ir.IntType(32)(0))
-    return _shuffle(builder, single, single, [0] * SIDE)
+    return _shuffle(builder, single, single, [0] * LANES)
 
 
 def _lowering(emit: Callable[..., Any]) -> Callable[..., Any]:
@@ -88,7 +88,7 @@ def splat(typing: Any, value: Any) -> Any:
 
 @intrinsic
 def lane_numbers(typing: Any) -> Any:
-    return ROW(), _lowering(lambda builder: ir.Constant(DOUBLES, [float(lane) for lane in range(SIDE)]))
+    return ROW(), _lowering(lambda builder: ir.Constant(DOUBLES, [float(lane) for lane in range(LANES)]))
 
 
 @intrinsic
@@ -113,7 +113,7 @@ def equal(typing: Any, left: Any, right: Any) -> Any:
 
 @intrinsic
 def magnitude(typing: Any, row: Any) -> Any:
-    return ROW(row), _lowering(lambda builder, row: call(builder, f"llvm.fabs.v{SIDE}f64", DOUBLES, row))
+    return ROW(row), _lowering(lambda builder, row: call(builder, f"llvm.fabs.v{LANES}f64", DOUBLES, row))
 
 
 @intrinsic
@@ -121,7 +121,7 @@ def exponent_from_low_bits(typing: Any, row: Any) -> Any:
     """The number whose exponent field is the low bits of each lane's representation."""
 
     def emit(builder: Any, row: Any) -> Any:
-        return builder.bitcast(builder.shl(builder.bitcast(row, _WORDS), _WORDS([52] * SIDE)), DOUBLES)
+        return builder.bitcast(builder.shl(builder.bitcast(row, _WORDS), _WORDS([52] * LANES)), DOUBLES)
 
     return ROW(row), _lowering(emit)
 
@@ -131,7 +131,7 @@ def bits(typing: Any, mask: Any) -> Any:
     """A mask as an integer, lane 0 lowest."""
 
     def emit(builder: Any, mask: Any) -> Any:
-        return builder.zext(builder.bitcast(mask, ir.IntType(SIDE)), ir.IntType(64))
+        return builder.zext(builder.bitcast(mask, ir.IntType(LANES)), ir.IntType(64))
 
     return types.int64(mask), _lowering(emit)
 
@@ -150,8 +150,8 @@ def least(typing: Any, row: Any) -> Any:
 
 
 def _shift(first_lane: int) -> Any:
-    infinite = ir.Constant(DOUBLES, [float("inf")] * SIDE)
-    order = [lane if 0 <= lane < SIDE else SIDE for lane in range(first_lane, first_lane + SIDE)]
+    infinite = ir.Constant(DOUBLES, [float("inf")] * LANES)
+    order = [lane if 0 <= lane < LANES else LANES for lane in range(first_lane, first_lane + LANES)]
 
     @intrinsic
     def shift(typing: Any, row: Any) -> Any:
@@ -200,7 +200,7 @@ def transpose_block(typing: Any, array: Any, source: Any, target: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         def row_pointers(index: Any) -> list[Any]:
             start = _pointer(context, builder, array, arguments[0], index)
-            pointers = (builder.gep(start, [index.type(row * SIDE)]) for row in range(8))
+            pointers = (builder.gep(start, [index.type(row * LANES)]) for row in range(8))
             return [builder.bitcast(pointer, eight.as_pointer()) for pointer in pointers]
 
         rows = [builder.load(pointer, align=8) for pointer in row_pointers(arguments[1])]

@@ -1,10 +1,10 @@
 """Threads, progress and cancellation. Threads live for one call, so a fork never inherits any."""
 
+import contextlib
 import os
 import threading
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -18,36 +18,39 @@ class _Cancelled(BaseException):
     """Unwinds a job whose siblings have failed or been interrupted."""
 
 
-@dataclass(frozen=True)
-class ThreadPool:
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class ThreadPool(NamedTuple):
     """How many threads a job may use, and where it reports."""
 
     threads: int = 1
     progress: Progress | None = None
-    cancelled: threading.Event = field(default_factory=threading.Event)
+    cancelled: threading.Event | None = None
 
     @classmethod
-    def of(cls, threads: int | None, progress: Progress | None) -> "ThreadPool":
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    def of(cls, threads: int | None = None, progress: Progress | None = None) -> "ThreadPool":
         if threads is not None and not (isinstance(threads, int | np.integer) and threads >= 1):
             raise InputError(f"threads must be a whole number of 1 or more, not {threads!r}.")
         # Beyond the cores there are, threads only wait for one another's locks.
-        return cls(cores if threads is None else min(int(threads), max(cores, 4)), progress)
+        return cls(core_count() if threads is None else min(int(threads), max(core_count(), 4)), progress)
 
     def report(self, stage: str, done: float) -> None:
-        if self.cancelled.is_set():
+        if self.cancelled and self.cancelled.is_set():
             raise _Cancelled
         if self.progress:
             self.progress(stage, min(done, 1.0))
 
-    def side_by_side(self, stage: str, jobs: Sequence[Callable[["ThreadPool"], Outcome]]) -> list[Outcome]:
+    def run(self, stage: str, jobs: Sequence[Callable[["ThreadPool"], Outcome]]) -> list[Outcome]:
         """Run jobs on shares of the threads. The caller's thread works too, and alone reports progress."""
+        from concurrent.futures import wait
+
         workers = max(min(self.threads, len(jobs)), 1)
         outcomes: list[Any] = [None] * len(jobs)
-        shares, failures = [0.0] * len(jobs), []
-        waiting, stop = iter(range(len(jobs))), threading.Event()
+        shares, waiting, stop = [0.0] * len(jobs), iter(range(len(jobs))), threading.Event()
 
-        def run(reports: bool) -> None:
+        def work(reports: bool = False) -> None:
             for index in waiting:
 
                 def note(_: str, done: float, index: int = index) -> None:
@@ -55,42 +58,48 @@ class ThreadPool:
                     if reports:
                         self.report(stage, sum(shares) / len(jobs))
 
-                pool = ThreadPool(self.threads // workers, note, stop)
-                outcomes[index] = jobs[index](pool)
-                pool.report(stage, 1.0)
+                share = ThreadPool(self.threads // workers, note, stop)
+                outcomes[index] = jobs[index](share)
+                share.report(stage, 1.0)
 
-        def assist() -> None:
-            try:
-                run(reports=False)
-            except BaseException as failure:
-                failures.append(failure)
-                stop.set()
-
-        helpers = [start_thread(assist) for _ in range(workers - 1)]
-        try:
-            run(reports=True)
-            for helper in helpers:
-                while helper.is_alive():
-                    helper.join(0.05)
-                    self.report(stage, sum(shares) / len(jobs))
-        except _Cancelled:
-            if not failures:
-                raise
-        finally:
-            stop.set()
-            for helper in helpers:
-                helper.join(0.2)  # one that is compiling cannot be hurried
-        if failures:
-            raise failures[0]
+        with helper_threads(stop) as start:
+            helpers = [start(work) for _ in range(workers - 1)]
+            work(reports=True)
+            while helpers and wait(helpers, 0.05).not_done:
+                self.report(stage, sum(shares) / len(jobs))
         return outcomes
 
     def map(self, work: Callable[[Any], Outcome], parts: Iterable[Any]) -> list[Outcome]:
         """Share out brief pieces of work that release the GIL, without reporting on them."""
         jobs = [lambda _, part=part: work(part) for part in parts]
-        return ThreadPool(self.threads, None, self.cancelled).side_by_side("", jobs)
+        return [jobs[0](self)] if len(jobs) == 1 else self._replace(progress=None).run("", jobs)
 
 
-def start_thread(target: Callable[[], None]) -> threading.Thread:
-    thread = threading.Thread(target=target, name="yomp", daemon=True)
-    thread.start()
-    return thread
+@contextlib.contextmanager
+def helper_threads(stop: threading.Event) -> Iterator[Callable[[Callable[[], None]], Any]]:
+    """Gives a function that starts a thread. A failure, or the block's end, sets `stop`; the failure is raised."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    futures = []
+
+    def start(target: Callable[[], None]) -> Any:
+        futures.append(executor.submit(target))
+        futures[-1].add_done_callback(lambda future: stop.set() if future.exception() else None)
+        return futures[-1]
+
+    try:
+        with ThreadPoolExecutor(max(core_count(), 4), "yomp") as executor:
+            try:
+                yield start
+            finally:
+                stop.set()
+    except _Cancelled:
+        _raise_failure(futures)
+        raise
+    _raise_failure(futures)
+
+
+def _raise_failure(futures: Sequence[Any]) -> None:
+    for future in futures:
+        if not isinstance(future.exception(), _Cancelled):
+            future.result()

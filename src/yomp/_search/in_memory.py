@@ -1,93 +1,94 @@
-"""Search from seeds, on a window that grows only as far as the question needs."""
+"""The solver that searches in memory, on a window that grows only as far as the question needs."""
 
 import functools
 import math
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from yomp._grid.window import CellArray, Window
+from yomp._grid.field import ArrayField, Field
+from yomp._grid.window import Cell, CellArray, Window
+from yomp._runtime.memory import require_memory
+from yomp._runtime.progress import Progress
 from yomp._runtime.threads import ThreadPool
-from yomp._search.layout import LABELS, SIDE
-from yomp._search.search import NO_GOALS, Flood, blank_field, field_along, rim_cells
-from yomp._search.tiled import Field, Seeds
-from yomp._terrain.layer_window import LayerWindow
-from yomp._terrain.terrain import Terrain
+from yomp._search.layout import SIDE
+from yomp._search.search import Search
+from yomp._search.solver import CellValues, CostField, Outcome, Query, Solver
+from yomp._search.space import SearchSpace
+from yomp._terrain.graph import Graph
+from yomp._terrain.terrain import Terrain, graph_of
 
 _GOAL_MARGIN, _BUDGET_MARGIN = 32, 96  # cells round the places, in the first window
 
 
-def start_from(terrain: Terrain, cells: CellArray, costs: np.ndarray | None = None) -> Seeds:
-    """Seeds at open cells. On a toll grid the first cell is paid too."""
-    values = np.zeros(len(cells)) if costs is None else costs
-    return Seeds(cells, values + tolls_at(terrain, cells))
+class MemoryCostField(CostField):
+    def __init__(self, space: SearchSpace, seeds: CellValues) -> None:
+        self.space, self.seeds, self.values = space, seeds, space.values
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return MemoryCostField, (self.space, self.seeds)  # `values` is a view
+
+    def descend(self, cell: Cell) -> CellValues:
+        return self.space.descend(cell)
 
 
-def tolls_at(terrain: Terrain, cells: CellArray) -> np.ndarray:
-    return terrain._sample(cells, LayerWindow.weights_at) if terrain._tolls else np.zeros(len(cells))
+class MemorySolver(Solver):
+    def __init__(self, graph: Graph, pool: ThreadPool) -> None:
+        self.graph, self.progress, self._pool = graph, pool.progress, pool
+
+    @classmethod
+    def of(cls, terrain: Terrain, threads: int | None, progress: Progress | None) -> "MemorySolver":
+        return cls(graph_of(terrain), ThreadPool.of(threads, progress))
+
+    def search(self, query: Query) -> CostField:
+        seeds, reverse, budget, goals, home = query
+        window = _first_window(self.graph.georef.window, seeds.cells, goals, budget)
+        space, front = SearchSpace.blank(self.graph, window, self._pool, reverse and self.graph.rule.is_directed), seeds
+        while True:
+            search = Search(space, budget, home, False) if len(home) else Search(space, budget, goals)
+            if not any(sides := search.run(front, self._pool).open_sides()):
+                break
+            space, front = _grow(space, sides, self._pool)
+        space.drop_above(budget)
+        return MemoryCostField(space, seeds)
+
+    def search_along(self, settled: Any, measure: int, seeds: CellValues, goals: CellArray, stage: str) -> CostField:
+        search = Search(settled.space.along(measure, self._pool), goals=goals)
+        return MemoryCostField(search.run(seeds, self._pool, stage).space, seeds)
+
+    def run(self, stage: str, jobs: Sequence[Callable[[Solver], Outcome]]) -> list[Outcome]:
+        def on_share(job: Callable[[Solver], Outcome], pool: ThreadPool) -> Outcome:
+            return job(MemorySolver(self.graph, pool))
+
+        return self._pool.run(stage, [functools.partial(on_share, job) for job in jobs])
+
+    def combine(self, function: Callable[..., NDArray[np.float64]], *fields: Field) -> Field:
+        window = functools.reduce(Window.intersection, (field.window for field in fields))
+        return ArrayField(window, function(self.graph, window, *(field.over(window) for field in fields)))
+
+    def map_blocks(self, function: Callable[..., Outcome], field: Field) -> list[Outcome]:
+        return [function(self.graph, block, field.over(block)) for block in field.blocks()]
+
+    def lowest(self, jobs: Sequence[Callable[[Solver], Field]]) -> tuple[Field, Field]:
+        best: list[Field] = []
+        lock = threading.Lock()
+
+        def add(label: int, solver: Solver) -> None:
+            field = jobs[label](solver)
+            with lock:
+                best[:] = _lowered(best[0], best[1], field, label) if best else (field, _labelled(field, label))
+
+        self.run("Searching", [functools.partial(add, label) for label in range(len(jobs))])
+        return best[0], best[1]
+
+    def detached(self) -> Solver:
+        return MemorySolver(self.graph, ThreadPool(self._pool.threads))
 
 
-def search(
-    terrain: Terrain,
-    seeds: Seeds,
-    pool: ThreadPool,
-    *,
-    reverse: bool = False,
-    budget: float = math.inf,
-    goals: CellArray = NO_GOALS,
-    home: CellArray = NO_GOALS,
-) -> Field:
-    """Exact costs at the `goals` and on the ways to them or, with no goals, at every cell within `budget`.
-
-    With a `home`, only cells on a trip to it within the budget matter. Cells that do not matter hold inf or,
-    given goals or a home, an overestimate.
-    """
-    # Only slopes make the way back differ: friction is shared, and either way pays the same tolls.
-    reverse = reverse and terrain._pricer is not None
-    field = blank_field(terrain, _first_window(terrain, seeds.cells, goals, budget), pool, reverse=reverse)
-    while True:
-        flood = Flood(field, budget, home, False) if len(home) else Flood(field, budget, goals)
-        flood.seed(seeds)
-        flood.run(pool)
-        if not any(sides := flood.open_sides()):
-            break
-        field, seeds = _grow(field, sides, pool)
-    drop_above(field, budget)
-    return field
-
-
-def out_and_back(
-    terrain: Terrain, start: Seeds, end: Seeds, pool: ThreadPool, budget: float = math.inf
-) -> tuple[Field, Field]:
-    """The costs from `start` and those to `end`, searched side by side. Both are exact where their sum fits."""
-    # Between two single cells, each search can give up where the other end is too far for the rest of the budget.
-    is_bounded = budget < math.inf and len(start.cells) == len(end.cells) == 1
-    outward, homeward = (
-        functools.partial(
-            search, terrain, near, budget=budget, reverse=reverse, home=far.cells if is_bounded else NO_GOALS
-        )
-        for near, far, reverse in ((start, end, False), (end, start, True))
-    )
-    out, back = pool.side_by_side("Searching", [outward, homeward])
-    return out, back
-
-
-def drop_above(field: Field, budget: float) -> None:
-    if budget < math.inf:
-        for strip in field.padded.strips(1 << 17):
-            costs = field.array[strip.within(field.padded)]
-            costs[costs > budget] = math.inf
-
-
-def spread_labels(field: Field, seeds: Seeds, labels: np.ndarray, pool: ThreadPool) -> Field:
-    """For each cell, the lowest label among the seeds that its cheapest ways come from."""
-    flood = Flood(field_along(field, LABELS, pool))
-    flood.seed(Seeds(seeds.cells, labels).where(field.at(seeds.cells) == seeds.values))
-    flood.run(pool, "Finding catchments")
-    return flood.field
-
-
-def _first_window(terrain: Terrain, sources: CellArray, goals: CellArray, budget: float) -> Window:
-    raster = terrain._georef.window
+def _first_window(raster: Window, sources: CellArray, goals: CellArray, budget: float) -> Window:
     if len(goals) == 0 and budget == math.inf:
         return raster
     window = Window.around(np.concatenate([sources, goals]))
@@ -95,18 +96,32 @@ def _first_window(terrain: Terrain, sources: CellArray, goals: CellArray, budget
     return _rounded_up(window.grown(margin), raster)
 
 
-def _grow(field: Field, sides: tuple[bool, ...], pool: ThreadPool) -> tuple[Field, Seeds]:
-    """Widen the window by half towards each open side, keeping all that has been found."""
-    terrain, (top, left, bottom, right), reach = field.terrain, field.window, max(*field.window.shape, SIDE) // 2
+def _grow(space: SearchSpace, sides: tuple[bool, ...], pool: ThreadPool) -> tuple[SearchSpace, CellValues]:
+    """Widen the window by half towards each open side, keeping all that has been found. Gives the front too."""
+    graph, (top, left, bottom, right), reach = space.graph, space.window, max(*space.window.shape, SIDE) // 2
     up, back, down, on = (reach * side for side in sides)
-    window = _rounded_up(Window(top - up, left - back, bottom + down, right + on), terrain._georef.window)
-    grown = blank_field(terrain, window, pool, reverse=field.reverse)
-    common = field.padded.intersection(grown.padded)
-    grown.array[common.within(grown.padded)] = field.array[common.within(field.padded)]
-    rim = rim_cells(field.padded, 2 * terrain._halo)
-    return grown, Seeds(rim, grown.at(rim)).where(np.isfinite(grown.at(rim)))
+    window = _rounded_up(Window(top - up, left - back, bottom + down, right + on), graph.georef.window)
+    grown = SearchSpace.blank(graph, window, pool, space.reverse)
+    common = space.padded.intersection(grown.padded)
+    grown.array[common.within(grown.padded)] = space.array[common.within(space.padded)]
+    rim = CellValues(cells := space.padded.rim(2 * graph.rule.halo), grown.values.at(cells))
+    return grown, rim.where(rim.values < math.inf)
 
 
 def _rounded_up(window: Window, raster: Window) -> Window:
     window = window.intersection(raster)
     return raster if window.size > raster.size // 2 else window
+
+
+def _labelled(field: Field, label: int) -> Field:
+    return ArrayField(field.window, np.where(field.whole() < math.inf, np.int32(label), np.int32(-1)), -1)
+
+
+def _lowered(best: Field, labels: Field, field: Field, label: int) -> tuple[Field, Field]:
+    whole = best.window.union(field.window)
+    require_memory(12 * (whole.size - best.window.size), "Joining the round trips")
+    best, labels = (ArrayField(whole, each.over(whole), each.missing) for each in (best, labels))
+    costs, old_costs, old_labels = field.whole(), best.over(field.window), labels.over(field.window)
+    wins = (costs < old_costs) | ((costs == old_costs) & (label < old_labels))
+    old_costs[wins], old_labels[wins] = costs[wins], label
+    return best, labels

@@ -10,28 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-SIDE = 16
+from yomp._runtime.lanes import LANES
+from yomp._terrain.step_rules import FRICTION_RULE, TOLL_RULE
+
+SIDE = LANES
 AREA = SIDE * SIDE
 
-# An edge joins a tail cell to a head cell below it (or right of it), and is stored at the top left of its
-# bounding box. Columns: the (row, col) in that box of the tail, the head, and the two cells that it passes.
-# 4 neighbours use the first two edges, 8 the first four.
-EDGES = np.array(
-    [
-        (0, 0, 1, 0, 0, 0, 1, 0),
-        (0, 0, 0, 1, 0, 0, 0, 1),
-        (0, 0, 1, 1, 0, 1, 1, 0),
-        (0, 1, 1, 0, 0, 0, 1, 1),
-        (0, 0, 2, 1, 1, 0, 1, 1),
-        (0, 1, 2, 0, 1, 0, 1, 1),
-        (0, 0, 1, 2, 0, 1, 1, 1),
-        (0, 2, 1, 0, 0, 1, 1, 1),
-    ]
-)
-EDGE_STEPS = EDGES[:, 2:4] - EDGES[:, 0:2]
-FIRST_DIAGONAL, FIRST_KNIGHT = 2, 4
-
-ANY, WATERTIGHT, STRICT = range(3)
 ABSENT, FLOAT32, FLOAT64, UINT32 = range(4)
 _KINDS = {np.dtype(np.float32): FLOAT32, np.dtype(np.float64): FLOAT64, np.dtype(np.uint32): UINT32}
 
@@ -63,12 +47,12 @@ def cells_of(array: NDArray[Any] | None) -> Cells:
     return Cells(array.ctypes.data, _KINDS[array.dtype], array.strides[0] // array.itemsize)
 
 
-class Ground(NamedTuple):
+class Steps(NamedTuple):
     """All that prices a step."""
 
+    rule: int  # FRICTION_RULE, TOLL_RULE or SLOPE_RULE
     heights: Cells
     weights: Cells  # friction, or tolls
-    tolls: bool
     runs: NDArray[np.float64]  # edge lengths by (row, knot, edge); between knots they are interpolated
     knot_spacing: int  # in columns; 0 where lengths do not vary along a row
     first_col: int  # the window's column 0, counted from the first knot
@@ -76,11 +60,32 @@ class Ground(NamedTuple):
     halo: int
     diagonals: int
     max_step: float
-    model: int  # address of a function with the signature `models.PRICER`
+    model: int  # address of a function with the signature `formulas.SIGNATURE`
     parameters: int  # address of the model's float64 parameters
     reverse: bool
     measure: int  # COSTS, LABELS or LENGTHS
     settled: Cells  # the earlier search's costs
+
+
+class PlainSteps(NamedTuple):
+    """Steps to adjacent cells whose price needs no heights, and no lengths that vary along a row."""
+
+    weights: Cells
+    are_tolls: bool
+    runs: NDArray[np.float64]
+    edges: int
+    diagonals: int
+
+    @classmethod
+    def of(cls, steps: Steps) -> "PlainSteps | None":
+        """None for any other steps, so that a kernel that takes these is never handed those."""
+        if steps.rule in (FRICTION_RULE, TOLL_RULE) and (steps.halo, steps.knot_spacing, steps.measure) == (
+            1,
+            0,
+            COSTS,
+        ):
+            return cls(steps.weights, steps.rule == TOLL_RULE, steps.runs, steps.edges, steps.diagonals)
+        return None
 
 
 class Goals(NamedTuple):

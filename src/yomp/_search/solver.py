@@ -1,48 +1,121 @@
-"""Recover a cheapest way from a finished search."""
+"""What a question asks of the engine. One solver works in memory, and one on a cluster."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
+from yomp._grid.field import Field
 from yomp._grid.window import Cell, CellArray
 from yomp._runtime.errors import InputError
-from yomp._runtime.threads import ThreadPool
-from yomp._search.layout import LENGTHS, cells_of
-from yomp._search.search import Flood, field_along
-from yomp._search.tiled import Field, Seeds, new_scratch
+from yomp._runtime.progress import Progress
+from yomp._search.layout import LABELS, LENGTHS
+from yomp._terrain.graph import Graph
 
-_SLICE = 1 << 16  # cells
-
-
-def way_to(field: Field, seeds: Seeds, cell: Cell, pool: ThreadPool) -> CellArray:
-    """The cells from one of `seeds` to a reached cell, in the order that the search went."""
-    seeds = seeds.where(field.at(seeds.cells) == seeds.values)
-    way = descend_from(field, cell)
-    if not starts_at(way, seeds):
-        # The walk met a plateau of free steps, or chose another seed in a tie. A second search, which
-        # measures length along the cheapest ways alone, falls strictly all the way, and by a short line.
-        flood = Flood(field_along(field, LENGTHS, pool), goals=np.array([cell]))
-        flood.seed(Seeds(seeds.cells, np.zeros(len(seeds.cells))))
-        flood.run(pool, "Tracing")
-        way = descend_from(flood.field, cell)
-        if not starts_at(way, seeds):
-            raise InputError("The model gave different costs for the same step. Make it depend on rise and run alone.")
-    return way
+Outcome = TypeVar("Outcome")
+NO_GOALS = np.empty((0, 2), np.int64)
 
 
-def starts_at(way: CellArray, seeds: Seeds) -> bool:
-    return bool((seeds.cells == way[0]).all(axis=1).any())
+class CellValues(NamedTuple):
+    """The seeds of a search, or a path with the cost at each cell."""
+
+    cells: CellArray
+    values: NDArray[Any]
+
+    def where(self, chosen: Any) -> "CellValues":
+        return CellValues(self.cells[chosen], self.values[chosen])
 
 
-def descend_from(field: Field, cell: Cell) -> CellArray:
-    """The way down to a cell from as far back as values strictly fall."""
-    from yomp._search.kernels.tracing import descend
+def seeds_at(graph: Graph, cells: CellArray, costs: Any = 0.0) -> CellValues:
+    return CellValues(cells, costs + graph.start_costs(cells))
 
-    parameters, scratch = field.new_parameters(), new_scratch()
-    ground, values = field.ground(parameters), cells_of(field.array)
-    pieces = [np.array([cell]) - field.padded.corner]
-    length = _SLICE
-    while length == _SLICE:
-        piece = np.empty((_SLICE, 2), np.int64)
-        piece[0] = pieces[-1][-1]
-        length = descend(ground, values, scratch.ctypes.data, *field.array.shape, piece)
-        pieces.append(piece[1:length])
-    return np.concatenate(pieces)[::-1] + field.padded.corner
+
+class Query(NamedTuple):
+    """Costs are exact at the `goals` and on the ways to them or, with no goals, at every cell within `budget`.
+
+    Cells that do not matter hold inf or, given goals or a home, an overestimate.
+    """
+
+    seeds: CellValues
+    reverse: bool = False  # costs are of the way to the seeds, not from them
+    budget: float = math.inf
+    goals: CellArray = NO_GOALS
+    home: CellArray = NO_GOALS  # one cell: only the cells on a trip to it within the budget matter
+
+
+class CostField(ABC):
+    """A finished search."""
+
+    seeds: CellValues
+    values: Field
+
+    def at(self, cells: CellArray) -> NDArray[Any]:
+        return self.values.at(cells)
+
+    @abstractmethod
+    def descend(self, cell: Cell) -> CellValues:
+        """The path to a cell from as far back as values strictly fall, with the costs along it."""
+
+
+class Solver(ABC):
+    """Functions that a solver is handed must pickle, since they may run elsewhere."""
+
+    graph: Graph
+    progress: Progress | None
+
+    @abstractmethod
+    def search(self, query: Query) -> CostField: ...
+
+    @abstractmethod
+    def search_along(self, settled: Any, measure: int, seeds: CellValues, goals: CellArray, stage: str) -> CostField:
+        """Spread LABELS or LENGTHS along the cheapest ways of one of this solver's fields."""
+
+    @abstractmethod
+    def run(self, stage: str, jobs: Sequence[Callable[["Solver"], Outcome]]) -> list[Outcome]:
+        """Run jobs that are independent of each other."""
+
+    def run_in_memory(self, stage: str, jobs: Sequence[Callable[["Solver"], Outcome]]) -> list[Outcome]:
+        """As `run`, for many jobs whose searches each fit in memory and whose outcomes are small."""
+        return self.run(stage, jobs)
+
+    @abstractmethod
+    def combine(self, function: Callable[..., NDArray[np.float64]], *fields: Field) -> Field:
+        """The field of `function(graph, window, *arrays)`, where all of `fields` have values."""
+
+    @abstractmethod
+    def map_blocks(self, function: Callable[..., Outcome], field: Field) -> list[Outcome]:
+        """`function(graph, window, array)` for each block of a field."""
+
+    @abstractmethod
+    def lowest(self, jobs: Sequence[Callable[["Solver"], Field]]) -> tuple[Field, Field]:
+        """For each cell, the lowest value in the fields that the jobs make, and the first job that gives it."""
+
+    def begin(self, **question: Any) -> None:  # noqa: B027
+        """Told, before the first search, all that sets a question apart, for a solver that can resume one."""
+
+    def detached(self) -> "Solver":
+        """A solver for a result to keep, and ask more of later."""
+        return self
+
+    def labels(self, field: CostField, labels: NDArray[np.int64]) -> Field:
+        """For each cell, the lowest label among the seeds that its cheapest ways come from; -1 for none."""
+        winners = CellValues(field.seeds.cells, labels).where(field.at(field.seeds.cells) == field.seeds.values)
+        return self.search_along(field, LABELS, winners, NO_GOALS, "Finding catchments").values
+
+    def trace(self, field: CostField, seeds: CellValues, cell: Cell) -> CellValues:
+        """A cheapest path from one of `seeds` to a reached cell, in the order that the search went."""
+        starts = seeds.cells[field.at(seeds.cells) == seeds.values]
+        path = field.descend(cell)
+        if not (starts == path.cells[0]).all(axis=1).any():
+            # The walk met a plateau of free steps, or chose another seed in a tie. A second search, which
+            # measures length along the cheapest ways alone, falls strictly all the way, and by a short line.
+            zeros = CellValues(starts, np.zeros(len(starts)))
+            path = self.search_along(field, LENGTHS, zeros, np.array([cell]), "Tracing").descend(cell)
+            if not (starts == path.cells[0]).all(axis=1).any():
+                raise InputError(
+                    "The model gave different costs for the same step. Make it depend on rise and run alone."
+                )
+        return path

@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._grid.data_arrays import as_grid
 from yomp._grid.georeference import Georeference
-from yomp._grid.grid import EAGER_CELLS, Grid, marked
+from yomp._grid.grid import EAGER_CELLS, Grid, as_grid, marked
 from yomp._grid.shapes import as_shapes, burn
 from yomp._grid.warping import warp
 from yomp._grid.window import Window
@@ -86,10 +85,7 @@ def reject_fillers(heights: NDArray[Any], window: Window, grid: Grid) -> tuple[f
         return reject_fillers(np.where(np.isinf(heights), np.nan, heights), window, grid)
     scale, offset = np.float64(grid._provenance.scale), grid._provenance.offset
     # An array in a program may well hold 65535 on purpose.
-    for height, fillers in (
-        (lowest, _LOW_FILLERS),
-        (highest, _HIGH_FILLERS if grid._provenance.paths else ()),
-    ):
+    for height, fillers in ((lowest, _LOW_FILLERS), (highest, _HIGH_FILLERS if grid._provenance.paths else ())):
         stored = (height - offset) / scale
         if abs(height) > _ABSURD_HEIGHT or any(abs(stored - filler) < 0.01 for filler in fillers):
             same = heights == height
@@ -108,9 +104,7 @@ def reject_fillers(heights: NDArray[Any], window: Window, grid: Grid) -> tuple[f
 
 def _extreme(choose: np.ufunc, values: NDArray[Any]) -> float:
     strips = Window(0, 0, *values.shape).strips(1 << 21)
-    return float(
-        choose.reduce(ThreadPool.of(None, None).map(lambda strip: choose.reduce(values[strip.slices], None), strips))
-    )
+    return float(choose.reduce(ThreadPool.of().map(lambda strip: choose.reduce(values[strip.slices], None), strips)))
 
 
 def _first(values: NDArray[Any], faulty: NDArray[np.bool_], window: Window) -> tuple[float, str]:

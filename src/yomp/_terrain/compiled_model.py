@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 
 from yomp._grid.window import Cell
 from yomp._runtime.errors import InputError
-from yomp._search.layout import SIDE
+from yomp._runtime.lanes import LANES
 from yomp._terrain.models import Model
 
 
-class Pricer:
+class CompiledModel:
     """Compiles on first use, so that a terrain that is never searched never loads Numba."""
 
     def __init__(self, model: Model) -> None:
@@ -22,18 +22,20 @@ class Pricer:
         self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Pricer, (self.model,)
+        return CompiledModel, (self.model,)
 
     @property
     def address(self) -> int:
         if self._compiled is None:
-            from yomp._terrain.kernels.formulas import family_pricer
-            from yomp._terrain.kernels.own_model import own_pricer
+            from yomp._terrain.kernels.formulas import compile_family
+            from yomp._terrain.kernels.own_model import compile_function
 
             with self._lock:
                 if self._compiled is None:
                     model = self.model
-                    self._compiled = own_pricer(model.function) if model.function else family_pricer(model.family)
+                    self._compiled = (
+                        compile_function(model.function) if model.function else compile_family(model.family)
+                    )
         return int(self._compiled.address)
 
     @property
@@ -47,7 +49,7 @@ class Pricer:
 
     def costs(self, rises: Any, run: float) -> NDArray[np.float64]:
         count = np.size(rises)
-        planes, parameters = np.zeros((4, -(-count // SIDE) * SIDE)), self.new_parameters()
+        planes, parameters = np.zeros((4, -(-count // LANES) * LANES)), self.new_parameters()
         planes[0, :count], planes[1] = rises, run
         price = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 7)(self.address)
         if price(*(plane.ctypes.data for plane in planes), planes.shape[1], parameters.ctypes.data) >= 0:

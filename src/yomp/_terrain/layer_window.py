@@ -36,6 +36,14 @@ class LayerWindow:
         assert self.weights is not None
         return self.weights[tuple((cells - self.window.corner).T)].astype(np.float64)
 
+    def heights_in(self, window: Window) -> NDArray[Any]:
+        assert self.heights is not None
+        return self.heights[window.within(self.window)]
+
+    def weights_in(self, window: Window) -> NDArray[Any]:
+        assert self.weights is not None
+        return self.weights[window.within(self.window)]
+
     def is_open(self, cells: CellArray) -> NDArray[np.bool_]:
         return self._open(tuple((cells - self.window.corner).T))
 
@@ -59,15 +67,15 @@ def padded_array(shape: tuple[int, int], dtype: Any) -> NDArray[Any]:
 
 
 @dataclass(frozen=True)
-class Recipe:
-    """What a patch is made from."""
+class LayerSources:
+    """The grids that a `LayerWindow` is made from."""
 
     metric: Metric
     layers: dict[str, Grid]
     pace_per_kmh: float  # the friction that a speed of 1 km/h stands for
     max_slope: float | None
 
-    def prepare(self, window: Window) -> LayerWindow:
+    def read(self, window: Window) -> LayerWindow:
         georef = self.metric.georef
         inside = window.intersection(georef.window)
         types = {role: float_type(grid._read(Window(0, 0, 1, 1)).dtype) for role, grid in self.layers.items()}
@@ -136,5 +144,5 @@ def _padded(values: NDArray[Any], inside: Window, window: Window, dtype: Any) ->
         band[:, cols] = values[strip.within(inside)] if values.ndim else values
         band[:, : cols.start] = band[:, cols.stop :] = np.nan
 
-    ThreadPool.of(None, None).map(copy, inside.strips())
+    ThreadPool.of().map(copy, inside.strips())
     return array

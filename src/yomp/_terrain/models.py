@@ -79,14 +79,7 @@ CATALOGUE = {
     for model in (
         _exponential("tobler", 6, 3.5, -0.05, "Tobler 1993"),
         _exponential("tobler-offpath", 0.6 * 6, 3.5, -0.05, "Tobler 1993"),
-        Model(
-            "naismith",
-            SECONDS,
-            "banded_pace",
-            _bands((-math.inf, _LEVEL), _UPHILL),
-            0.72,
-            origin="Naismith 1892",
-        ),
+        Model("naismith", SECONDS, "banded_pace", _bands((-math.inf, _LEVEL), _UPHILL), 0.72, origin="Naismith 1892"),
         Model("langmuir", SECONDS, "banded_pace", _LANGMUIR, 0.29, origin="Langmuir 1984"),
         Model("grass", SECONDS, "banded_pace", _GRASS, 0.29, origin="GRASS r.walk, zero friction"),
         _gaussian("irmischer-clarke", 1, -0.05),

@@ -8,24 +8,24 @@ _HIGHEST_ON_EARTH = 8900
 _EQUATOR = 40e6  # metres
 
 
-def doubt_heights(georef: Georeference, elevation: Grid, highest: float) -> None:
+def warn_of_height_unit(georef: Georeference, elevation: Grid, highest: float) -> None:
     if elevation._provenance.metres_per_unit is not None or georef.crs is None or not georef.is_on_earth:
         return
     in_feet = "foot" in georef.crs.axis_info[0].unit_name.lower()
     if in_feet or highest > _HIGHEST_ON_EARTH:
-        doubt = "its coordinates are in feet" if in_feet else f"they reach {highest:,.0f}"
+        reason = "its coordinates are in feet" if in_feet else f"they reach {highest:,.0f}"
         warn(
-            f"The heights of {georef.name} are taken as metres, but {doubt}. "
+            f"The heights of {georef.name} are taken as metres, but {reason}. "
             "Say which they are with --z-unit ft or --z-unit m (z_unit= in yomp.read)."
         )
 
 
-def doubt_mask(grid: Grid, role: str) -> None:
+def warn_of_mask(grid: Grid, role: str) -> None:
     if grid._values is not None and grid._values.dtype == bool and not grid._values.all():
         warn(f"The {role} layer is a mask, so its False cells cost nothing. If they are walls, pass barriers=~mask.")
 
 
-def doubt_seam(georef: Georeference) -> None:
+def warn_of_seam(georef: Georeference) -> None:
     west, _, east, _ = georef.bounds()
     if georef.is_on_earth and east - west > (359 if georef.is_geographic else 0.8 * _EQUATOR):
         warn(

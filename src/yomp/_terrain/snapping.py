@@ -1,24 +1,21 @@
 """Find the open cell nearest to one that is on a barrier."""
 
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from yomp._grid.window import Cell, CellArray, Window
+from yomp._terrain.layers import Layers
 from yomp._text.quantities import length_text
-
-if TYPE_CHECKING:
-    from yomp._terrain.terrain import Terrain
 
 _FARTHEST_SNAP = 2048  # cells
 
 
-def why_closed(terrain: "Terrain", cell: CellArray) -> str:
-    nearest, distance = nearest_open(terrain, cell)
+def why_closed(layers: Layers, cell: CellArray) -> str:
+    nearest, distance = nearest_open(layers, cell)
     if nearest is None:
-        return f"is on a barrier, and {terrain._georef.name} has no open cell near it. Check the layers and --nodata."
-    georef, steep = terrain._georef, "" if terrain._max_slope is None else ", or on ground steeper than --max-slope"
+        return f"is on a barrier, and {layers.georef.name} has no open cell near it. Check the layers and --nodata."
+    georef, steep = layers.georef, "" if layers.max_slope is None else ", or on ground steeper than --max-slope"
     lonlat = ", at {:.5f},{:.5f}".format(*georef.lonlats(np.array(nearest))) if georef.is_on_earth else ""
     return (
         f"is on a barrier{steep}. The nearest open cell is {nearest}, {length_text(distance)} away{lonlat}. "
@@ -26,13 +23,13 @@ def why_closed(terrain: "Terrain", cell: CellArray) -> str:
     )
 
 
-def nearest_open(terrain: "Terrain", cell: CellArray) -> tuple[Cell | None, float]:
-    runs = terrain._metric.runs_at(cell[None])[0]
+def nearest_open(layers: Layers, cell: CellArray) -> tuple[Cell | None, float]:
+    runs = layers.metric.runs_at(cell[None])[0]
     radius = 4
     while True:
-        window = Window.around(cell[None]).grown(radius).intersection(terrain._georef.window)
-        is_open = terrain._patch(window).open_in(window)
-        is_last = window == terrain._georef.window or radius >= _FARTHEST_SNAP
+        window = Window.around(cell[None]).grown(radius).intersection(layers.georef.window)
+        is_open = layers.read(window).open_in(window)
+        is_last = window == layers.georef.window or radius >= _FARTHEST_SNAP
         if is_open.any():
             candidates = np.argwhere(is_open) + window.corner
             down, across = (candidates - cell).T

@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from typing import Any
 
@@ -150,3 +150,22 @@ def counted(count: int, noun: str) -> str:
 
 def shorten(text: str) -> str:
     return text if len(text) <= 40 else f"{text[:37]}..."
+
+
+def round_levels(highest: float, unit: str, most: int = 6) -> tuple[float, ...]:
+    """Evenly spaced round levels up to `highest`, for when the user has named none."""
+    if not highest > 0:
+        return (0.0,)
+    clock = (60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200, 86400)
+    if unit == "s" and 120 <= highest <= most * clock[-1]:
+        step = float(next(step for step in clock if highest <= most * step))
+    else:
+        power = 10.0 ** math.floor(math.log10(highest / most))
+        step = next(power * factor for factor in (1, 2, 5, 10, 20) if highest <= most * power * factor)
+    return tuple(step * count for count in range(1, int(highest / step * (1 + 1e-12)) + 1))
+
+
+def aligned(table: Sequence[Sequence[str]]) -> list[str]:
+    """Lines of text with the first column set left and the others right."""
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    return ["  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip() for row in table]

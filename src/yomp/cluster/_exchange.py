@@ -9,35 +9,35 @@ from numpy.typing import NDArray
 
 from yomp._grid.window import Cell, CellArray
 from yomp._search.layout import LABELS
-from yomp._search.search import NO_GOALS, rim_cells
-from yomp._search.tiled import Seeds
+from yomp._search.solver import NO_GOALS, CellValues, CostField
 from yomp.cluster import _tasks
 from yomp.cluster._scheduler import Scheduler
-from yomp.cluster._store import Block
+from yomp.cluster._store import Block, StoredField
 from yomp.cluster._tasks import Pass, Report
 
-_NOTHING = Seeds(NO_GOALS, np.empty(0))
+_NOTHING = CellValues(NO_GOALS, np.empty(0))
 
 
-class Exchange:
+class Exchange(CostField):
     """Holds borders only, never a block. All that it knows can be rebuilt from the store, which is how runs resume."""
 
     def __init__(
         self,
         scheduler: Scheduler,
         work: Pass,
-        seeds: Seeds,
+        seeds: CellValues,
         *,
         budget: float = math.inf,
         goal: Cell | None = None,
         settled: "Exchange | None" = None,
     ) -> None:
         self.work, self._scheduler, self._settled = work, scheduler, settled
+        self.seeds, self.values = seeds, StoredField(work.store)
         self._tiling, self._limit = work.store.tiling, budget
         self._goal = NO_GOALS if goal is None else np.array([goal])
         self._seeds = {block: seeds.where(indices) for block, indices in self._tiling.group(seeds.cells)}
         self._known: dict[Block, tuple[NDArray[np.int64], NDArray[Any]]] = {}  # sorted cell numbers, values
-        self._pending: dict[Block, tuple[float, Seeds]] = {}
+        self._pending: dict[Block, tuple[float, CellValues]] = {}
         self._reached: dict[Block, int] = {}
 
     def run(self, stage: str) -> "Exchange":
@@ -47,6 +47,11 @@ class Exchange:
         return self
 
     def at(self, cells: CellArray) -> NDArray[Any]:
+        costs = self.known_at(cells)
+        costs[costs == math.inf] = self.values.at(cells[costs == math.inf])
+        return costs
+
+    def known_at(self, cells: CellArray) -> NDArray[Any]:
         """The values of cells that are on a border, are seeds or are the goal."""
         values: NDArray[Any] = np.full(len(cells), self.work.store.missing, self.work.store.dtype)
         for block, indices in self._tiling.group(cells):
@@ -56,15 +61,12 @@ class Exchange:
                 values[indices] = np.where(known[0][places] == numbers, known[1][places], values[indices])
         return values
 
-    def descend(self, cell: Cell) -> Seeds:
-        """As `descend_from`, across blocks, with the cost at each cell."""
-        pieces: list[Seeds] = []
+    def descend(self, cell: Cell) -> CellValues:
+        pieces: list[CellValues] = []
         while True:
             block = cell[0] // self._tiling.side, cell[1] // self._tiling.side
-            halos = self._settled._halo(block) if self._settled else _NOTHING, self._halo(block)
-            [piece] = self._scheduler.gather(
-                "Tracing", _tasks.trace, [(self._scheduler.terrain, self.work, block, halos, cell)]
-            )
+            halos = self._settled.halo(block) if self._settled else _NOTHING, self.halo(block)
+            [piece] = self._scheduler.gather("Tracing", _tasks.trace, [(self.work, block, halos, cell)])
             pieces.append(piece.where(np.s_[:-1]) if pieces else piece)
             if self._tiling.window(block).holds(piece.cells[0]):
                 return _joined(*reversed(pieces))
@@ -89,9 +91,9 @@ class Exchange:
         with self._scheduler.supervising(running):
             while True:
                 for block in self._next_blocks(set(running.values())):
-                    halo = self._settled._halo(block) if self._settled else _NOTHING
+                    halo = self._settled.halo(block) if self._settled else _NOTHING
                     arguments = self.work, block, halo, self._watched(block), self._pending.pop(block)[1], self._limit
-                    running[self._scheduler.submit(_tasks.visit, self._scheduler.terrain, *arguments)] = block
+                    running[self._scheduler.submit(_tasks.visit, *arguments)] = block
                 if not running:
                     return
                 for future in self._scheduler.finished(
@@ -111,30 +113,32 @@ class Exchange:
         numbers, first = np.unique(self._numbers(own.cells), return_index=True)
         self._known[block], self._reached[block] = (numbers, own.values[first]), report.reached
         if len(self._goal):
-            self._limit = min(self._limit, float(self.at(self._goal)[0]) * (1 + 1e-9))
+            self._limit = min(self._limit, float(self.known_at(self._goal)[0]) * (1 + 1e-9))
         self._offer(block, _NOTHING)  # what was pending while it worked may no longer be
         for neighbour, indices in self._tiling.group(beyond.cells):
             self._offer(neighbour, beyond.where(indices))
 
-    def _offer(self, block: Block, offers: Seeds) -> None:
+    def _offer(self, block: Block, offers: CellValues) -> None:
         offers = _joined(self._pending.pop(block, (0, _NOTHING))[1], offers)
-        offers = offers.where((offers.values < self.at(offers.cells)) & (offers.values <= self._limit))
+        offers = offers.where((offers.values < self.known_at(offers.cells)) & (offers.values <= self._limit))
         if len(offers.cells):
-            costs = self._settled.at(offers.cells) if self._settled and self.work.measure == LABELS else offers.values
+            costs = (
+                self._settled.known_at(offers.cells) if self._settled and self.work.measure == LABELS else offers.values
+            )
             self._pending[block] = float(costs.min()), offers
 
     def _watched(self, block: Block) -> CellArray:
         goal = self._goal[self._tiling.window(block).holds(self._goal)]
         return np.concatenate([self._seeds.get(block, _NOTHING).cells, goal])
 
-    def _halo(self, block: Block) -> Seeds:
-        cells = rim_cells(self._tiling.with_halo(block), self._tiling.halo)
+    def halo(self, block: Block) -> CellValues:
+        cells = self._tiling.with_halo(block).rim(self._tiling.halo)
         cells = cells[self._tiling.raster.holds(cells)]
-        return Seeds(cells, self.at(cells))
+        return CellValues(cells, self.known_at(cells))
 
     def _numbers(self, cells: CellArray) -> NDArray[np.int64]:
         return cells @ (self._tiling.raster.right, 1)
 
 
-def _joined(*parts: Seeds) -> Seeds:
-    return Seeds(*(np.concatenate(arrays) for arrays in zip(*parts, strict=True)))
+def _joined(*parts: CellValues) -> CellValues:
+    return CellValues(*(np.concatenate(arrays) for arrays in zip(*parts, strict=True)))

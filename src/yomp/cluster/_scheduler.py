@@ -1,4 +1,4 @@
-"""A Dask client, with the terrain on its workers."""
+"""A Dask client, with the graph on its workers. Every task gets that as its first argument."""
 
 import contextlib
 import os
@@ -12,17 +12,17 @@ import distributed
 
 from yomp._runtime.errors import InputError
 from yomp._runtime.progress import Progress
-from yomp._terrain.terrain import Terrain
+from yomp._terrain.graph import Graph
 
 _PATIENCE = 60  # seconds without any worker
 _TICK = 0.2
 
 
 class Scheduler:
-    def __init__(self, client: Any, terrain: Terrain, progress: Progress | None) -> None:
+    def __init__(self, client: Any, graph: Graph, progress: Progress | None) -> None:
         if not isinstance(client, distributed.Client):
             raise InputError(f"client must be a distributed.Client, not {type(client).__name__}.")
-        if terrain._pricer and terrain._pricer.model.function:
+        if graph.rule.compiled and graph.rule.compiled.model.function:
             raise InputError(
                 "A cluster runs the built-in models and slope tables, not functions. Give the model as a table."
             )
@@ -31,8 +31,8 @@ class Scheduler:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
             # Unlike scattered data, a task's result can be made again if its worker is lost.
-            self.terrain = self.submit(pickle.loads, pickle.dumps(terrain))
-        self.check_shared(terrain._paths if terrain._recipe else ())
+            self._graph = client.submit(pickle.loads, pickle.dumps([graph]), pure=False)
+        self.check_shared(graph.layers.paths if graph.layers.sources else ())
 
     def check_shared(self, paths: Iterable[Path]) -> None:
         for path in filter(os.path.exists, paths):
@@ -43,9 +43,8 @@ class Scheduler:
                 )
 
     def submit(self, task: Callable[..., Any], *arguments: Any) -> Any:
-        # Dask searches containers for tasks, and would rebuild our named tuples; futures must stay visible to it.
-        futures = [argument for argument in arguments[:1] if isinstance(argument, distributed.Future)]
-        return self._client.submit(_run, task, pickle.dumps(arguments[len(futures) :]), *futures, pure=False)
+        # Dask searches containers for tasks, and would rebuild our named tuples.
+        return self._client.submit(_run, task, self._graph, pickle.dumps(arguments), pure=False)
 
     def finished(self, futures: Collection[Any], stage: str, done: float) -> set[Any]:
         """Wait a moment for any of some tasks to end."""
@@ -97,5 +96,5 @@ class Scheduler:
         self.slots = max(sum(self._client.nthreads().values()), 1)
 
 
-def _run(task: Callable[..., Any], arguments: bytes, *leading: Any) -> Any:
-    return task(*leading, *pickle.loads(arguments))
+def _run(task: Callable[..., Any], graph: list[Graph], arguments: bytes) -> Any:
+    return task(graph[0], *pickle.loads(arguments))

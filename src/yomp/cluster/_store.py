@@ -1,5 +1,7 @@
 """A value per cell, kept in Zarr with one chunk for each block."""
 
+import functools
+import math
 import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,9 +13,11 @@ import zarr
 from numpy.typing import NDArray
 from zarr.codecs import Crc32cCodec
 
+from yomp._grid.field import Field
 from yomp._grid.window import CellArray, Window
 from yomp._runtime.errors import InputError
 from yomp._runtime.memory import require_memory
+from yomp._search.space import NO_LABEL
 
 Block = tuple[int, int]
 
@@ -42,8 +46,8 @@ class Tiling:
 
     def group(self, cells: CellArray) -> Iterator[tuple[Block, NDArray[np.intp]]]:
         """Each block that holds some of `cells`, with their indices."""
-        numbers = (cells // self.side) @ (self.counts[1], 1)
-        order = np.argsort(numbers, kind="stable")
+        numbers, inside = (cells // self.side) @ (self.counts[1], 1), np.flatnonzero(self.raster.holds(cells))
+        order = inside[np.argsort(numbers[inside], kind="stable")]
         distinct, starts = np.unique(numbers[order], return_index=True)
         for number, indices in zip(distinct.tolist(), np.split(order, starts[1:]), strict=False):
             yield divmod(number, self.counts[1]), indices
@@ -51,12 +55,16 @@ class Tiling:
 
 @dataclass(frozen=True)
 class Store:
-    """A chunk holds a block and its halo, so what a block owes its neighbours is saved in the same atomic write."""
+    """A chunk holds a block and its halo, so what a block offers its neighbours is saved in the same atomic write."""
 
     path: Path
     tiling: Tiling
     dtype: type
-    missing: float
+    owner: object = None  # a temporary work folder lasts as long as this does
+
+    @property
+    def missing(self) -> float:
+        return math.inf if self.dtype is np.float64 else NO_LABEL
 
     def create(self) -> "Store":
         if not (self.path / "zarr.json").exists():
@@ -113,29 +121,38 @@ class DamagedBlockError(InputError):
     """A chunk fails its checksum."""
 
 
-@dataclass(frozen=True)
-class StoredArray:
-    """A window of a store that can be sliced like an array, reading only the blocks needed."""
+class StoredField(Field):
+    """Reads only the blocks that it is asked for."""
 
-    store: Store
-    window: Window
-    scale: float = 1.0
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.dtype, self.missing = (
+            (np.dtype(float), math.inf) if store.dtype is np.float64 else (np.dtype(np.int32), -1)
+        )
 
-    @property
-    def dtype(self) -> np.dtype[Any]:
-        return np.dtype(np.float64 if self.store.dtype is np.float64 else np.int32)
+    @functools.cached_property
+    def window(self) -> Window:  # type: ignore[override]
+        return functools.reduce(Window.union, self.blocks() or [self.store.tiling.window((0, 0))])
 
-    def __getitem__(self, slices: tuple[slice, slice]) -> NDArray[Any]:
-        (top, left), (rows, cols), tiling = self.window.corner, slices, self.store.tiling
-        wanted = Window(top + rows.start, left + cols.start, top + rows.stop, left + cols.stop)
-        values: NDArray[Any] = np.full(wanted.shape, self.store.missing, self.store.dtype)
-        for block in tiling.under(wanted):
+    def blocks(self) -> list[Window]:
+        return [self.store.tiling.window(block) for block in self.store.blocks()]
+
+    def over(self, window: Window) -> NDArray[Any]:
+        values, tiling = np.full(window.shape, self.missing, self.dtype), self.store.tiling
+        for block in tiling.under(window):
             if (stored := self.store.load(block)) is not None:
-                part = tiling.window(block).intersection(wanted)
-                values[part.within(wanted)] = stored[part.within(tiling.with_halo(block))]
-        return (values if self.scale == 1 else values * self.scale).view(self.dtype)
+                part = tiling.window(block).intersection(window)
+                values[part.within(window)] = stored[part.within(tiling.with_halo(block))].view(self.dtype)
+        return values
 
-    def __array__(self, dtype: Any = None, copy: Any = None) -> NDArray[Any]:
+    def at(self, cells: CellArray) -> NDArray[Any]:
+        values, tiling = np.full(len(cells), self.missing, self.dtype), self.store.tiling
+        for block, indices in tiling.group(cells):
+            window = tiling.window(block)
+            values[indices] = self.over(window)[tuple((cells[indices] - window.corner).T)]
+        return values
+
+    def whole(self) -> NDArray[Any]:
         remedy = "Write the raster instead, and trace it with gdal_contour or gdal_polygonize."
         require_memory(self.window.size * 40, "Tracing polygons round the whole result", remedy)
-        return self[self.window.within(self.window)]
+        return super().whole()

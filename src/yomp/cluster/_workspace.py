@@ -14,18 +14,20 @@ import numpy as np
 
 from yomp._grid.georeference import Georeference
 from yomp._grid.grid import Grid
+from yomp._questions.sources import Sources
 from yomp._runtime.errors import InputError
-from yomp._terrain.terrain import Terrain
+from yomp._terrain.graph import Graph
 
 FORMAT_VERSION = 1
 MANIFEST = "yomp-work.json"
+Folder = str | os.PathLike[str] | None
 
 
 class Workspace:
     """With no folder given, a temporary one lasts as long as this object."""
 
-    def __init__(self, folder: str | os.PathLike[str] | None, terrain: Terrain, options: dict[str, Any]) -> None:
-        manifest = {"format": FORMAT_VERSION, **_of_terrain(terrain), **options}
+    def __init__(self, folder: Folder, graph: Graph, question: dict[str, Any]) -> None:
+        manifest = {"format": FORMAT_VERSION, **_of_graph(graph), **{key: _recorded(question[key]) for key in question}}
         try:
             self.path = Path(tempfile.mkdtemp(prefix="yomp-work-") if folder is None else folder).absolute()
             if folder is None:
@@ -58,24 +60,28 @@ class Workspace:
             )
 
 
-def _of_terrain(terrain: Terrain) -> dict[str, Any]:
-    model = terrain._pricer.model if terrain._pricer else None
-    recipe, held = terrain._recipe, terrain._held
-    if recipe is not None:
-        layers = digest(
-            recipe.layers, recipe.pace_per_kmh, recipe.max_slope, [_stamps(path) for path in terrain._paths]
-        )
+def _of_graph(graph: Graph) -> dict[str, Any]:
+    (layers, rule), model = graph, graph.rule.compiled and graph.rule.compiled.model
+    if sources := layers.sources:
+        stamps = [_stamps(path) for path in layers.paths]
+        contents = digest(sources.layers, sources.pace_per_kmh, sources.max_slope, stamps)
     else:
-        assert held is not None
-        layers = digest(held.heights, held.weights)
+        held = layers.read(graph.georef.window)
+        contents = digest(held.heights, held.weights)
     return {
-        "layers": layers,
-        "grid": digest(terrain._georef),
-        "model": "tolls" if terrain._tolls else model and [model.family, digest(model.parameters)],
-        "neighbours": terrain._neighbours,
-        "diagonals": terrain._diagonals,
-        "max_step": repr(terrain._max_step),
+        "layers": contents,
+        "grid": digest(graph.georef),
+        "model": [model.family, digest(model.parameters)] if model else None if rule.name == "friction" else rule.name,
+        "neighbours": rule.neighbours,
+        "diagonals": rule.diagonals,
+        "max_step": repr(rule.max_step),
     }
+
+
+def _recorded(value: Any) -> Any:
+    if isinstance(value, Sources):
+        return digest(value.seeds, value.labels)
+    return repr(value) if isinstance(value, float) else value  # JSON has no inf
 
 
 def _stamps(path: Path) -> list[tuple[int, int]]:
@@ -85,7 +91,7 @@ def _stamps(path: Path) -> list[tuple[int, int]]:
 
 
 def digest(*things: Any) -> str:
-    """A hash of values that is the same in every process."""
+    """A hash of values that is the same in every process, and every release: tests pin it for each kind of layer."""
     hasher = hashlib.sha256()
     for thing in things:
         if isinstance(thing, np.ndarray) and thing.dtype != object:

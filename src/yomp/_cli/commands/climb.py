@@ -1,7 +1,7 @@
 import re
 from typing import Annotated, Any
 
-from yomp._cli.options import POINT_HELP, Barriers, Outputs, Points, Reading, option
+from yomp._cli.options import POINT_HELP, Barriers, Outputs, Planning, Points, Reading, option
 from yomp._cli.reporting import ProgressBar
 
 
@@ -11,8 +11,7 @@ def climb(
     outputs: Outputs,
     elevation: Annotated[str, option("Heights.", metavar="FILE")],
     start: Annotated[
-        str | None,
-        option(f"Where to start, if not at the best cell: {POINT_HELP}", "--from", metavar="POINT"),
+        str | None, option(f"Where to start, if not at the best cell: {POINT_HELP}", "--from", metavar="POINT")
     ] = None,
     moves: Annotated[
         str, option("grasshopper, 4, 8, knight, or row,col offsets such as '0,1;1,0'.", metavar="RULE")
@@ -23,11 +22,11 @@ def climb(
     """The longest chain of moves that always rises."""
     from yomp._cli.job import Job
     from yomp._cli.loading import load_layers
-    from yomp._questions.climb import Climb, as_offsets, ground_for_climbing, longest_chain
+    from yomp._questions.climb import Climb, as_offsets, longest_chain, terrain_for_climbing
 
     offsets = as_offsets(_moves(moves))
-    terrain = ground_for_climbing(**load_layers({"elevation": elevation}, barriers, reading, points))
-    job = Job(Climb, terrain, points, outputs, barriers or ())
+    terrain = terrain_for_climbing(**load_layers({"elevation": elevation}, barriers, reading, points))
+    job = Job(Climb, Planning(points=points, outputs=outputs), *barriers or (), terrain=terrain)
     with ProgressBar() as progress:
         found = longest_chain(
             terrain, None if start is None else job.place(start, "--from"), offsets, falling, progress

@@ -3,29 +3,21 @@ from pathlib import Path
 from typing import Annotated
 
 import yomp
-from yomp._cli.options import Outputs, Points, option
-from yomp._cli.reporting import ProgressBar
+from yomp._cli.options import Outputs, Planning, option
 
 _HOME, _BUDGET = "-84.195,36.545", "5h"
 
 
-def demo(
-    overwrite: Annotated[bool, option("Replace an earlier demo's files.", "--overwrite")] = False,
-) -> None:
+def demo(overwrite: Annotated[bool, option("Replace an earlier demo's files.", "--overwrite")] = False) -> None:
     """Plan a round trip in the Cumberland Mountains, and write its map and track here."""
     from yomp._cli.job import Job
 
     stems = itertools.chain(["yomp-demo"], (f"yomp-demo-{number}" for number in itertools.count(2)))
     pairs = ([Path(f"{stem}.png"), Path(f"{stem}.gpx")] for stem in stems)
     paths = next(pair for pair in pairs if overwrite or not any(path.exists() for path in pair))
-    job = Job(yomp.Reach, yomp.Terrain(elevation=_jacksboro()), Points(), Outputs(paths, overwrite))
-    print(
-        f"How high can you walk from {_HOME}, near Jacksboro, Tennessee, and be back in {_BUDGET}?\n",
-        flush=True,
-    )
-    with ProgressBar() as progress:
-        found = yomp.reach(job.terrain, job.place(_HOME, "--from"), _BUDGET, progress=progress)
-    job.deliver(found)
+    job = Job(yomp.Reach, Planning(outputs=Outputs(paths, overwrite)), terrain=yomp.Terrain(elevation=_jacksboro()))
+    print(f"How high can you walk from {_HOME}, near Jacksboro, Tennessee, and be back in {_BUDGET}?\n", flush=True)
+    job.deliver(job.ask("reach", job.place(_HOME, "--from"), _BUDGET))
     print("\nTo do the same with your own elevation file and starting point (lon,lat):\n")
     print(f"  yomp reach --elevation YOUR_FILE.tif --from {_HOME} --budget {_BUDGET} -o trip.gpx -o trip.png")
 

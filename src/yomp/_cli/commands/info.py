@@ -37,11 +37,11 @@ def _of_places(file: str) -> Facts | None:
     from affine import Affine
 
     from yomp._grid.georeference import WGS84, Georeference, as_crs
+    from yomp._grid.point_style import PointStyle
     from yomp._io.files import split_layer
     from yomp._io.sites import describe_places
     from yomp._io.tables import TABLE_SUFFIXES, NoHeaderError
     from yomp._io.vectors import is_vector_file
-    from yomp._text.points import PointStyle
 
     if not is_vector_file(file) and split_layer(file)[0].suffix.lower() not in TABLE_SUFFIXES:
         return None
@@ -109,10 +109,7 @@ def _of_lengths(grid: "Grid") -> Facts:
         reason = "" if georef.is_geographic else f", as the projection's scale is off by up to {metric.scale_error:.1%}"
         method = f"on the ellipsoid, {metric.varies}{reason}"
     return {
-        "Cells": (
-            {"cell_size": (height, width)},
-            f"{height:.5g} m down x {width:.5g} m across, at the centre",
-        ),
+        "Cells": ({"cell_size": (height, width)}, f"{height:.5g} m down x {width:.5g} m across, at the centre"),
         "Lengths": ({"lengths": method}, method),
     }
 
@@ -136,8 +133,5 @@ def _of_values(grid: "Grid") -> Facts:
     span = (known.min(), known.max()) if known.size else (np.nan, np.nan)
     return {
         "Values": ({"lowest": span[0], "highest": span[1]}, "{:,.7g} to {:,.7g}".format(*span) + scope),
-        "Barriers": (
-            {"barriers": values.size - known.size},
-            f"{values.size - known.size:,} cells of no data{scope}",
-        ),
+        "Barriers": ({"barriers": values.size - known.size}, f"{values.size - known.size:,} cells of no data{scope}"),
     }

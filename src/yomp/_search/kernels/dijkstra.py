@@ -1,17 +1,17 @@
-"""Carry a search on cell by cell where the ground winds, as in a maze, and a tile would gain few cells a visit.
+"""Dijkstra's algorithm cell by cell, for mazes, where a tile would gain few cells a visit.
 
-For friction and tolls with 4 or 8 neighbours. Prices are the same to the bit as those of `pricing`, so the
-search may change between tiles and cells at any time.
+Prices are the same to the bit as those of `pricing`, so the search may change between tiles and cells at any time.
 """
 
 from math import inf
 
 import numpy as np
 
+from yomp._grid.moves import ANY, FIRST_DIAGONAL, STRICT, WATERTIGHT
 from yomp._runtime.compiler import inline, kernel
 from yomp._runtime.intrinsics import block_below, float32_at, float64_at
 from yomp._search.kernels.tiles import lower_limit
-from yomp._search.layout import ANY, FIRST_DIAGONAL, FLOAT64, STRICT, WATERTIGHT, Cells, Goals, Ground, Queue
+from yomp._search.layout import FLOAT64, Cells, Goals, PlainSteps, Queue
 
 # A move is a cell of the 3x3 block round the current one, in row order. Sets of them are bit masks.
 _DOWN, _ACROSS = np.divmod(np.arange(9), 3) - np.ones((2, 1), np.int64)
@@ -36,8 +36,8 @@ _LEAD, _RING = 512, 8
 
 
 @kernel
-def follow(
-    ground: Ground,
+def relax_cells(
+    steps: PlainSteps,
     values: Cells,
     goals: Goals,
     queue: Queue,
@@ -46,15 +46,15 @@ def follow(
     keys: np.ndarray,
     cells: np.ndarray,
     size: int,
-    steps: int,
+    count: int,
 ) -> int:
-    """Relax up to `steps` cells from a heap of (cost, row << 32 | col), and give the heap's new size.
+    """Relax up to `count` cells from a heap of (cost, row << 32 | col), and give the heap's new size.
 
     Stops early if the heap is nearly full. Cells of the window's outer halo are lowered but not left from.
     """
-    costs, weights = float64_at(values.address), ground.weights
+    costs, weights = float64_at(values.address), steps.weights
     ring_keys, ring_cells = keys[-_RING:], cells[-_RING:]
-    while size > 0 and steps > 0 and size + 8 * _LEAD + 2 * _RING < len(keys):
+    while size > 0 and count > 0 and size + 8 * _LEAD + 2 * _RING < len(keys):
         lower_limit(values, goals, queue)
         ring_keys[0], ring_cells[0] = keys[0], cells[0]
         size = _pop(keys, cells, size)
@@ -66,17 +66,17 @@ def follow(
             at, weight_at = row * values.pitch + col, row * weights.pitch + col
             if cost != costs[at] or not (cost < queue.limit[0] and 0 < row < rows - 1 and 0 < col < cols - 1):
                 continue
-            steps -= 1
+            count -= 1
             here = _weight(weights, weight_at)
-            moves = _open_moves(ground, weight_at)
+            moves = _open_moves(steps, weight_at)
             # Testing each move in turn lets the processor guess its way along a straight corridor.
             for move in range(9):
                 if not moves >> move & 1:
                     continue
                 down, across = _DOWN[move], _ACROSS[move]
                 price = _weight(weights, weight_at + down * weights.pitch + across)
-                if not ground.tolls:
-                    price = (here + price) * 0.5 * ground.runs[row + min(down, 0), 0, _EDGE[move]]
+                if not steps.are_tolls:
+                    price = (here + price) * 0.5 * steps.runs[row + min(down, 0), 0, _EDGE[move]]
                 new, neighbour = cost + price, cell + (down << 32) + across
                 if new < costs[at + down * values.pitch + across]:
                     costs[at + down * values.pitch + across] = new
@@ -96,13 +96,13 @@ def _weight(weights: Cells, at: int) -> float:
 
 
 @inline
-def _open_moves(ground: Ground, at: int) -> int:
-    weights = ground.weights
+def _open_moves(steps: PlainSteps, at: int) -> int:
+    weights = steps.weights
     if weights.kind == FLOAT64:
         is_open = block_below(float64_at(weights.address), at, weights.pitch, inf)
     else:
         is_open = block_below(float32_at(weights.address), at, weights.pitch, np.float32(inf))
-    return is_open & _STRAIGHT if ground.edges == FIRST_DIAGONAL else _LEGAL[ground.diagonals, is_open]
+    return is_open & _STRAIGHT if steps.edges == FIRST_DIAGONAL else _LEGAL[steps.diagonals, is_open]
 
 
 @inline

@@ -1,4 +1,4 @@
-"""A thread's working copy of one tile: where each plane lies, and how planes are filled and turned."""
+"""A thread's working copy of one tile: where each plane lies, and how planes are filled and transposed."""
 
 from typing import Any
 
@@ -9,9 +9,9 @@ from yomp._search.layout import AREA, FLOAT32, FLOAT64, SIDE, Cells
 
 Scratch = Any  # a pointer to SCRATCH_SIZE float64 values
 
-VALUES, TURNED_VALUES, LOADED, SETTLED, HEIGHTS, TOLLS, FRICTION = range(0, 7 * AREA, AREA)
-# Each of these holds a plane per edge. FORWARD prices tail to head; TURNED planes are transposed.
-TURNED_FORWARD, TURNED_BACKWARD, FACTOR = range(7 * AREA, 31 * AREA, 8 * AREA)
+VALUES, TRANSPOSED_VALUES, LOADED, SETTLED, HEIGHTS, TOLLS, FRICTION = range(0, 7 * AREA, AREA)
+# Each of these holds a plane per edge. FORWARD prices tail to head; TRANSPOSED planes are transposed.
+TRANSPOSED_FORWARD, TRANSPOSED_BACKWARD, FACTOR = range(7 * AREA, 31 * AREA, 8 * AREA)
 # So do these, with the second half of each knight's move SECOND_HALF further on.
 FORWARD, BACKWARD, RISE, RUN = range(31 * AREA, 79 * AREA, 12 * AREA)
 SECOND_HALF = 4 * AREA
@@ -49,7 +49,7 @@ def prefetch_window(cells: Cells, top: int, left: int) -> None:
 
 
 @helper
-def turn(scratch: Scratch, source: int, target: int) -> None:
+def transpose(scratch: Scratch, source: int, target: int) -> None:
     for row in range(0, SIDE, 8):
         for col in range(0, SIDE, 8):
             transpose_block(scratch, source + row * SIDE + col, target + col * SIDE + row)

@@ -4,20 +4,21 @@ A sweep carries costs through one quarter of the compass, a whole row at a time.
 window, right and left on its transpose. A sweep only visits rows that a change can have reached.
 """
 
+from yomp._grid.moves import FIRST_DIAGONAL, FIRST_KNIGHT
 from yomp._runtime.compiler import helper, inline
 from yomp._runtime.intrinsics import highest_bit, lowest_bit
 from yomp._runtime.simd import bits, lesser, load, shift_left, shift_right, store
 from yomp._search.kernels.scratch import (
     BACKWARD,
     FORWARD,
-    TURNED_BACKWARD,
-    TURNED_FORWARD,
-    TURNED_VALUES,
+    TRANSPOSED_BACKWARD,
+    TRANSPOSED_FORWARD,
+    TRANSPOSED_VALUES,
     VALUES,
     Scratch,
-    turn,
+    transpose,
 )
-from yomp._search.layout import AREA, FIRST_DIAGONAL, FIRST_KNIGHT, SIDE
+from yomp._search.layout import AREA, SIDE
 
 _ALL = (1 << SIDE) - 1
 
@@ -26,41 +27,41 @@ _ALL = (1 << SIDE) - 1
 def relax(scratch: Scratch, edges: int, symmetric: bool) -> None:
     """Bring VALUES to its fixed point."""
     backward = FORWARD if symmetric else BACKWARD
-    turned_backward = TURNED_FORWARD if symmetric else TURNED_BACKWARD
-    _turn_prices(scratch, edges, FORWARD, backward, TURNED_FORWARD)
+    transposed_backward = TRANSPOSED_FORWARD if symmetric else TRANSPOSED_BACKWARD
+    _transpose_prices(scratch, edges, FORWARD, backward, TRANSPOSED_FORWARD)
     if not symmetric:
-        _turn_prices(scratch, edges, BACKWARD, FORWARD, TURNED_BACKWARD)
+        _transpose_prices(scratch, edges, BACKWARD, FORWARD, TRANSPOSED_BACKWARD)
 
     # Bit masks of the rows (or columns) that have changed since each sweep last saw them.
     down = up = right = left = _ALL
-    values, turned_values = VALUES, TURNED_VALUES
-    forward, turned_forward = FORWARD, TURNED_FORWARD
+    values, transposed_values = VALUES, TRANSPOSED_VALUES
+    forward, transposed_forward = FORWARD, TRANSPOSED_FORWARD
     while True:
         rows, cols = _sweep(scratch, values, forward, edges, down, 1)
         down, more_cols = _sweep(scratch, values, backward, edges, up | rows, -1)
         right, left, up = right | cols | more_cols, left | cols | more_cols, 0
         if right | left == 0:
             break
-        turn(scratch, values, turned_values)
-        values, turned_values = turned_values, values
-        forward, turned_forward = turned_forward, forward
-        backward, turned_backward = turned_backward, backward
+        transpose(scratch, values, transposed_values)
+        values, transposed_values = transposed_values, values
+        forward, transposed_forward = transposed_forward, forward
+        backward, transposed_backward = transposed_backward, backward
         down, up, right, left = right, left, down, up
     if values != VALUES:
-        turn(scratch, values, turned_values)
+        transpose(scratch, values, transposed_values)
 
 
 @helper
-def _turn_prices(scratch: Scratch, edges: int, same: int, opposite: int, turned: int) -> None:
+def _transpose_prices(scratch: Scratch, edges: int, same: int, opposite: int, transposed: int) -> None:
     """Lay out the prices of sideways steps as those of upright steps on the transposed window."""
-    turn(scratch, same + AREA, turned)
+    transpose(scratch, same + AREA, transposed)
     # Transposing swaps the tail and head of an edge that runs down and to the left.
     if edges > FIRST_DIAGONAL:
-        turn(scratch, same + 2 * AREA, turned + 2 * AREA)
-        turn(scratch, opposite + 3 * AREA, turned + 3 * AREA)
+        transpose(scratch, same + 2 * AREA, transposed + 2 * AREA)
+        transpose(scratch, opposite + 3 * AREA, transposed + 3 * AREA)
     if edges > FIRST_KNIGHT:
-        turn(scratch, same + 6 * AREA, turned + 4 * AREA)
-        turn(scratch, opposite + 7 * AREA, turned + 5 * AREA)
+        transpose(scratch, same + 6 * AREA, transposed + 4 * AREA)
+        transpose(scratch, opposite + 7 * AREA, transposed + 5 * AREA)
 
 
 @inline

@@ -19,7 +19,7 @@ def unlock(queue: Queue) -> None:
 
 @inline
 def offer(queue: Queue, tile: int) -> None:
-    """Queue a tile that is pending work, or move it up. A taken tile is offered again by its taker."""
+    """Queue a tile that has work pending, or move it up. A taken tile is offered again by its taker."""
     key, place = atomic_read(queue.pending, tile), queue.places[tile]
     if place == TAKEN or not key < queue.limit[0]:
         return

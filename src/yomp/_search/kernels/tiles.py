@@ -1,4 +1,4 @@
-"""The search: take the tile that is pending the lowest cost, relax it, and wake the neighbours it can lower.
+"""The search: take the tile with the lowest pending cost, relax it, and wake the neighbours it can lower.
 
 Values only fall, and each is the cost of a real path, so any order of tiles ends at the same fixed point:
 Dijkstra's answer. That lets threads share one search. Only a tile's taker writes the cells it owns, and a
@@ -44,8 +44,8 @@ from yomp._search.layout import (
     WORST_GOAL,
     Cells,
     Goals,
-    Ground,
     Queue,
+    Steps,
 )
 
 BATCH = 32
@@ -54,20 +54,14 @@ _PATIENCE = 20_000  # looks at an empty queue before a thread gives its core bac
 
 @kernel
 def work(
-    ground: Ground,
-    values: Cells,
-    goals: Goals,
-    queue: Queue,
-    scratch_address: int,
-    batch: np.ndarray,
-    visits: int,
+    steps: Steps, values: Cells, goals: Goals, queue: Queue, scratch_address: int, batch: np.ndarray, visits: int
 ) -> int:
     """Visit about `visits` tiles. Gives PAUSED, STARVED or FINISHED.
 
     Tiles are taken in batches, which shares the cost of the lock and lets the next tile be prefetched.
     """
     scratch, state = float64_at(scratch_address), queue.state
-    stride = SIDE - 2 * ground.halo
+    stride = SIDE - 2 * steps.halo
     taken = lowered = reached = 0
     while True:
         lock(queue)
@@ -93,14 +87,14 @@ def work(
             if index + 1 < taken:
                 top, left = _corner(queue, batch[0, index + 1], stride)
                 prefetch_window(values, top, left)
-                prefetch_window(ground.weights, top, left)
-                prefetch_window(ground.heights, top, left)
-                prefetch_window(ground.settled, top, left)
+                prefetch_window(steps.weights, top, left)
+                prefetch_window(steps.heights, top, left)
+                prefetch_window(steps.settled, top, left)
             tile = batch[0, index]
             batch[1, index] = 0
             top, left = _corner(queue, tile, stride)
             atomic_swap(queue.pending, tile, inf)
-            failure = price_window(ground, top, left, scratch)
+            failure = price_window(steps, top, left, scratch)
             if failure >= 0:
                 if not atomic_swap(state, FAILED, 1):
                     state[FAILED_ROW], state[FAILED_COL] = top + failure // SIDE, left + failure % SIDE
@@ -108,11 +102,11 @@ def work(
             copy_window(values, top, left, scratch, LOADED)
             for at in range(0, AREA, SIDE):
                 store(scratch, VALUES + at, load(scratch, LOADED + at))
-            relax(scratch, ground.edges, is_symmetric(ground))
-            fallen, newly_reached = _write_back(values, top, left, ground.halo, scratch)
+            relax(scratch, steps.edges, is_symmetric(steps))
+            fallen, newly_reached = _write_back(values, top, left, steps.halo, scratch)
             lowered, reached = lowered + fallen, reached + newly_reached
             if fallen:
-                batch[1, index] = _wake_neighbours(ground, goals, queue, tile, top, left, scratch)
+                batch[1, index] = _wake_neighbours(steps, goals, queue, tile, top, left, scratch)
 
 
 @inline
@@ -195,12 +189,10 @@ def _write_back(values: Cells, top: int, left: int, halo: int, scratch: Scratch)
 
 
 @inline
-def _wake_neighbours(
-    ground: Ground, goals: Goals, queue: Queue, tile: int, top: int, left: int, scratch: Scratch
-) -> int:
+def _wake_neighbours(steps: Steps, goals: Goals, queue: Queue, tile: int, top: int, left: int, scratch: Scratch) -> int:
     """Tell each neighbour the lowest cost that fell among its cells in the halo."""
-    halo = ground.halo
-    costs = SETTLED if ground.measure == LABELS else VALUES  # labels spread in the order that costs did
+    halo = steps.halo
+    costs = SETTLED if steps.measure == LABELS else VALUES  # labels spread in the order that costs did
     bounds = (0, halo, SIDE - halo, SIDE)
     woken = 0
     for down in range(3):

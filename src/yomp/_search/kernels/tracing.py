@@ -2,24 +2,25 @@
 
 import numpy as np
 
+from yomp._grid.moves import EDGE_STEPS, EDGES
 from yomp._runtime.compiler import inline, kernel
 from yomp._runtime.intrinsics import float64_at
 from yomp._search.kernels.pricing import is_symmetric, price_window
 from yomp._search.kernels.scratch import BACKWARD, FORWARD, VALUES, Scratch, copy_window
-from yomp._search.layout import AREA, EDGE_STEPS, EDGES, SIDE, Cells, Ground
+from yomp._search.layout import AREA, SIDE, Cells, Steps
 
 _TAILS = EDGES[:, 0] * SIDE + EDGES[:, 1]
 _STEPS = EDGE_STEPS[:, 0] * SIDE + EDGE_STEPS[:, 1]
 
 
 @kernel
-def descend(ground: Ground, values: Cells, scratch_address: int, rows: int, cols: int, path: np.ndarray) -> int:
+def descend(steps: Steps, values: Cells, scratch_address: int, rows: int, cols: int, path: np.ndarray) -> int:
     """Extend `path` from its first cell while costs strictly fall and there is room. Gives its length.
 
     The prices come from the code that the search used, so equality is exact. The walk ends at a source, or
     on level costs, where the way on is not known.
     """
-    scratch, halo = float64_at(scratch_address), ground.halo
+    scratch, halo = float64_at(scratch_address), steps.halo
     row, col = path[0, 0], path[0, 1]
     top = left = -SIDE
     for length in range(1, len(path)):
@@ -27,9 +28,9 @@ def descend(ground: Ground, values: Cells, scratch_address: int, rows: int, cols
             if not (halo <= row < rows - halo and halo <= col < cols - halo):
                 return length
             top, left = min(max(row - SIDE // 2, 0), rows - SIDE), min(max(col - SIDE // 2, 0), cols - SIDE)
-            price_window(ground, top, left, scratch)
+            price_window(steps, top, left, scratch)
             copy_window(values, top, left, scratch, VALUES)
-        before = _cell_before(scratch, (row - top) * SIDE + col - left, ground.edges, is_symmetric(ground))
+        before = _cell_before(scratch, (row - top) * SIDE + col - left, steps.edges, is_symmetric(steps))
         if before < 0:
             return length
         row, col = top + before // SIDE, left + before % SIDE

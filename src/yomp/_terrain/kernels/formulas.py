@@ -11,11 +11,11 @@ import numpy as np
 from numba import types
 
 from yomp._runtime.compiler import callback, inline
+from yomp._runtime.lanes import LANES
 from yomp._runtime.simd import Row, exponent_from_low_bits, lesser, load, magnitude, splat, store, where
-from yomp._search.layout import SIDE
 
 _FLOATS = types.CPointer(types.float64)
-PRICER = types.int64(_FLOATS, _FLOATS, _FLOATS, _FLOATS, types.int64, _FLOATS)
+SIGNATURE = types.int64(_FLOATS, _FLOATS, _FLOATS, _FLOATS, types.int64, _FLOATS)
 """(rises, runs, forward costs, backward costs, count, parameters) -> -1, or the index of a failure."""
 
 Parameters = Any
@@ -93,13 +93,7 @@ def _gaussian(rise: Row, run: Row, slope: Row, parameters: Parameters) -> Row:
 
 @inline
 def _lorentzian(rise: Row, run: Row, slope: Row, parameters: Parameters) -> Row:
-    best_angle, width, area, base, tilt = (
-        parameters[0],
-        parameters[1],
-        parameters[2],
-        parameters[3],
-        parameters[4],
-    )
+    best_angle, width, area, base, tilt = (parameters[0], parameters[1], parameters[2], parameters[3], parameters[4])
     angle = _atan(slope) * (180 / math.pi)
     offset = (angle - best_angle) * (1 / width)
     return run / (area / (math.pi * width) / (1.0 + offset * offset) + base + angle * tilt)
@@ -121,11 +115,11 @@ _FAMILIES = {
 
 
 @functools.cache
-def family_pricer(family: str) -> Any:
+def compile_family(family: str) -> Any:
     formula = _FAMILIES[family]
 
     def price(rises: Any, runs: Any, forward: Any, backward: Any, count: int, parameters: Parameters) -> int:
-        for at in range(0, count, SIDE):
+        for at in range(0, count, LANES):
             rise, run = load(rises, at), load(runs, at)
             slope = rise / run
             store(forward, at, formula(rise, run, slope, parameters))
@@ -133,4 +127,4 @@ def family_pricer(family: str) -> Any:
         return -1
 
     price.__name__ = price.__qualname__ = family  # names the cache entry and the machine code's symbol
-    return callback(price, PRICER)
+    return callback(price, SIGNATURE)

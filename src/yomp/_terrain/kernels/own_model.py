@@ -1,6 +1,6 @@
-"""Turn the user's `f(rise, run)` into a pricer: compiled if Numba can, else by NumPy, else step by step.
+"""Turn the user's `f(rise, run)` into one that kernels call: compiled if Numba can, else by NumPy, else step by step.
 
-A pricer that meets a bad cost notes the step's rise and run in its two parameters.
+One that meets a bad cost notes the step's rise and run in its two parameters.
 """
 
 import ctypes
@@ -14,13 +14,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yomp._runtime.compiler import callback
-from yomp._terrain.kernels.formulas import PRICER
+from yomp._terrain.kernels.formulas import SIGNATURE
 
 Floats = NDArray[np.float64]
 StepCost = Callable[[Any, Any], Any]
 
 
-def own_pricer(function: StepCost) -> Any:
+def compile_function(function: StepCost) -> Any:
     """Gives an object with an `address`, which must be kept alive while a search uses it."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
@@ -51,7 +51,7 @@ def _compiled(function: StepCost) -> Any:
                     return at
         return -1
 
-    return callback(price, PRICER, cache=False)
+    return callback(price, SIGNATURE, cache=False)
 
 
 class _Interpreted:

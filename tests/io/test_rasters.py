@@ -177,7 +177,7 @@ def test_a_trillion_cells_under_a_2_gb_cap(here, question, status, said):
 
 
 def test_a_containers_limit_counts(here, monkeypatch):
-    from yomp._grid import memory
+    from yomp._runtime import memory
 
     (here / "own").write_text("0::/job/step\n")
     (here / "job").mkdir()

@@ -45,7 +45,7 @@ def test_against_brute_force(seed):
     ]
     budget, end = rng.uniform(8, 30), end if seed % 2 else None
     capacity = budget + 1 if seed % 4 < 2 else None
-    ground = naive.Ground(**{role: values})
+    ground = naive.Graph(**{role: values})
     expected = best_by_brute_force(ground, home, end or home, sites, budget, capacity or math.inf)
 
     def solve():

@@ -13,11 +13,11 @@ from samples import LON_LAT
 
 import yomp
 from yomp import InputError, LonLat, Site, YompWarning
+from yomp._grid.point_style import PointStyle
 from yomp._io.lookups import read_classes, read_slope_table
 from yomp._io.sites import read_sites
-from yomp._text.points import PointStyle
 
-STYLE = PointStyle(yomp.Grid([[0]], transform=LON_LAT, crs=4326)._frame)
+STYLE = PointStyle(yomp.Grid([[0]], transform=LON_LAT, crs=4326)._georef)
 HEADER = ["name", "lon", "lat", "prize", "visit", "required"]
 ROWS = [["Café, old", -10.025, 45.975, 2.5, "10min", "yes"], ["Hütte", 10.5, 45.125, 1250, "1h 30m", "no"]]
 CLEAN = [
@@ -86,7 +86,14 @@ def test_sites_in_any_form(here, form):
 
 
 @pytest.mark.parametrize(
-    ("name", "encoding"), [("설악산 대청봉", "cp949"), ("Ölberg Süd", "cp1252"), ("富士山 ⛰ Эльбрус", "utf-8")]
+    ("name", "encoding"),
+    [
+        ("설악산 대청봉", "cp949"),
+        ("Ölberg Süd", "cp1252"),
+        ("Äänekoski", "cp1252"),
+        ("✓", "utf-8"),
+        ("富士山 ⛰ Эльбрус", "utf-8"),
+    ],
 )
 def test_names_in_any_script(here, name, encoding):
     assert sites(saved(here, f"name,lon,lat\n{name},1,2\n".encode(encoding)))[0].name == name

@@ -145,7 +145,7 @@ def test_any_array_layout(shape):
     locked = plain.copy()
     locked.flags.writeable = False
     strided, flipped = np.repeat(plain, 2, axis=1)[:, ::2], plain[::-1, ::-1].copy()[::-1, ::-1]
-    expected = naive.Ground(friction=plain).dijkstra([(0, 0)])
+    expected = naive.Graph(friction=plain).dijkstra([(0, 0)])
     for array in (np.asfortranarray(plain), strided, flipped, locked, plain.astype(">f8"), plain.tolist()):
         assert_allclose(yomp.surface(Terrain(friction=array), [(0, 0)]).values, expected, rtol=1e-12)
 
@@ -155,7 +155,7 @@ def test_crowded_sources_and_a_winding_corridor():
     friction = rng.uniform(1, 9, (60, 70))
     sources = [tuple(cell) for cell in np.argwhere(rng.random(friction.shape) < 0.4).tolist()]
     for values, cells in ((friction, sources), (spiral(91), [(0, 0)])):
-        expected = naive.Ground(friction=values).dijkstra(cells)
+        expected = naive.Graph(friction=values).dijkstra(cells)
         assert_allclose(yomp.surface(Terrain(friction=values), cells).values, expected, rtol=1e-12)
 
 

@@ -34,7 +34,7 @@ def test_1486(seed):
         rng.integers(1, 53),
         rng.integers(1, 900),
     )
-    ground = naive.Ground(
+    ground = naive.Graph(
         elevation=heights, neighbours=4, max_step=step, model=lambda rise, _: rise**2 if rise > 0 else 1
     )
     trips = ground.dijkstra([(0, 0)]) + ground.dijkstra([(0, 0)], back=True)
@@ -47,7 +47,7 @@ def test_1486(seed):
 def test_4485(seed):
     rng = np.random.default_rng(seed)
     caves = [rng.integers(rng.choice([2, 10]), size=(side, side)) for side in rng.integers(2, 30, 3)]
-    costs = [naive.Ground(toll=cave, neighbours=4).dijkstra([(0, 0)])[-1, -1] for cave in caves]
+    costs = [naive.Graph(toll=cave, neighbours=4).dijkstra([(0, 0)])[-1, -1] for cave in caves]
     text = "".join(lines([[len(cave)], *cave]) for cave in caves) + "0\n"
     assert solve(4485, text) == "".join(f"Problem {case}: {cost:.0f}\n" for case, cost in enumerate(costs, 1))
 

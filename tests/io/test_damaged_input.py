@@ -8,12 +8,12 @@ import pytest
 from samples import LON_LAT
 
 import yomp
+from yomp._grid.point_style import PointStyle
 from yomp._io.lookups import read_classes, read_slope_table
 from yomp._io.sites import read_sites, read_sources
-from yomp._text.points import PointStyle
 from yomp._text.quantities import as_amount
 
-STYLE = PointStyle(yomp.Grid([[0]], transform=LON_LAT, crs=4326)._frame)
+STYLE = PointStyle(yomp.Grid([[0]], transform=LON_LAT, crs=4326)._georef)
 SCRAPS = [
     *(bytes([byte]) for byte in b"\0\t\n\r \"'(),-.0159:;<=>EN[]e\x80\xff"),
     *(

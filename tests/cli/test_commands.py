@@ -127,3 +127,10 @@ def test_models_info_and_demo(cli, dem, here):
 )
 def test_bad_input_is_exit_2_with_a_remedy(cli, dem, line, message):
     assert re.search(message, cli(line, status=2).err)
+
+
+@pytest.mark.parametrize("command", ["", "route"])
+def test_help_shows_no_value_after_a_plain_flag(cli, command):
+    text = cli(f"{command} --help").out
+    assert "--help" in text
+    assert "bool" not in text.lower()

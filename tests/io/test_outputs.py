@@ -24,7 +24,7 @@ from yomp._io import geotiff
 pytestmark = pytest.mark.filterwarnings("ignore::yomp.YompWarning")
 
 UTM = Affine(90, 0, 500_000, 0, -90, 5_100_000)
-FRAMES = {
+PLACINGS = {
     "lon-lat": {"transform": LON_LAT, "crs": 4326},
     "south-up": {"transform": UTM @ Affine.scale(1, -1), "crs": 32632},
     "rotated": {"transform": UTM @ Affine.rotation(30), "crs": 32632},
@@ -42,19 +42,19 @@ QUESTIONS = {
 }
 
 
-def terrain_on(frame="lon-lat", **rules):
-    return Terrain(elevation=Grid(hills(), **FRAMES[frame]), **rules)
+def terrain_on(placing="lon-lat", **rules):
+    return Terrain(elevation=Grid(hills(), **PLACINGS[placing]), **rules)
 
 
-@pytest.mark.parametrize("frame", FRAMES)
+@pytest.mark.parametrize("placing", PLACINGS)
 @pytest.mark.parametrize("question", QUESTIONS)
-def test_gdal_finds_everything_in_its_place(here, question, frame):
-    terrain = terrain_on(frame)
+def test_gdal_finds_everything_in_its_place(here, question, placing):
+    terrain = terrain_on(placing)
     result = QUESTIONS[question](terrain)
     for name in ("a.tif", "a.npy", "a.geojson", "a.gpkg", "a.csv", "a.zarr"):
         yomp.write(result, name)
     values = np.load("a.npy")
-    for name in ["a.tif", *([] if frame == "rotated" else [f'ZARR:"a.zarr":/{result.to_xarray().name}'])]:
+    for name in ["a.tif", *([] if placing == "rotated" else [f'ZARR:"a.zarr":/{result.to_xarray().name}'])]:
         with rasterio.open(name) as dataset:
             assert dataset.transform.almost_equals(terrain.transform, 1e-7)
             assert dataset.crs.to_epsg() == terrain.crs.to_epsg()
@@ -124,14 +124,14 @@ def test_isochrones_are_smooth_even_at_the_budget():
 
 
 @pytest.mark.parametrize(
-    "frame",
+    "placing",
     [
         {"transform": (0.001, 0, 179.95, 0, -0.001, 46), "crs": 4326},
         {"transform": (90, 0, 728e3, 0, -90, 51e5), "crs": 32660},
     ],
 )
-def test_geojson_follows_its_standard_at_the_antimeridian(here, frame):
-    trip = yomp.reach(Terrain(elevation=Grid(hills(), **frame)), (40, 30), "3h")
+def test_geojson_follows_its_standard_at_the_antimeridian(here, placing):
+    trip = yomp.reach(Terrain(elevation=Grid(hills(), **placing)), (40, 30), "3h")
     yomp.write(trip, "a.geojson")
     features = json.loads((here / "a.geojson").read_text(), parse_constant=pytest.fail)["features"]
     shapes = [shapely.geometry.shape(feature["geometry"]) for feature in features]

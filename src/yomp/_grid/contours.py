@@ -1,0 +1,60 @@
+"""Outlines of the area in which a field is at most some level."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from yomp._grid.features import polygons_of
+from yomp._grid.field import Field
+from yomp._grid.georeference import Georeference, apply
+from yomp._grid.window import Window, crop_or_pad, extent_of
+
+
+def area_within(costs: Field, level: float, georef: Georeference) -> Any:
+    """The area where costs are at most `level`, its outline interpolated between cell centres."""
+    import shapely
+
+    polygons = [shapely.Polygon(rings[0], rings[1:]) for rings in outlines_within(costs.whole(), costs.window, level)]
+    return polygons_of(placed(shapely.MultiPolygon(polygons), georef))
+
+
+def outlines_within(costs: NDArray[np.float64], window: Window, level: float) -> list[list[NDArray[Any]]]:
+    """For each polygon its rings, outermost first, as (col, row) measured from the raster's corner."""
+    import contourpy
+
+    extent = extent_of(costs <= level, window).grown(1)
+    if not (costs <= level).any():
+        return []
+    # A hair of margin keeps a cell at exactly the level inside.
+    margins = _margins(level * (1 + 1e-9) + 1e-300 - crop_or_pad(costs, window, extent, math.inf))
+    xs, ys = np.arange(extent.left, extent.right) + 0.5, np.arange(extent.top, extent.bottom) + 0.5
+    filled: Any = contourpy.contour_generator(xs, ys, margins, fill_type="OuterOffset").filled(0, math.inf)
+    corners = (window.left, window.top), (window.right, window.bottom)
+    return [np.split(rings.clip(*corners), ends[1:-1]) for rings, ends in zip(*filled, strict=True)]
+
+
+def _margins(margins: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Stand in for unreached cells beside the area, so that its outline passes them in the right place.
+
+    Where costs were about to pass the level, their trend is carried on. Otherwise a barrier or the raster's
+    edge stopped them, and the outline runs half way between the cells.
+    """
+    padded = np.pad(margins, 2, constant_values=-math.inf)
+    rows, cols = np.nonzero(np.isinf(margins))
+    estimates = np.full(len(rows), -math.inf)
+    for down, across in ((0, 1), (1, 0), (0, -1), (-1, 0)):
+        near, far = (padded[rows + 2 + steps * down, cols + 2 + steps * across] for steps in (1, 2))
+        with np.errstate(invalid="ignore"):
+            trend = 2 * near - far
+        estimate = np.where(trend < 0, trend, -near)
+        estimates = np.where(near > 0, np.maximum(estimates, estimate), estimates)
+    margins[rows, cols] = np.where(np.isinf(estimates), -margins.max(), estimates)
+    return margins
+
+
+def placed(geometry: Any, georef: Georeference) -> Any:
+    import shapely
+
+    return shapely.transform(geometry, lambda points: np.column_stack(apply(georef.transform, *points.T)))

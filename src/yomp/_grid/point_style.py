@@ -1,0 +1,44 @@
+"""From coordinates as typed to places on a grid."""
+
+from typing import Any, NamedTuple
+
+from yomp._grid.georeference import Georeference, as_crs
+from yomp._grid.places import XY, LonLat, Place
+from yomp._runtime.errors import InputError
+from yomp._text.points import Coordinate, parse_pair
+
+
+class PointStyle(NamedTuple):
+    """What a bare pair of numbers means: lon,lat on a raster with a CRS, row,col on one without, or as told."""
+
+    georef: Georeference
+    cells: bool = False
+    crs: Any = None  # or "native"
+
+    @classmethod
+    def of(cls, georef: Georeference, cells: bool, crs: str | None) -> "PointStyle":
+        if cells and crs:
+            raise InputError("--cells and --points-crs contradict each other. Give one of them.")
+        return cls(georef, cells, None if crs is None else "native" if crs.lower() == "native" else as_crs(crs))
+
+    @property
+    def means_cells(self) -> bool:
+        return self.cells or (self.crs is None and self.georef.crs is None)
+
+    def parse(self, text: str) -> Place:
+        first, second = parse_pair(text)
+        return self.cell(first, second) if self.means_cells and not first.is_angle else self.point(first, second)
+
+    def cell(self, row: Coordinate, col: Coordinate) -> Place:
+        if row.value % 1 or col.value % 1 or row.is_angle or col.is_angle:
+            hint = "" if self.cells else f" {self.georef.name} has no CRS: give --crs, or --points-crs native for x,y."
+            raise InputError(f"{row.value:.10g},{col.value:.10g} is not a row,col pair of whole numbers.{hint}")
+        return int(max(min(row.value, 2**62), -(2**62))), int(max(min(col.value, 2**62), -(2**62)))
+
+    def point(self, x: Coordinate, y: Coordinate) -> Place:
+        crs = self.georef.crs if isinstance(self.crs, str) else self.crs
+        if (x.is_angle or y.is_angle) and not (crs and crs.is_geographic):
+            return LonLat(x.value, y.value)
+        if self.crs is None and self.georef.crs is not None:
+            return LonLat(x.value, y.value)
+        return XY(x.value, y.value, None if isinstance(self.crs, str) else self.crs)

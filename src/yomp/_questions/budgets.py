@@ -1,0 +1,66 @@
+"""What a budget covers: trips out and back, how many cells were reached, and whether that needs a warning."""
+
+import functools
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from yomp._grid.field import Field
+from yomp._grid.window import Window
+from yomp._runtime.errors import warn
+from yomp._search.solver import NO_GOALS, CellValues, CostField, Query, Solver
+from yomp._terrain.graph import Graph
+from yomp._text.quantities import SECONDS, SUSPICIOUSLY_BRIEF, amount_text, unit_name
+
+Floats = NDArray[np.float64]
+
+
+class Reached(NamedTuple):
+    cells: int
+    highest: float
+    touches_edge: bool
+
+    @classmethod
+    def of(cls, solver: Solver, costs: Field) -> "Reached":
+        counts, highest, on_edge = zip((0, 0.0, False), *solver.map_blocks(_reached_in, costs), strict=True)
+        return cls(sum(counts), max(highest), any(on_edge))
+
+
+def _reached_in(graph: Graph, window: Window, costs: Floats) -> Reached:
+    reached = costs < math.inf
+    rims = (reached[:1], reached[:, :1], reached[-1:], reached[:, -1:])
+    on_edge = any(window[side] == graph.georef.window[side] and rims[side].any() for side in range(4))
+    return Reached(int(np.count_nonzero(reached)), float(np.where(reached, costs, 0).max(initial=0)), on_edge)
+
+
+def out_and_back(solver: Solver, start: CellValues, end: CellValues, budget: float = math.inf) -> list[CostField]:
+    """The costs from `start` and those to `end`. Both are exact where their sum fits the budget."""
+    # Between two single cells, each search can give up where the other end is too far for the rest of the budget.
+    is_bounded = budget < math.inf and len(start.cells) == len(end.cells) == 1
+
+    def search(near: CellValues, far: CellValues, reverse: bool, share: Solver) -> CostField:
+        return share.search(Query(near, reverse=reverse, budget=budget, home=far.cells if is_bounded else NO_GOALS))
+
+    return solver.run(
+        "Searching", [functools.partial(search, *way) for way in ((start, end, False), (end, start, True))]
+    )
+
+
+def sum_within(graph: Graph, window: Window, out: Floats, back: Floats, *, budget: float, in_place: bool) -> Floats:
+    costs = np.add(out, back, out=out if in_place else None)
+    costs[costs > budget] = math.inf
+    return costs
+
+
+def warn_of_budget(graph: Graph, budget: float, reached: Reached, starts: int) -> None:
+    """Warn if a budget goes as far as the raster's edge, or reaches no cell but those that it starts in."""
+    if reached.touches_edge:
+        warn(
+            f"The edge of {graph.georef.name} lies within the budget of {amount_text(budget, graph.unit)}, "
+            "so the answer may be cut off. A larger raster would settle it."
+        )
+    if reached.cells <= starts < graph.georef.window.size:
+        hint = " For hours, write it like 6h." if graph.unit == SECONDS and budget <= SUSPICIOUSLY_BRIEF else ""
+        warn(f"A budget of {budget:,.10g} {unit_name(graph.unit)} is too small to leave the first cell.{hint}")

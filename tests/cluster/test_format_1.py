@@ -1,0 +1,70 @@
+"""Work folders of format 1 must resume in every release. The hashes here were recorded with release 1."""
+
+import json
+import os
+import sys
+
+import numpy as np
+import pytest
+import shapely
+from affine import Affine
+from distributed import Client
+from samples import save_tif
+
+import yomp
+
+pytestmark = [
+    pytest.mark.filterwarnings("ignore::yomp.YompWarning"),
+    pytest.mark.skipif(sys.platform != "linux", reason="needs /proc for a path that is the same in every run"),
+]
+HERE = "/proc/self/cwd"
+WHOLE = np.arange(8000).reshape(80, 100) % 7 + 1
+
+
+@pytest.fixture(scope="module")
+def client():
+    """In this process, so that HERE is the same folder for its worker."""
+    with Client(processes=False, dashboard_address=None) as client:
+        yield client
+
+
+def on_file(name, save):
+    """A large file is known by its size and time, and no writer's version may change those."""
+    save(f"{HERE}/{name}")
+    os.truncate(name, 100_000)
+    os.utime(name, (1e9, 1e9))
+    return yomp.read(f"{HERE}/{name}")
+
+
+def tif(name="a.tif", *placing, **profile):
+    return on_file(name, lambda path: save_tif(path, WHOLE.astype(np.float32), *placing, **profile))
+
+
+TERRAINS = {
+    "arrays": lambda: yomp.Terrain(elevation=WHOLE, friction=WHOLE.astype(np.float32), neighbours=16, max_slope=80),
+    "tolls": lambda: yomp.Terrain(toll=WHOLE, barriers=WHOLE == 3),
+    "GeoTIFF": lambda: yomp.Terrain(elevation=tif(nodata=-9999), friction=WHOLE, model="naismith", max_step=5),
+    "npy": lambda: yomp.Terrain(friction=on_file("a.npy", lambda path: np.save(path, WHOLE))),
+    "classes": lambda: yomp.Terrain(speed=tif().reclassify(dict.fromkeys(range(8), 4))),
+    "warped": lambda: yomp.Terrain(
+        elevation=tif(), friction=tif("b.tif", Affine(100, 0, 576_000, 0, -100, 5_096_000), "EPSG:32632")
+    ),
+    "shapes": lambda: yomp.Terrain(friction=tif(), barriers=shapely.LineString([(10.03, 46.1), (10.06, 45.94)])),
+}
+RECORDED = {
+    "arrays": ["405ea3d0942b", "1095d5f5ef05", "costs-f88f4cecd4cb"],
+    "tolls": ["1cc6bd29241c", "1095d5f5ef05", "costs-157f5a62fe8c"],
+    "GeoTIFF": ["76f20b842e08", "5647a0a5efb8", "costs-f88f4cecd4cb"],
+    "npy": ["45f801cbc22f", "1095d5f5ef05", "costs-f88f4cecd4cb"],
+    "classes": ["902a818c5962", "5647a0a5efb8", "costs-f88f4cecd4cb"],
+    "warped": ["1c56521e1f4e", "5647a0a5efb8", "costs-f88f4cecd4cb"],
+    "shapes": ["527aad1f4e66", "5647a0a5efb8", "costs-f88f4cecd4cb"],
+}
+
+
+@pytest.mark.parametrize("name", TERRAINS)
+def test_each_kind_of_layer_keeps_its_hash(name, client, here, read_lazily):
+    yomp.cluster.route(TERRAINS[name](), (1, 3), (1, 4), client=client, block_size=128, work_dir="work")
+    manifest = json.loads((here / "work/yomp-work.json").read_text())
+    [store] = here.glob("work/costs-*")
+    assert [manifest["layers"][:12], manifest["grid"][:12], store.name[:18]] == RECORDED[name]

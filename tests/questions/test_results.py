@@ -1,0 +1,45 @@
+"""What all results share."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from samples import LON_LAT, hills, save_tif
+
+import yomp
+
+pytestmark = pytest.mark.filterwarnings("ignore::yomp.YompWarning")
+
+
+def test_a_route_is_a_line_through_its_cells():
+    terrain = yomp.Terrain(friction=yomp.Grid(np.ones((3, 4)), transform=(10, 0, 100, 0, -10, 50)))
+    way = yomp.route(terrain, (0, 0), (0, 3), via=[(1, 1)])
+    assert (way.line.coords[0], way.line.coords[1], way.line.coords[-1]) == ((105, 45), (115, 35), (135, 45))
+    assert_allclose([way.line.length, way.length], way.cost)
+    assert list(yomp.route(terrain, (0, 0), (0, 0)).line.coords) == [(105, 45)] * 2
+
+
+def test_a_result_carries_its_own_warnings_and_its_terrains(here):
+    two_bands = yomp.read(save_tif("a.tif", np.stack([hills(), hills()])))
+    terrain = yomp.Terrain(elevation=two_bands, barriers=np.zeros((80, 100)))
+    of_terrain = yomp.route(terrain, (0, 0), (0, 0)).warnings
+    assert [said[:17] for said in of_terrain] == ["a.tif has 2 bands", "The barriers clos"]
+    times = yomp.surface(terrain, [(0, 0)], budget="1h")
+    for result in (times, times.isochrones("1h"), times.catchments(), yomp.reach(terrain, (0, 0), "1h")):
+        assert result.warnings[:2] == of_terrain
+        assert result.warnings[2].startswith("The edge of a.tif lies within the budget")
+    assert yomp.matrix(terrain, [(0, 0)]).warnings == of_terrain
+    assert yomp.route(yomp.Terrain(friction=[[1]]), (0, 0), (0, 0)).warnings == ()
+
+
+def test_warnings_reach_json_and_maps(cli, dem, here):
+    (here / "sites.csv").write_text("lon,lat,prize\n10.002,45.998,\n")
+    said = cli("tour --elevation dem.tif --from 10.001,45.999 --sites sites.csv --budget 1h --json -o a.html")
+    assert [f"warning: {line}" for line in said.json["warnings"]] == [
+        line for line in said.err.splitlines() if "warning" in line
+    ]
+    assert "empty prize" in said.json["warnings"][0]
+    assert "empty prize" in (here / "a.html").read_text()
+    trip = yomp.reach(yomp.Terrain(elevation=yomp.Grid(hills(), transform=LON_LAT, crs=4326)), (0, 0), "1h")
+    texts = [text.get_text() for text in yomp.draw(trip).texts]
+    assert texts[0] == f"Up to {trip.height:,.0f} m and back within 1 h"
+    assert any(text.startswith("Warning: The edge of") for text in texts)
