@@ -4,6 +4,7 @@ import json
 import os
 import sys
 
+import geopandas
 import numpy as np
 import pytest
 import shapely
@@ -18,6 +19,7 @@ pytestmark = [
     pytest.mark.skipif(sys.platform != "linux", reason="needs /proc for a path that is the same in every run"),
 ]
 HERE = "/proc/self/cwd"
+IN_UTM = [shapely.box(580_000, 5_090_000, 580_300, 5_090_200), shapely.LineString([(582e3, 50e5), (583e3, 51e5)]), None]
 WHOLE = np.arange(8000).reshape(80, 100) % 7 + 1
 
 
@@ -50,8 +52,10 @@ TERRAINS = {
         elevation=tif(), friction=tif("b.tif", Affine(100, 0, 576_000, 0, -100, 5_096_000), "EPSG:32632")
     ),
     "shapes": lambda: yomp.Terrain(friction=tif(), barriers=shapely.LineString([(10.03, 46.1), (10.06, 45.94)])),
+    "shapes in another CRS": lambda: yomp.Terrain(friction=tif(), barriers=geopandas.GeoSeries(IN_UTM, crs=32632)),
 }
 RECORDED = {
+    "shapes in another CRS": ["71eabee2b222", "5647a0a5efb8", "costs-f88f4cecd4cb"],
     "arrays": ["405ea3d0942b", "1095d5f5ef05", "costs-f88f4cecd4cb"],
     "tolls": ["1cc6bd29241c", "1095d5f5ef05", "costs-157f5a62fe8c"],
     "GeoTIFF": ["76f20b842e08", "5647a0a5efb8", "costs-f88f4cecd4cb"],

@@ -1,5 +1,6 @@
 """The places, shapes and rasters that searches start from."""
 
+import itertools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,9 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from yomp._grid.burning import cells_under, least_cells_under
 from yomp._grid.grid import MAX_SIDE, Grid, as_grid, marked
+from yomp._grid.locating import cells_of_places
 from yomp._grid.places import XY, LonLat, Place
-from yomp._grid.shapes import Shape, as_shapes, cells_under
+from yomp._grid.shapes import Shape, as_shapes, outlines_in_cells
 from yomp._grid.warping import warp
 from yomp._grid.window import CellArray
 from yomp._runtime.errors import InputError
@@ -95,6 +98,7 @@ def _name_of(entry: Any) -> str | None:
 
 
 def gather_sources(graph: Graph, given: Any, start_costs: Any) -> Sources:
+    shapes = as_shapes(given)
     is_mask = (
         isinstance(given, np.ndarray)
         and given.shape == graph.georef.shape
@@ -103,10 +107,10 @@ def gather_sources(graph: Graph, given: Any, start_costs: Any) -> Sources:
     if is_mask or isinstance(given, Grid) or hasattr(type(given), "dims"):
         cells, labels, names = _from_raster(graph, as_grid(given, "sources"))
     else:
-        cells, labels, names = _from_list(graph, given)
+        cells, labels, names = _from_list(graph, shapes or given)
     costs = np.zeros(len(names))
     if start_costs is None and hasattr(type(given), "total_bounds"):
-        start_costs = [shape.attributes.get("start_cost", 0) for shape in as_shapes(given) or ()]
+        start_costs = [shape.attributes.get("start_cost", 0) for shape in shapes or ()]
     if start_costs is not None:
         if np.ndim(start_costs) != 1 or len(start_costs) != len(names):
             raise InputError(f"start_costs must be a list with one cost for each of the {len(names):,} sources.")
@@ -121,19 +125,40 @@ def _from_list(graph: Graph, given: Any) -> tuple[CellArray, NDArray[np.int64], 
     if len(places) == 0:
         raise InputError("There are no sources. Give at least one place.")
     _limit_cells(len(places))
-    is_plain = isinstance(places, np.ndarray) or all(isinstance(place, tuple | LonLat | XY) for place in places)
-    if is_plain:
+    if isinstance(places, np.ndarray) or all(isinstance(place, tuple | LonLat | XY) for place in places):
         return graph.open_cells(places, "Source"), np.arange(len(places)), names
-    groups = []
-    for number, place in enumerate(places, 1):
-        role = f"Source {names[number - 1] or number}"
-        if shapes := as_shapes(place):
-            cells = np.concatenate([cells_under(shape, graph.georef) for shape in shapes])
-            groups.append(_open_part(graph, cells, role))
-        else:
-            groups.append(graph.open_cells([place], role))
-    _limit_cells(sum(map(len, groups)))
-    return np.concatenate(groups), np.repeat(np.arange(len(groups)), [len(group) for group in groups]), names
+    shapes_of = [as_shapes(place) or () for place in places]
+    points = np.flatnonzero([not shapes for shapes in shapes_of])
+    cells, labels = _under_shapes(graph, shapes_of)
+    is_open = graph.layers.is_open(cells)
+    if len(lost := np.flatnonzero(np.bincount(np.append(labels[is_open], points), minlength=len(places)) == 0)):
+        role = f"Source {names[lost[0]] or lost[0] + 1}"
+        if lost[0] in labels:
+            raise InputError(f"{role} covers only barriers. Remove it, or open the ground under it.")
+        raise InputError(f"{role} lies outside {graph.georef.name}. Remove it, or check its CRS.")
+    spots = cells_of_places(graph.georef, [places[at] for at in points.tolist()], "Source")
+    is_sound = graph.georef.window.holds(spots)
+    is_sound[is_sound] = graph.layers.is_open(spots[is_sound])
+    for at in points[~is_sound][:1].tolist():
+        graph.open_cells([places[at]], f"Source {names[at] or at + 1}")  # says what is wrong with it
+    cells, labels = np.concatenate([cells[is_open], spots]), np.concatenate([labels[is_open], points])
+    order = np.argsort(labels, kind="stable")
+    return cells[order], labels[order], names
+
+
+def _under_shapes(graph: Graph, shapes_of: Sequence[Sequence[Shape]]) -> tuple[CellArray, NDArray[np.int64]]:
+    """Each shape's cells in row order, with the index of its source."""
+    outlines = outlines_in_cells([shape for shapes in shapes_of for shape in shapes], graph.georef)
+    _limit_cells(least_cells_under(outlines, graph.georef.window))
+    sizes, found, count = (max(len(outlines), 1), *graph.georef.shape), [np.empty(0, np.int64)], 0
+    for cells, owners in cells_under(outlines, graph.georef.window):
+        found.append(np.ravel_multi_index((owners, *cells.T), sizes))
+        _limit_cells((count := count + len(cells)) / 8)  # most come twice, and some more often
+    keys = np.sort(np.concatenate(found))
+    _limit_cells(len(keys := keys[np.diff(keys, prepend=-1) > 0]))
+    owners, rows, cols = np.unravel_index(keys, sizes)
+    label_of = np.repeat(np.arange(len(shapes_of)), [len(shapes) for shapes in shapes_of])
+    return np.column_stack([rows, cols]), label_of[owners]
 
 
 def _from_raster(graph: Graph, grid: Grid) -> tuple[CellArray, NDArray[np.int64], list[str | None]]:
@@ -145,7 +170,6 @@ def _from_raster(graph: Graph, grid: Grid) -> tuple[CellArray, NDArray[np.int64]
     for cells, marks in _marks_by_strip(grid):
         found.append(cells)
         values.append(marks)
-        _limit_cells(sum(map(len, found)))
     if own.placed and not own.matches(georef):
         # A source keeps the cell under its own centre, and gains every cell whose centre it covers.
         warped = warp(grid, georef)
@@ -166,19 +190,15 @@ def _from_raster(graph: Graph, grid: Grid) -> tuple[CellArray, NDArray[np.int64]
 
 
 def _marks_by_strip(grid: Grid) -> Iterator[tuple[CellArray, NDArray[Any]]]:
-    for strip in grid._georef.window.strips():
+    raster = grid._georef.window
+    if raster.size > MAX_SOURCE_CELLS:
+        for count in itertools.accumulate(np.count_nonzero(marked(grid._read(strip))) for strip in raster.strips()):
+            _limit_cells(count)
+    for strip in raster.strips():
         is_marked = marked(band := grid._read(strip))
         yield np.argwhere(is_marked) + strip.corner, band[is_marked]
 
 
-def _open_part(graph: Graph, cells: CellArray, role: str) -> CellArray:
-    if len(cells) == 0:
-        raise InputError(f"{role} lies outside {graph.georef.name}. Remove it, or check its CRS.")
-    if not (is_open := graph.layers.is_open(cells)).any():
-        raise InputError(f"{role} covers only barriers. Remove it, or open the ground under it.")
-    return cells[is_open]
-
-
-def _limit_cells(count: int) -> None:
+def _limit_cells(count: Any) -> None:
     if count > MAX_SOURCE_CELLS:
         raise InputError(f"The sources cover over {MAX_SOURCE_CELLS:,} cells, the limit. Give their outlines instead.")

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from yomp._grid.burning import burn
 from yomp._grid.georeference import Georeference
 from yomp._grid.grid import EAGER_CELLS, Grid, as_grid, marked
-from yomp._grid.shapes import as_shapes, burn
+from yomp._grid.shapes import as_shapes
 from yomp._grid.warping import warp
 from yomp._grid.window import Window
 from yomp._runtime.errors import InputError, warn

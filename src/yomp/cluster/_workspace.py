@@ -116,6 +116,8 @@ def _parts(thing: Any) -> list[Any]:
         return list(thing)
     if isinstance(thing, functools.partial):
         return list(thing.args)
+    if hasattr(thing, "fingerprint"):
+        return list(thing.fingerprint())
     if hasattr(thing, "__self__"):
         return [thing.__self__]
     return list(thing.__reduce__()[1])  # a file's reader gives its name and band, a geometry its WKB
