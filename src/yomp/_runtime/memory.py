@@ -8,10 +8,10 @@ from yomp._runtime.errors import InputError
 
 _TOO_SMALL_TO_CHECK = 64 << 20
 _CGROUP_ROOT, _OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
-# For versions 2 and 1: the limit, the use, and the line of memory.stat for cache that can be dropped.
+# For versions 2 and 1: the limit, the use, and the lines of memory.stat for cache that can be dropped.
 _CGROUP_FILES = (
-    ("", "memory.max", "memory.current", "inactive_file"),
-    ("memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"),
+    ("", "memory.max", "memory.current", ("inactive_file", "active_file", "slab_reclaimable")),
+    ("memory", "memory.limit_in_bytes", "memory.usage_in_bytes", ("total_inactive_file", "total_active_file")),
 )
 
 SMALLER_JOB = (
@@ -56,5 +56,5 @@ def _container_room() -> list[int]:
             with contextlib.suppress(OSError, ValueError):  # no such group, or its limit is "max"
                 free = int((folder / limit).read_text()) - int((folder / use).read_text())
                 statistics = dict(line.split() for line in (folder / "memory.stat").read_text().splitlines())
-                room.append(free + int(statistics.get(droppable, 0)))
+                room.append(free + sum(int(statistics.get(line, 0)) for line in droppable))
     return room
