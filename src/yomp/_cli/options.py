@@ -67,6 +67,7 @@ class Layers:
     )
     max_step: Annotated[float | None, _rule("The greatest change of height in a step.", metavar="METRES")] = None
     max_slope: Annotated[float | None, _rule("Close all steeper ground.", metavar="DEGREES")] = None
+    smooth: Annotated[float | None, _rule("Average rounded heights over this distance.", metavar="METRES")] = None
     unit: Annotated[
         str | None, _rule("The unit that friction or tolls add up to; s allows durations.", "--unit", metavar="UNIT")
     ] = None

@@ -20,6 +20,7 @@ from yomp._terrain.layer_window import LayerSources
 from yomp._terrain.layers import Layers
 from yomp._terrain.models import Model, as_model
 from yomp._terrain.plausibility import warn_of_height_unit, warn_of_mask, warn_of_seam
+from yomp._terrain.smoothing import smoothed, warn_of_terraces
 from yomp._terrain.snapping import nearest_open
 from yomp._terrain.step_rules import SlopeRule, StepRule, TollRule
 from yomp._text.quantities import SECONDS, length_text, unit_name
@@ -39,7 +40,8 @@ class Terrain:
     barriers, as are the non-zero cells of `barriers`, which may also be Shapely geometry or a GeoDataFrame.
     `model` is a name from `yomp models`, a function of (rise, run), or a mapping of slope to km/h. `max_step`
     limits a step's change of height, and `max_slope` closes ground steeper than that many degrees. `unit`
-    names the unit of costs where yomp cannot know it; "s" lets budgets be durations.
+    names the unit of costs where yomp cannot know it; "s" lets budgets be durations. `smooth` averages the heights
+    over that many metres, which takes the terraces out of rounded ones.
     """
 
     def __init__(
@@ -56,11 +58,12 @@ class Terrain:
         max_step: float | None = None,
         max_slope: float | None = None,
         unit: str | None = None,
+        smooth: float | None = None,
     ) -> None:
         layers = {"elevation": elevation, "friction": friction, "speed": speed, "toll": toll, "barriers": barriers}
         given = {role: layer for role, layer in layers.items() if layer is not None}
         movement = as_model(model)
-        _check_rules(given, movement.name, neighbours, diagonals, max_step, max_slope)
+        _check_rules(given, movement.name, neighbours, diagonals, max_step=max_step, max_slope=max_slope, smooth=smooth)
         compiled = CompiledModel(movement) if "elevation" in given else None
         kind = SlopeRule if compiled else TollRule if "toll" in given else StepRule
         unit = _settle_unit(movement if compiled else None, "speed" in given, unit)
@@ -73,6 +76,10 @@ class Terrain:
             metric = Metric(georef, "never") if ignores_lengths and not georef.crs else Metric.of(georef)
             for role in grids.keys() & {"friction", "toll"}:
                 warn_of_mask(grids[role], role)
+            if smooth is not None:
+                grids["elevation"] = smoothed(grids["elevation"], metric, float(smooth))
+            elif self._rule.is_for_walkers:
+                warn_of_terraces(grids["elevation"], metric)
             pace_per_kmh = 3.6 / _level_pace(compiled) if "speed" in given else 1.0
             sources = LayerSources(metric, grids, pace_per_kmh, None if max_slope is None else float(max_slope))
             self._layers = Layers(sources, self._rule.halo)
@@ -141,16 +148,15 @@ def _level_pace(model: CompiledModel | None) -> float:
     return pace
 
 
-def _check_rules(
-    layers: dict[str, Any], model: str, neighbours: Any, diagonals: Any, max_step: Any, max_slope: Any
-) -> None:
+def _check_rules(layers: dict[str, Any], model: str, neighbours: Any, diagonals: Any, **of_heights: Any) -> None:
     if not isinstance(neighbours, int | np.integer) or neighbours not in (4, 8, 16):
         raise InputError(f"neighbours must be 4, 8 or 16, not {neighbours!r}.")
     if not isinstance(diagonals, str) or diagonals not in DIAGONALS:
         raise InputError(f"diagonals must be watertight, strict or any, not {diagonals!r}.")
     if "toll" in layers and (others := sorted(layers.keys() - {"toll", "barriers"})):
         raise InputError(f"A toll ignores length and slope, so it cannot be combined with {others[0]}. Use friction.")
-    for name, value, most in (("max_step", max_step, math.inf), ("max_slope", max_slope, 90)):
+    for name, value in of_heights.items():
+        most = 90 if name == "max_slope" else math.inf
         if value is not None and not (isinstance(value, int | float | np.number) and 0 <= value <= most):
             allowed = "0 or more" if most == math.inf else f"from 0 to {most} degrees"
             raise InputError(f"{name} must be a number, {allowed}, not {value!r}.")
