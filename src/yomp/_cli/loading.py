@@ -69,17 +69,16 @@ def load_grids(paths: dict[str, str], reading: Reading) -> dict[str, Grid]:
     """--crs is for the rasters that have none or, if all have one, replaces that of the first."""
     if reading.z_unit is not None and "elevation" not in paths:
         raise InputError("--z-unit is the unit of --elevation, which is not given. Leave it out.")
+    z_units = {"elevation": reading.z_unit}
     stored = {
-        role: open_raster(path, reading.band or FIRST_BAND, lone_band_will_do=len(paths) > 1)
+        role: open_raster(path, reading.band or FIRST_BAND, z_units.get(role), lone_band_will_do=len(paths) > 1)
         for role, path in paths.items()
     }
     bare = [role for role, band in stored.items() if band.crs is None and band.transform is not None]
     grids = {}
     for role, band in stored.items():
         crs = reading.crs if role in (bare or list(stored)[:1]) else None
-        grids[role] = to_grid(
-            band, crs, reading.nodata, reading.z_unit if role == "elevation" else None, role == "barriers"
-        )
+        grids[role] = to_grid(band, crs, reading.nodata, z_units.get(role), role == "barriers")
     if reading.cell_size is not None:
         if any(grid.crs is not None for grid in grids.values()):
             raise InputError("--cell-size is for rasters with no CRS; with one, the size is known. Leave it out.")

@@ -1,71 +1,152 @@
-"""To and from `xarray.DataArray`, without requiring xarray."""
+"""To and from `xarray.DataArray`. NetCDF and Zarr files are described as DataArrays too."""
 
+import contextlib
+import math
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from affine import Affine
 from numpy.typing import NDArray
 
+from yomp._grid.axes import placing, spatial_dims
 from yomp._grid.georeference import WGS84, Georeference
-from yomp._runtime.errors import InputError
+from yomp._runtime.errors import InputError, warn
+from yomp._text.units import metres_per
 
-_X_NAMES, _Y_NAMES = {"x", "lon", "longitude", "easting"}, {"y", "lat", "latitude", "northing"}
-
-
-def unpack(array: Any) -> tuple[Any, Affine | None, Any]:
-    """The values of a DataArray, with rows along y, and its transform and CRS."""
-    array = array.squeeze([dim for dim in array.dims[:-2] if array.sizes[dim] == 1])
-    if array.ndim == 2 and str(array.dims[0]).lower() in _X_NAMES and str(array.dims[1]).lower() in _Y_NAMES:
-        array = array.T
-    values = array.to_numpy()
-    for nodata in (array.attrs.get("_FillValue"), array.attrs.get("nodata")):
-        if nodata is not None:
-            values = np.ma.masked_equal(values, nodata)
-    if (scale := array.attrs.get("scale_factor", 1), offset := array.attrs.get("add_offset", 0)) != (1, 0):
-        values = values * np.float64(scale) + offset
-    if array.ndim != 2:
-        return values, None, None
-    return values, *georeference(array.dims, array.coords, array.encoding | array.attrs)
+_FILL_KEYS = ("_FillValue", "missing_value", "nodata", "nodatavals")
+_MAPPING_KEYS = {"crs_wkt", "spatial_ref", "grid_mapping_name", "GeoTransform"}
+_GIRTH = 40e6  # metres
 
 
-def georeference(dims: Any, coords: Any, attrs: dict[str, Any]) -> tuple[Affine | None, Any]:
-    """The transform and CRS that the CF conventions give. Each of `coords` has `.values` and `.attrs`."""
-    if str(dims[0]).lower() in _X_NAMES and str(dims[1]).lower() in _Y_NAMES:
-        raise InputError(f"The array's rows run along {dims[0]}. Transpose it to ({dims[1]}, {dims[0]}).")
-    mapping = attrs.get("grid_mapping") or "spatial_ref"
-    reference = coords[mapping].attrs if mapping in coords else {}
-    crs = reference.get("crs_wkt") or reference.get("spatial_ref") or attrs.get("crs")
-    if crs is None and str(dims[1]).lower().startswith("lon"):
-        crs = WGS84
-    stated = reference.get("GeoTransform")
-    transform = None if stated is None else Affine.from_gdal(*map(float, stated.split()))
-    if all(dim in coords for dim in dims):
-        # Slicing an array leaves its stated transform stale, so the coordinates decide.
-        y, height = _axis(coords[dims[0]].values, dims[0], -1.0 if transform is None else transform.e)
-        x, width = _axis(coords[dims[1]].values, dims[1], 1.0 if transform is None else transform.a)
-        transform = Affine(width, 0, x - width / 2, 0, height, y - height / 2)
-    return transform, crs
+@dataclass(frozen=True)
+class Packing:
+    """How an array's attributes say that its values are stored. Scaling is left to the caller, to do in float64."""
+
+    dtype: np.dtype[Any]
+    fills: tuple[float, ...]
+    valid: tuple[float, float]
+    scale: float
+    offset: float
+
+    @classmethod
+    def of(cls, array: Any) -> "Packing":
+        attrs, encoding, stored = array.attrs, array.encoding, array.dtype
+        is_unsigned = stored.kind == "i" and str(attrs.get("_Unsigned")).lower() == "true"
+
+        def numbers(*keys: str) -> list[float]:
+            found = []
+            for key in keys:
+                with contextlib.suppress(KeyError, TypeError, ValueError):
+                    found += [float(number) for number in np.ravel(attrs[key])]
+            if stored.kind == "f":
+                with np.errstate(over="ignore"):
+                    return np.array(found, stored).tolist()
+            return [number % 256**stored.itemsize if is_unsigned else number for number in found]
+
+        low, high = -math.inf, math.inf
+        if "dtype" in encoding:  # arithmetic drops the encoding, and keeps a valid range that no longer holds
+            low = max([low, *numbers("valid_range")[:1], *numbers("valid_min")])
+            high = min([high, *numbers("valid_range")[1:], *numbers("valid_max")])
+            packed = np.dtype(encoding["dtype"]).kind in "iu" and {"scale_factor", "add_offset"} & {*attrs, *encoding}
+            limits = [np.asarray(attrs[key]) for key in ("valid_range", "valid_min", "valid_max") if key in attrs]
+            if packed and any(limit.dtype.kind == "f" for limit in limits):  # CF forbids it; it may mean either scale
+                low, high = -math.inf, math.inf
+            elif packed and stored.kind == "f":  # xarray has unpacked the values, but not their range
+                scale, offset = encoding.get("scale_factor", 1), encoding.get("add_offset", 0)
+                low, high = sorted(((low - 0.5) * scale + offset, (high + 0.5) * scale + offset))
+        return cls(
+            np.dtype(f"u{stored.itemsize}") if is_unsigned else stored,
+            tuple(fill for fill in numbers(*_FILL_KEYS) if not math.isnan(fill)),
+            (low, high),
+            float(np.ravel(attrs.get("scale_factor", 1))[0]),
+            float(np.ravel(attrs.get("add_offset", 0))[0]),
+        )
+
+    def masked(self, stored: NDArray[Any]) -> NDArray[Any]:
+        values = stored.astype(self.dtype, copy=False)
+        if not self.fills and self.valid == (-math.inf, math.inf):
+            return values
+        return np.ma.array(
+            values, mask=np.isin(values, self.fills) | (values < self.valid[0]) | (values > self.valid[1])
+        )
 
 
-def reference_attributes(transform: Affine, crs: Any) -> dict[str, str]:
-    reference = {"GeoTransform": " ".join(repr(float(term)) for term in transform.to_gdal())}
+@dataclass(frozen=True)
+class Placement:
+    transform: Affine | None = None
+    axis_unit: str | None = None  # of the transform, where the coordinates name one
+    crs: Any = None
+    lost_mapping: str | None = None  # a grid mapping that the array names, and that gave no CRS
+
+    @classmethod
+    def of(cls, array: Any, dims: tuple[Any, Any]) -> "Placement":
+        mapping = _grid_mapping(array)
+        transform, unit = placing(array, dims, mapping)
+        crs, named = crs_of(array, unit), (array.encoding | array.attrs).get("grid_mapping")
+        is_lost = crs is None and named and "GeoTransform" not in mapping
+        return cls(transform, unit, WGS84 if crs is None and unit == "degrees" else crs, named if is_lost else None)
+
+
+def layer_of(array: Any) -> Any:
+    """A DataArray with y and x last, and without the other dimensions that have one entry."""
+    if hasattr(array, "data_vars"):
+        raise InputError(f"A Dataset is no layer. Choose one of its variables: {', '.join(map(str, array.data_vars))}.")
+    if array.ndim < 2:
+        return array
+    dims = spatial_dims(array)
+    return array.squeeze([dim for dim in array.dims if dim not in dims and array.sizes[dim] == 1]).transpose(..., *dims)
+
+
+def unit_tag(array: Any) -> Any:
+    return next((tag for key, tag in array.attrs.items() if str(key).lower() in ("units", "unit")), None)
+
+
+def warn_of_lost_mapping(placement: Placement) -> None:
+    if placement.lost_mapping:
+        warn(
+            f"The grid mapping {placement.lost_mapping!r} is missing from the array, or gives no CRS. "
+            'Open the dataset with decode_coords="all", or name the CRS with --crs (crs=).'
+        )
+
+
+def crs_of(array: Any, axis_unit: str | None = None) -> str | None:
+    import rioxarray  # noqa: F401  (it adds `.rio`)
+
+    mapping = _grid_mapping(array)
+    metres = metres_per(axis_unit or "m") or 1.0
+    for key in mapping.keys() & {"false_easting", "false_northing"}:
+        # CF counts these in the unit of x and y, and pyproj in metres, as do files that put them beyond the globe.
+        if abs(offset := float(mapping[key]) * metres) < _GIRTH:
+            mapping[key] = offset
+    by_gdal = array.attrs.get("_CRS", {})
+    stated = array.attrs.get("crs") or by_gdal.get("wkt") or by_gdal.get("url")
+    carrier = import_xarray().DataArray(0, {"spatial_ref": ((), 0, mapping)}, attrs={"crs": stated} if stated else {})
+    try:
+        crs = carrier.rio.crs
+    except Exception as error:  # rasterio's and pyproj's, under several types
+        raise InputError(f"Its CRS cannot be read ({str(error).rstrip('.')}). Write a sound one into it.") from None
+    return crs.to_wkt(version="WKT2_2019") if crs else None
+
+
+def _grid_mapping(array: Any) -> dict[str, Any]:
+    """Some operations drop the attribute that names the grid mapping, and keep the mapping."""
+    named = (array.encoding | array.attrs).get("grid_mapping") or "spatial_ref"
+    found = {name: dict(coord.attrs) for name, coord in array.coords.items() if _MAPPING_KEYS & coord.attrs.keys()}
+    return found.get(named) or (found.popitem()[1] if len(found) == 1 else {})
+
+
+def reference_attributes(transform: Affine, crs: Any, shape: tuple[int, int]) -> dict[str, Any]:
+    reference: dict[str, Any] = {"GeoTransform": " ".join(repr(float(term)) for term in transform.to_gdal())}
+    if transform.b or transform.d:  # with no x and y coordinates, only this shows that it has been sliced
+        reference["shape"] = [int(count) for count in shape]
     return reference if crs is None else reference | {"crs_wkt": crs.to_wkt(), "spatial_ref": crs.to_wkt()}
-
-
-def _axis(given: NDArray[Any], dim: str, fallback_step: float) -> tuple[float, float]:
-    if given.dtype.kind not in "iuf":
-        raise InputError(f"The coordinates of {dim!r} are not numbers. Select one 2-D layer first.")
-    centres = given.astype(np.float64)
-    step = (centres[-1] - centres[0]) / (len(centres) - 1) if len(centres) > 1 else fallback_step
-    if np.abs(centres - (centres[0] + step * np.arange(len(centres)))).max() > 0.05 * abs(step):
-        raise InputError(f"The coordinates of {dim!r} are not evenly spaced. Resample to a regular grid.")
-    return float(centres[0]), float(step)
 
 
 def to_data_array(values: NDArray[Any], georef: Georeference, name: str, unit: str | None) -> Any:
     """Laid out as rioxarray and the CF conventions expect."""
     xarray = import_xarray()
-    coords: dict[str, Any] = {"spatial_ref": ((), 0, reference_attributes(georef.transform, georef.crs))}
+    coords: dict[str, Any] = {"spatial_ref": ((), 0, reference_attributes(georef.transform, georef.crs, georef.shape))}
     a, b, c, d, e, f = georef.transform[:6]
     if b == d == 0:
         rows, cols = (np.arange(count) + 0.5 for count in georef.shape)
@@ -78,8 +159,6 @@ def to_data_array(values: NDArray[Any], georef: Georeference, name: str, unit: s
 
 
 def import_xarray() -> Any:
-    try:
-        import xarray
-    except ImportError:
-        raise ImportError("to_xarray() needs xarray. Install it with: pip install xarray") from None
+    import xarray
+
     return xarray

@@ -1,4 +1,4 @@
-"""Where a raster lies on the earth, and how cells and coordinates convert."""
+"""Where a raster lies on the earth or another body, and how cells and coordinates convert."""
 
 import functools
 import math
@@ -29,13 +29,30 @@ def as_crs(crs: Any) -> "CRS":
         raise InputError(f"{crs!r} is not a known CRS. Give a code such as EPSG:4326, or WKT.") from None
 
 
+def counts_degrees(crs: "CRS") -> bool:
+    """pyproj does not call a planetocentric CRS geographic."""
+    return crs.is_geographic or crs.type_name == "Geodetic CRS"
+
+
+def _longitude_first(crs: Any) -> Any:
+    """`always_xy` passes over planetocentric CRSs, and those whose longitudes run west."""
+    crs = as_crs(crs)
+    directions = [axis.direction for axis in crs.axis_info]
+    if directions != (["north", "west"] if crs.is_geographic else ["north", "east"]) or not counts_degrees(crs):
+        return crs
+    description = crs.to_json_dict()
+    description["coordinate_system"]["axis"].reverse()
+    description.pop("id", None)
+    return type(crs).from_json_dict(description)
+
+
 @functools.lru_cache(maxsize=32)
 def _transformer(source: Any, target: Any) -> "Transformer":
     from pyproj import Transformer
     from pyproj.exceptions import ProjError
 
     try:
-        return Transformer.from_crs(source, target, always_xy=True)
+        return Transformer.from_crs(_longitude_first(source), _longitude_first(target), always_xy=True)
     except ProjError:
         names = as_crs(source).name, as_crs(target).name
         raise InputError("Coordinates in {} cannot be converted to {}. Check both CRSs.".format(*names)) from None
@@ -83,12 +100,24 @@ class Georeference:
 
     @property
     def is_geographic(self) -> bool:
-        return self.crs is not None and self.crs.is_geographic
+        return self.crs is not None and counts_degrees(self.crs)
+
+    @property
+    def has_ellipsoid(self) -> bool:
+        """False with no CRS, and for a local one such as a site grid."""
+        return self.crs is not None and self.crs.geodetic_crs is not None
 
     @property
     def is_on_earth(self) -> bool:
-        """False with no CRS, and for a local one such as a site grid."""
-        return self.crs is not None and self.crs.geodetic_crs is not None
+        """Whether it has a place in WGS 84."""
+        ellipsoid = self.crs.ellipsoid if self.crs is not None and self.has_ellipsoid else None
+        return ellipsoid is not None and 6.3e6 < ellipsoid.semi_major_metre < 6.45e6
+
+    @property
+    def lonlat_crs(self) -> Any:
+        """What longitudes and latitudes are in: WGS 84, or on another body those of the grid's own CRS."""
+        is_elsewhere = self.has_ellipsoid and not self.is_on_earth
+        return self.crs.geodetic_crs if self.crs is not None and is_elsewhere else WGS84
 
     def matches(self, other: "Georeference") -> bool:
         if self.shape != other.shape:
@@ -101,13 +130,13 @@ class Georeference:
         return np.stack(apply(self.transform, cells[..., 1] + 0.5, cells[..., 0] + 0.5), axis=-1)
 
     def lonlats(self, cells: NDArray[Any]) -> Points:
-        """Cell centres in WGS 84, with longitudes from -180 up to but not including 180."""
-        points = reproject(self.centres(cells), self.crs, WGS84)
+        """Cell centres in `lonlat_crs`, with longitudes from -180 up to but not including 180."""
+        points = reproject(self.centres(cells), self.crs, self.lonlat_crs)
         points[..., 0] -= 360 * np.floor((points[..., 0] + 180) / 360)
         return points
 
     def cell_text(self, cell: Cell) -> str:
-        lonlat = "{:.5f},{:.5f}, ".format(*self.lonlats(np.array(cell))) if self.is_on_earth else ""
+        lonlat = "{:.5f},{:.5f}, ".format(*self.lonlats(np.array(cell))) if self.has_ellipsoid else ""
         return f"{lonlat}cell {cell}"
 
     def positions(self, points: Points, crs: Any = None) -> Points:

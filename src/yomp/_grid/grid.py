@@ -11,11 +11,14 @@ import numpy as np
 from affine import Affine
 from numpy.typing import NDArray
 
-from yomp._grid.data_arrays import unpack
+from yomp._grid.axes import in_unit_of
+from yomp._grid.data_arrays import Packing, Placement, crs_of, layer_of, unit_tag, warn_of_lost_mapping
 from yomp._grid.georeference import Georeference, as_crs
+from yomp._grid.value_units import ValueUnit, value_unit
 from yomp._grid.window import Window
 from yomp._runtime.errors import InputError
 from yomp._runtime.memory import require_memory
+from yomp._text.units import kmh_per
 
 if TYPE_CHECKING:
     from pyproj import CRS
@@ -27,37 +30,62 @@ MAX_SIDE = 10_000_000
 
 @dataclasses.dataclass(frozen=True)
 class Provenance:
-    """What is known of a grid that came from files."""
+    """What is known of a grid that came from files or a DataArray."""
 
     paths: tuple[Path, ...] = ()
-    metres_per_unit: float | None = None  # already applied; None where nothing named the unit of height
+    unit: ValueUnit = ValueUnit()  # noqa: RUF009
     scale: float = 1.0  # a value is what was stored, times this, plus the offset
     offset: float = 0.0
     kind: str = "array"  # the format and element type, for people
     warnings: tuple[str, ...] = ()  # given while it was read
+
+    @property
+    def metres_per_unit(self) -> float | None:
+        """Already applied. None where nothing named the unit of height."""
+        return self.unit.metres
 
 
 class Grid:
     """A 2-D array with a cell size, or with an affine transform and a CRS.
 
     `cell_size` is a number or (height, width). `transform` is in rasterio's order. An `xarray.DataArray` brings
-    its own. Masked cells become NaN. The array is not copied.
+    its own, and its unit. Masked cells become NaN. A plain array is not copied.
     """
 
     _georef: Georeference
     _values: NDArray[Any] | None
     _reader: Reader
     _provenance = Provenance()
+    _unconverted: "Grid | None" = None  # the numbers as they were, if they have been taken for heights and scaled
 
     def __init__(
         self, values: Any, *, cell_size: float | tuple[float, float] = 1.0, transform: Any = None, crs: Any = None
     ) -> None:
         if hasattr(type(values), "dims"):
-            values, own_transform, own_crs = unpack(values)
-            if transform is None and np.all(np.equal(cell_size, 1)):
-                transform, crs = own_transform, own_crs if crs is None else crs
-        self._values = _as_values(values)
-        self._georef = make_georeference(self._values.shape, cell_size, transform, crs)
+            self._adopt(layer_of(values), cell_size, transform, crs)
+        else:
+            self._values = _as_values(values)
+            self._georef = make_georeference(self._values.shape, cell_size, transform, crs)
+
+    def _adopt(self, array: Any, cell_size: Any, transform: Any, crs: Any) -> None:
+        """Take the values, place and unit of a DataArray."""
+        packing = Packing.of(array)
+        values = _as_values(packing.masked(array.to_numpy()))
+        if (packing.scale, packing.offset) != (1, 0):
+            values = _as_values(values * np.float64(packing.scale) + packing.offset)
+        given, own = (None if named is None else as_crs(named) for named in (crs, crs_of(array)))
+        if transform is None and np.all(np.equal(cell_size, 1)):
+            placement = Placement.of(array, array.dims)
+            if crs is None:
+                warn_of_lost_mapping(placement)
+            crs = given or (placement.crs and as_crs(placement.crs))
+            transform = in_unit_of(crs, placement.transform, placement.axis_unit, "the grid")
+        self._values, self._georef = values, make_georeference(values.shape, cell_size, transform, crs)
+        unit = value_unit(unit_tag(array), given if given and given.is_compound else own)
+        if unit.metres not in (None, 1):
+            self._unconverted = self._with_georef(self._georef)
+            self._values = _as_values(values * np.float64(unit.metres))
+        self._provenance = Provenance(unit=unit, scale=unit.metres or 1.0)
 
     @classmethod
     def _from_reader(cls, georef: Georeference, reader: Reader, provenance: Provenance) -> "Grid":
@@ -96,7 +124,21 @@ class Grid:
             table = np.empty((0, 2))
         if len(table) == 0:
             raise InputError("classes must map each class number to a value, such as {11: 100.0, 41: 1.0}.")
-        return self._derived(self._georef, functools.partial(_look_up, self, table))
+        return self._as_stored()._mapped(_look_up, table)
+
+    def _as_stored(self) -> "Grid":
+        """Without the conversion to metres, which is only for heights."""
+        if self._unconverted is None:
+            return self
+        if self._values is not None:
+            _ = self._unconverted.values
+        return self._unconverted
+
+    def _mapped(self, function: Callable[..., NDArray[Any]], argument: Any) -> "Grid":
+        """A grid of `function(self, argument, window)`, to which this one's unit does not apply."""
+        grid = self._derived(self._georef, functools.partial(function, self, argument))
+        grid._provenance = dataclasses.replace(self._provenance, unit=ValueUnit())
+        return grid
 
     def _derived(self, georef: Georeference, reader: Reader) -> "Grid":
         """A grid computed from this one, which is held in memory if this one is and both are small."""
@@ -108,6 +150,7 @@ class Grid:
     def _with_georef(self, georef: Georeference) -> "Grid":
         grid = Grid._from_reader(georef, self._read, self._provenance)
         grid._values = self._values
+        grid._unconverted = self._unconverted and self._unconverted._with_georef(georef)
         return grid
 
     def _read(self, window: Window) -> NDArray[Any]:
@@ -120,10 +163,31 @@ class Grid:
 
 
 def as_grid(layer: Any, role: str) -> Grid:
+    """Heights in metres, speeds in km/h, and any other layer in the numbers that it stores."""
     try:
-        return layer if isinstance(layer, Grid) else Grid(layer)
+        grid = layer if isinstance(layer, Grid) else Grid(layer)
     except InputError as error:
         raise InputError(f"{role}: {error}") from None
+    name, unit, is_file = grid._georef.name, grid._provenance.unit, bool(grid._provenance.paths)
+    if role == "elevation":
+        if unit.doubt:
+            remedy = "with --z-unit (z_unit= in yomp.read)" if is_file else 'in its attrs["units"] and its CRS'
+            raise InputError(f"The heights of {name} {unit.doubt}. Name their true unit, such as m or ft, {remedy}.")
+        return grid
+    grid = grid._as_stored()
+    if role != "speed" or unit.other is None:
+        return grid
+    if (factor := kmh_per(unit.other)) is None:
+        raise InputError(
+            f"The speeds of {name} are tagged {unit.other!r}, which is no known unit of speed. "
+            "Tag them km/h, m/s, mph or knots. If they are paces, such as s/m, give them as friction."
+        )
+    return grid if factor == 1 else grid._mapped(_in_kmh, factor)
+
+
+def _in_kmh(grid: Grid, factor: float, window: Window) -> NDArray[np.float64]:
+    speeds = grid._read(window)
+    return np.where(speeds < 0, speeds, speeds * np.float64(factor))  # an error will quote a negative one as stored
 
 
 def make_georeference(

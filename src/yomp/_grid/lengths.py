@@ -7,10 +7,10 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._grid.georeference import Georeference, apply, reproject
+from yomp._grid.georeference import Georeference, apply, as_crs, reproject
 from yomp._grid.moves import EDGE_STEPS, EDGES
 from yomp._grid.window import CellArray
-from yomp._runtime.errors import InputError
+from yomp._runtime.errors import InputError, warn
 from yomp._runtime.lanes import LANES
 
 Floats = NDArray[np.float64]
@@ -28,8 +28,8 @@ class Metric:
 
     @classmethod
     def of(cls, georef: Georeference) -> "Metric":
-        if not georef.is_on_earth:
-            _reject_bare_degrees(georef)
+        _reject_degrees_as_lengths(georef)
+        if not georef.has_ellipsoid:
             return cls(georef, "never")
         rows, cols = (np.linspace(0, count - 1, 9) for count in georef.shape)
         if (
@@ -117,6 +117,9 @@ def _geodesics(georef: Georeference, starts: NDArray[Any], ends: NDArray[Any]) -
     assert georef.crs is not None
     points = georef.centres(np.stack([starts, ends]))
     geodetic: Any = georef.crs.geodetic_crs
+    if not georef.is_on_earth:  # a planet's latitudes may be measured at its centre, and a geodesic's are not
+        ellipsoid = geodetic.ellipsoid
+        geodetic = as_crs(f"+proj=longlat +a={ellipsoid.semi_major_metre} +b={ellipsoid.semi_minor_metre}")
     if geodetic != georef.crs:
         points = reproject(points, georef.crs, geodetic)
     points = np.degrees(points * geodetic.axis_info[0].unit_conversion_factor)  # a few CRSs count in grads
@@ -136,12 +139,19 @@ def _filled(runs: Floats) -> Floats:
     return np.maximum(runs, 1e-9)  # at a pole, an eastward step has no length
 
 
-def _reject_bare_degrees(georef: Georeference) -> None:
+def _reject_degrees_as_lengths(georef: Georeference) -> None:
+    """Small cells near the origin are likely to be degrees, whether the CRS is missing or a projected one."""
     west, south, east, north = georef.bounds()
-    size = max(georef.cell_size)
+    crs, size = georef.crs, max(georef.cell_size)
     fits_globe = west >= -181 and east <= 361 and south >= -91 and north <= 91
-    if georef.placed and georef.crs is None and fits_globe and (size < 0.05 or (size <= 1 and east - west == 360)):
-        raise InputError(
-            f"{georef.name} has no CRS, and its coordinates look like degrees (cells of {size:.6g}). "
-            "If they are, add --crs EPSG:4326 (crs= in Python). If they are metres, give --cell-size instead."
-        )
+    if not (georef.placed and fits_globe) or (crs is not None and not crs.is_projected):
+        return
+    state = "has no CRS, and" if crs is None else f"is said to be in {crs.name}, but"
+    problem = f"{georef.name} {state} its coordinates look like degrees (cells of {size:.6g})."
+    remedy = "If they are, add --crs EPSG:4326 (crs= in Python)."
+    # A site's own projection, or a planet's polar one, may well have its origin among fine cells.
+    is_sure = crs is None or (georef.is_on_earth and crs.to_authority() is not None)
+    if is_sure and (size < 0.05 or (size <= 1 and east - west == 360)):
+        raise InputError(f"{problem} {remedy}" + (" If they are metres, give --cell-size instead." * (crs is None)))
+    if size < 1 and west != 0 and 0 not in (south, north):
+        warn(f"{problem} They are taken as lengths. {remedy}")

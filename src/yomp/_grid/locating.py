@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from yomp._grid.georeference import WGS84, Georeference, as_crs
+from yomp._grid.georeference import Georeference, as_crs
 from yomp._grid.places import XY, LonLat, place_text
 from yomp._grid.window import CellArray
 from yomp._runtime.errors import InputError
@@ -18,9 +18,10 @@ def cells_of_places(georef: Georeference, places: Sequence[Any], role: str) -> C
         return pairs
     cells = np.empty((len(places), 2), np.int64)
     by_crs: dict[Any, list[tuple[int, float, float]]] = defaultdict(list)
+    lonlats: list[tuple[int, float, float]] = []
     for index, place in enumerate(places):
         if isinstance(place, LonLat):
-            by_crs[WGS84].append((index, place.lon, place.lat))
+            lonlats.append((index, place.lon, place.lat))
         elif isinstance(place, XY):
             by_crs[str(place.crs) if isinstance(place.crs, dict) else place.crs].append((index, place.x, place.y))
         elif (pair := _as_pairs([place])) is not None:
@@ -30,6 +31,8 @@ def cells_of_places(georef: Georeference, places: Sequence[Any], role: str) -> C
                 f"{role} {place!r} is not a place. Give a (row, col) pair of whole numbers, "
                 "yomp.LonLat(lon, lat) or yomp.XY(x, y)."
             )
+    if lonlats:
+        by_crs[georef.lonlat_crs] += lonlats
     for crs, entries in by_crs.items():
         if crs is not None and georef.crs is None:
             raise InputError(
@@ -58,7 +61,7 @@ def name_place(role: str, places: Sequence[Any], index: int) -> str:
 
 def why_outside(georef: Georeference, place: Any) -> str:
     if isinstance(place, LonLat):
-        west, south, east, north = (round(edge, 4) for edge in georef.bounds(WGS84))
+        west, south, east, north = (round(edge, 4) for edge in georef.bounds(georef.lonlat_crs))
         extent, order = f"lon {west:.10g} to {east:.10g}, lat {south:.10g} to {north:.10g}", "lon,lat"
         swapped: Any = LonLat(place.lat, place.lon)
     elif isinstance(place, XY):
@@ -73,7 +76,7 @@ def why_outside(georef: Georeference, place: Any) -> str:
         return f"{reason} Points are {order}: did you mean {place_text(swapped)}?"
     if isinstance(place, LonLat) and (abs(place.lat) > 90 or abs(place.lon) > 360):
         return f"{reason} Those are not degrees: use --points-crs for map coordinates, or --cells for row,col."
-    if isinstance(place, XY) and georef.is_on_earth:
+    if isinstance(place, XY) and georef.has_ellipsoid:
         if place.crs is not None and as_crs(place.crs).is_geographic:
             return reason
         if georef.window.holds(cells_of_places(georef, [LonLat(place.x, place.y)], ""))[0]:

@@ -11,23 +11,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from yomp._grid.axes import in_unit_of
 from yomp._grid.georeference import as_crs
 from yomp._grid.grid import EAGER_CELLS, Grid, Provenance, float_type, make_georeference
+from yomp._grid.value_units import ValueUnit, value_unit
 from yomp._grid.window import Window
-from yomp._io import gdal_raster, npy, text_grids
+from yomp._io import gdal_raster, netcdf, npy, packed_heights, text_grids
 from yomp._io.files import as_path, existing, read_start
 from yomp._io.stored import FIRST_BAND, Stored
 from yomp._runtime.errors import InputError, WarningLog
+from yomp._text.units import metres_per
 
-_FOOT, _SURVEY_FOOT = 0.3048, 1200 / 3937
-Z_UNITS = {
-    **dict.fromkeys(("m", "metre", "metres", "meter", "meters"), 1.0),
-    **dict.fromkeys(("ft", "foot", "feet", "international foot"), _FOOT),
-    **dict.fromkeys(("us-ft", "ftus", "foot_us", "us survey foot"), _SURVEY_FOOT),
-    **{"dm": 0.1, "cm": 0.01, "mm": 0.001, "km": 1000.0},
-}
 _TEXT_SUFFIXES = {".txt", ".csv", ".tsv", ".asc", ".map", ".dat", ""}
 _GDAL_NAME = re.compile(r"/vsi|[A-Za-z_0-9+]{2,}:")  # such as /vsizip/a.zip/b.tif or NETCDF:a.nc:height
+_VARIABLE = re.compile(r'(NETCDF|ZARR):(?:"([^"]+)"|(.+?))(?::([^:\\]+))?', re.IGNORECASE)
 
 
 def read(
@@ -41,62 +38,84 @@ def read(
     """Read any raster that GDAL reads, `.npy`, Zarr, a plain table of numbers, or a Moving AI `.map`.
 
     Values come as floats, scaled and offset as the file says, with NaN for no data. `crs` replaces the file's,
-    `nodata` adds to it, and `z_unit` ("m", "ft", "us-ft", "cm", ...) converts heights to metres. A large
-    file is read only where it is needed.
+    `nodata` adds to it, and `z_unit` ("m", "ft", "us-ft", "cm", ..., "terrain-rgb" or "terrarium") replaces its
+    unit of height. Heights come in metres; as any other layer, the grid has the file's own numbers. A large file is
+    read only where it is needed.
     """
     if not isinstance(band, int | np.integer) or band < 1:
         raise InputError(f"band must be a whole number from 1, not {band!r}.")
     if nodata is not None and not isinstance(nodata, int | float | np.number):
         raise InputError(f"nodata must be a number, not {nodata!r}.")
     with WarningLog() as log:
-        grid = to_grid(open_raster(path, band), crs, nodata, z_unit)
-    grid._provenance = dataclasses.replace(grid._provenance, warnings=tuple(log))
+        grid = to_grid(open_raster(path, band, z_unit), crs, nodata, z_unit)
+    for each in filter(None, (grid, grid._unconverted)):
+        each._provenance = dataclasses.replace(each._provenance, warnings=tuple(log))
     return grid
 
 
-def metres_per(z_unit: str) -> float:
-    if str(z_unit).lower() not in Z_UNITS:
-        raise InputError(f"The unit of height must be m, ft, us-ft, dm, cm, mm or km, not {z_unit!r}.")
-    return Z_UNITS[str(z_unit).lower()]
-
-
-def open_raster(path: Any, band: int, *, lone_band_will_do: bool = False) -> Stored:
+def open_raster(path: Any, band: int, z_unit: str | None = None, *, lone_band_will_do: bool = False) -> Stored:
+    encoding = packed_heights.encoding_named(z_unit)
     if isinstance(path, str) and _GDAL_NAME.match(path) and not os.path.lexists(path):
-        return gdal_raster.open_band(path, band, lone_band_will_do)
+        if (parts := _VARIABLE.fullmatch(path)) and (file := Path(parts[2] or parts[3])).exists() and not encoding:
+            if parts[1].upper() == "NETCDF":
+                return netcdf.open_variable(file, parts[4], band, lone_band_will_do, path)
+            if zarr_store := _zarr_reader(file):
+                return zarr_store.open_array(file, parts[4], band, lone_band_will_do, path)
+        return gdal_raster.open_band(path, band, lone_band_will_do, encoding)
     file = existing(as_path(path))
-    suffix = file.suffix.lower()
+    name, suffix = str(file.absolute()), file.suffix.lower()
+    if encoding:
+        return gdal_raster.open_band(name, band, lone_band_will_do, encoding)
+    if suffix == ".zarr" and (zarr_store := _zarr_reader(file)):
+        return zarr_store.open_array(file, None, band, lone_band_will_do, None)
+    if file.is_file() and netcdf.is_netcdf(file):
+        return netcdf.open_variable(file, None, band, lone_band_will_do, name)
     if suffix == ".npy":
         stored = npy.open_array(file)
-    elif suffix == ".zarr" and _has_zarr():
-        from yomp._io import zarr_store
-
-        stored = zarr_store.open_array(file)
     elif not file.is_dir() and _is_text_grid(file):
         stored = text_grids.open_text(file)
     else:
-        return gdal_raster.open_band(str(file.absolute()), band, lone_band_will_do)
+        return gdal_raster.open_band(name, band, lone_band_will_do)
     if band != 1 and not lone_band_will_do:
         raise InputError(f"{file.name} has a single band, so there is no band {band}.")
     return stored
 
 
 def to_grid(stored: Stored, crs: Any, nodata: float | None, z_unit: str | None, may_be_empty: bool = False) -> Grid:
-    crs = stored.crs if crs is None else as_crs(crs)
-    georef = make_georeference(stored.shape, 1.0, stored.transform, crs, stored.name)
-    tagged = georef.crs.axis_info[-1].unit_name if georef.crs is not None and georef.crs.is_compound else None
-    metres_per_unit = Z_UNITS.get(str(stored.unit or tagged).lower()) if z_unit is None else metres_per(z_unit)
-    factor = metres_per_unit or 1.0
+    given, own = (None if named is None else as_crs(named) for named in (crs, stored.crs))
+    crs = given or own
+    transform = in_unit_of(crs, stored.transform, stored.axis_unit, stored.name)
+    georef = make_georeference(stored.shape, 1.0, transform, crs, stored.name)
+    # A CRS that is given only for x and y leaves the file's heights as they are.
+    unit = _with_z_unit(value_unit(stored.unit, given if given and given.is_compound else own), z_unit)
     fillers = tuple(value for value in (stored.nodata, nodata) if value is not None and not math.isnan(value))
-    reader = functools.partial(_decode, stored.read, fillers, stored.scale * factor, stored.offset * factor)
-    provenance = Provenance(stored.paths, metres_per_unit, stored.scale * factor, stored.offset * factor, stored.kind)
-    grid = Grid._from_reader(georef, reader, provenance)
-    if georef.window.size <= EAGER_CELLS or stored.in_memory:
-        if np.isnan(grid.values).all() and not may_be_empty:
-            raise InputError(
-                f"Every cell of {stored.name} is no data. Check its nodata value, its band and its extent."
-            )
-        del grid._reader  # the values are held, so the file can be let go
+
+    def times(factor: float, unit: ValueUnit) -> Grid:
+        scale, offset = stored.scale * factor, stored.offset * factor
+        reader = functools.partial(_decode, stored.read, fillers, scale, offset)
+        grid = Grid._from_reader(georef, reader, Provenance(stored.paths, unit, scale, offset, stored.kind))
+        if georef.window.size <= EAGER_CELLS or stored.in_memory:
+            if np.isnan(grid.values).all() and not may_be_empty:
+                raise InputError(
+                    f"Every cell of {stored.name} is no data. Check its nodata value, its band and its extent."
+                )
+            del grid._reader  # the values are held, so the file can be let go
+        return grid
+
+    grid = times(unit.metres or 1.0, unit)
+    if unit.metres not in (None, 1):
+        grid._unconverted = times(1.0, ValueUnit(other=unit.other))
     return grid
+
+
+def _with_z_unit(tagged: ValueUnit, z_unit: str | None) -> ValueUnit:
+    if z_unit is None:
+        return tagged
+    if (metres := 1.0 if packed_heights.encoding_named(z_unit) else metres_per(str(z_unit))) is None:
+        raise InputError(
+            f"The unit of height must be m, ft, us-ft, dm, cm, mm, km, terrain-rgb or terrarium, not {z_unit!r}."
+        )
+    return ValueUnit(metres, tagged.other)
 
 
 def _decode(read: Any, fillers: tuple[float, ...], scale: float, offset: float, window: Window) -> NDArray[Any]:
@@ -132,7 +151,10 @@ def _is_text_grid(file: Path) -> bool:
     )
 
 
-def _has_zarr() -> bool:
+def _zarr_reader(path: Path) -> Any:
+    """The module that reads Zarr, or None where it is left to GDAL."""
     import importlib.util
 
-    return importlib.util.find_spec("zarr") is not None
+    from yomp._io import zarr_store
+
+    return None if importlib.util.find_spec("zarr") is None or zarr_store.is_gdals_draft(path) else zarr_store

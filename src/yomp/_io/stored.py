@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from yomp._grid.grid import Reader
+from yomp._runtime.errors import InputError, warn
 
 
 class _Unchosen(int):
@@ -28,3 +29,11 @@ class Stored:
     offset: float = 0.0
     unit: str | None = None
     in_memory: bool = False
+    axis_unit: str | None = None  # of the transform, where the file names one apart from its CRS
+
+
+def check_band(name: str, band: int, count: int, alpha_bands: int = 0) -> None:
+    if band > count:
+        raise InputError(f"{name} has no band {band}. Choose from 1 to {count}.")
+    if band is FIRST_BAND and count - alpha_bands > 1:
+        warn(f"{name} has {count} bands, and the first is used. Choose one with --band (band=).")

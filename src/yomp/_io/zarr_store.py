@@ -1,17 +1,17 @@
 """Zarr, laid out so that xarray and GDAL both place it."""
 
 import functools
+import json
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._grid.data_arrays import georeference, reference_attributes
-from yomp._grid.window import Window
+from yomp._grid.data_arrays import reference_attributes
 from yomp._io.geotiff import TILE, extent, nodata_of, pieces
-from yomp._io.stored import Stored
+from yomp._io.stored import FIRST_BAND, Stored
+from yomp._io.variables import UNDECODED, choose_variable, count_bands, open_layer
 from yomp._questions.result import Result
 from yomp._runtime.errors import InputError
 
@@ -34,7 +34,7 @@ def write(result: Result, path: Path) -> None:
     array = add(name, ["y", "x"], attributes, **options)
     for part, values in pieces(field, window):
         array[part.within(window)] = values
-    add("spatial_ref", [], reference_attributes(transform, georef.crs), data=np.array(0), fill_value=None)
+    add("spatial_ref", [], reference_attributes(transform, georef.crs, window.shape), data=np.array(0), fill_value=None)
     a, b, c, d, e, f = transform[:6]
     if b == d == 0:
         for name, first, step, count in (("y", f, e, window.shape[0]), ("x", c, a, window.shape[1])):
@@ -42,55 +42,59 @@ def write(result: Result, path: Path) -> None:
     zarr.consolidate_metadata(path)
 
 
-def open_array(path: Path) -> Stored:
-    """A lone array, or the one 2-D array of a group."""
-    import zarr
+def is_gdals_draft(path: Path) -> bool:
+    """GDAL 3.10 writes Zarr 3 without the codec from numbers to bytes that the final format, and so zarr, requires."""
+    for file in (*path.glob("zarr.json"), *path.glob("*/zarr.json")):
+        try:
+            node = json.loads(file.read_bytes())
+            codecs = {codec["name"] for codec in node.get("codecs", ())}
+        except (OSError, ValueError, LookupError, TypeError, AttributeError):
+            return False
+        if node.get("node_type") == "array" and codecs <= {"endian", "transpose", "gzip", "blosc"}:
+            return True
+    return False
 
+
+def open_array(path: Path, variable: str | None, band: int, lone_band_will_do: bool, gdal_name: str | None) -> Stored:
     try:
-        node = zarr.open(path, mode="r")
-        members = dict(node.arrays()) if isinstance(node, zarr.Group) else {"": node}
+        groups = _open_groups(path)
     except Exception as error:  # zarr's errors differ by version and format
         raise InputError(f"{path.name} cannot be read as Zarr ({error}). Write it again.") from None
-    grids = [name for name, array in members.items() if array.ndim > 1 and set(array.shape[:-2]) <= {1}]
-    if len(grids) != 1:
-        raise InputError(f"{path.name} must hold one 2-D array, and holds {', '.join(grids) or 'none'}. Save it alone.")
-    array = members[grids[0]]
-    attrs = dict(array.attrs)
-    dims = tuple(attrs.get("_ARRAY_DIMENSIONS") or getattr(array.metadata, "dimension_names", None) or ("y", "x"))[-2:]
-    coords = {
-        name: SimpleNamespace(values=member[...], attrs=dict(member.attrs))
-        for name, member in members.items()
-        if member.ndim < 2
-    }
-    attrs.setdefault("crs", attrs.get("_CRS", {}).get("wkt"))
-    transform, crs = georeference(dims, coords, attrs)
-    # xarray keeps a version 2 array's nodata in its fill value; elsewhere a fill value of 0 is just data.
-    nodata = attrs.get(
-        "_FillValue", attrs.get("nodata", array.metadata.fill_value if "_ARRAY_DIMENSIONS" in attrs else None)
-    )
-    if isinstance(nodata, str):
-        import base64
-
-        nodata = np.frombuffer(base64.b64decode(nodata), "<f8")[0]
-    return Stored(
-        name=path.name,
-        paths=(path.absolute(),),
-        shape=array.shape[-2:],
-        read=functools.partial(_read, path.absolute() / grids[0]),
-        kind=f"Zarr, {array.dtype}",
-        transform=transform,
-        crs=crs,
-        nodata=None if nodata is None else float(nodata),
-        scale=attrs.get("scale_factor", 1.0),
-        offset=attrs.get("add_offset", 0.0),
-        unit=attrs.get("units"),
-    )
+    name, array = choose_variable(groups, variable, path.name, f'ZARR:"{path}":/{{}}')
+    if "_CRS" in array.attrs and array.encoding.get("fill_value"):  # where GDAL keeps the nodata of Zarr 3
+        array.attrs.setdefault("_FillValue", array.encoding["fill_value"])
+    band = FIRST_BAND if lone_band_will_do and count_bands(array) == 1 else band
+    member = path.absolute() / name
+    known_as = (gdal_name, int(band)) if gdal_name else (member,) if band == 1 else (member, int(band))
+    return open_layer(array, functools.partial(_fetch, member), path, "Zarr", band, known_as)
 
 
-def _read(path: Path, window: Window) -> NDArray[Any]:
+def _open_groups(path: Path) -> dict[str, Any]:
+    import xarray
+    import zarr
+
+    node = zarr.open(path, mode="r")
+    arrays = dict(node.arrays()) if isinstance(node, zarr.Group) else {".": node}
+    if "." not in arrays and all(_dims(array) or not array.ndim for array in arrays.values()):
+        return xarray.open_groups(path, engine="zarr", consolidated=False, **UNDECODED)
+    # xarray opens neither a lone array nor one whose dimensions have no names. Stand-ins carry their attributes.
+    variables = {}
+    for name, array in arrays.items():
+        dims = _dims(array) or ((name,) if array.ndim == 1 else (*range(array.ndim - 2), "y", "x")[: array.ndim])
+        fill = {"_FillValue": array.metadata.fill_value} if "_ARRAY_DIMENSIONS" in array.attrs else {}
+        values = array[...] if array.ndim < 2 else np.broadcast_to(np.zeros((), array.dtype), array.shape)
+        variables[name] = xarray.Variable(dims, values, fill | dict(array.attrs), {"dtype": array.dtype})
+    return {"/": xarray.Dataset(variables)}
+
+
+def _dims(array: Any) -> Any:
+    return array.attrs.get("_ARRAY_DIMENSIONS") or getattr(array.metadata, "dimension_names", None)
+
+
+def _fetch(path: Path, index: tuple[Any, ...]) -> NDArray[Any]:
     import zarr
 
     try:
-        return np.reshape(zarr.open_array(path, mode="r")[..., *window.slices], window.shape)
+        return np.asarray(zarr.open_array(path, mode="r")[index])
     except Exception as error:  # each codec has errors of its own
         raise InputError(f"{path} is damaged ({error}). Copy or write it again.") from None

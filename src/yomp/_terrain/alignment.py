@@ -10,6 +10,7 @@ from yomp._grid.burning import burn
 from yomp._grid.georeference import Georeference
 from yomp._grid.grid import EAGER_CELLS, Grid, as_grid, marked
 from yomp._grid.shapes import as_shapes
+from yomp._grid.value_units import vertical_unit
 from yomp._grid.warping import warp
 from yomp._grid.window import Window
 from yomp._runtime.errors import InputError, warn
@@ -26,6 +27,8 @@ def align(given: dict[str, Any]) -> tuple[Georeference, dict[str, Grid]]:
     grids = {role: as_grid(layer, role) for role, layer in given.items() if role != "barriers" or shapes is None}
     if not grids:
         raise InputError("A terrain needs a raster layer: elevation, friction, speed, toll or barriers.")
+    if "elevation" in grids:
+        _warn_of_vertical_crs(grids["elevation"])
     georefs = [grid._georef for grid in grids.values()]
     sized = [georef for georef in georefs if georef.placed] or [
         georef for georef in georefs if georef.cell_size != (1, 1)
@@ -41,6 +44,16 @@ def align(given: dict[str, Any]) -> tuple[Georeference, dict[str, Grid]]:
     if "barriers" in grids and georef.window.size <= EAGER_CELLS and not marked(grids["barriers"].values).any():
         warn(f"The barriers close no cell of {georef.name}. Check where they lie: non-zero cells block.")
     return georef, grids
+
+
+def _warn_of_vertical_crs(heights: Grid) -> None:
+    """A plain array may hold a file's own numbers, or those that `read` has already converted."""
+    name, metres = vertical_unit(heights.crs)
+    if heights._provenance.metres_per_unit is None and metres not in (None, 1):
+        warn(
+            f"The heights of {heights._georef.name} are taken as metres, but its CRS counts them in {name!r}. "
+            f"If they are in that unit, multiply them by {metres:.7g}. Then give the grid crs.to_2d()."
+        )
 
 
 def _fit(grid: Grid, role: str, georef: Georeference) -> Grid:
