@@ -13,6 +13,7 @@ from samples import LON_LAT
 
 import yomp
 from yomp import InputError, LonLat, Site, YompWarning
+from yomp._grid.locating import cells_of_places
 from yomp._grid.point_style import PointStyle
 from yomp._io.lookups import read_classes, read_slope_table
 from yomp._io.sites import read_sites
@@ -139,7 +140,12 @@ def test_multipoints_and_gpx_1_0(here):
     ("content", "message"),
     [
         ("lon,lat\n1,2\n3,\n", "line 3, column 'lat': this cell is empty"),
-        ("name,lon,lat\nA,1,2\nTotal\n", "line 3"),
+        ("name,lon,lat\nA,1,2\nB\n", "line 3"),
+        ("name,lon,lat,prize\nA,1,2,3\nB,1,3,4\nTotal,1,2.5,7\n", "line 4: this looks like a row of totals"),
+        ("lon,lat,prize\n1,2,3\n1,3,4\n2,2,1\n4,7,8\n", "line 5: this looks like a row of totals"),
+        ("Lat N,Lon W\n1,2\n1,-2\n", "only some numbers have a minus sign"),
+        ("X (N),Y (E)\n1,2\n", "other axis"),
+        ("zone,easting,northing\nforest,500000,5000000\n", "not a UTM zone"),
         ("lon,lat\n10,5,45,9\n", "line 2: there are more values"),
         ("lon,lat,prize\n1,2,lots\n", "line 2, column 'prize': 'lots' is not a number"),
         ("lon;lat;prize\n1;2;1,250\n", "could be 1.25 or 1250"),
@@ -164,6 +170,9 @@ def test_no_row_is_dropped_or_guessed_at(here, content, message):
     ("content", "message"),
     [
         ("lon,lat,visit\n1,2,10\n", "read as seconds"),
+        ("lon,lat,visit\n1,2,180\n", "read as seconds"),
+        ("name,lon,lat,prize\nA,1,2,3\nTotal,,,3\n", "line 3 holds totals"),
+        ("lon,lat,prize\n1,2,3\nGrand total:,,3\n", "line 3 holds totals"),
         ("lon,lat,prize\n1,2,\n", "empty prize"),
         ("lon,lat,notes,time on site\n1,2,wet,2h\n", "under 'time on site' are not used"),
         ("lon,lat,pirze\n1,2,3\n", "'pirze' is not used"),
@@ -173,6 +182,79 @@ def test_no_row_is_dropped_or_guessed_at(here, content, message):
 def test_doubtful_tables_warn(here, content, message):
     with pytest.warns(YompWarning, match=message):
         assert len(sites(saved(here, content))) == 1
+
+
+def test_what_is_no_cause_for_doubt(here):
+    header = "name,name_e,lon,lat,prize,address,visited_on,waypoint type\n"
+    rows = "A,a,1,2,1,12 High St,2027-01-02,x\nB,b,2,2,1,,,\nTotal,fuel,1,3,5,,,\n"
+    assert [site.name for site in sites(saved(here, header + rows))] == ["A", "B", "Total"]
+
+
+@pytest.mark.parametrize(
+    ("content", "lon", "lat"),
+    [
+        ("Lat N,Lon W\n44.5,71.5", -71.5, 44.5),
+        ("Lat N,Lon W\n44.5,-71.5", -71.5, 44.5),
+        ("Lat S,Lon E\n44.5,71.5", 71.5, -44.5),
+        ("Latitude (°S),Longitude (deg W)\n44.5,71°30'", -71.5, -44.5),
+        ("S Lat,West longitude\n44.5,71.5", -71.5, -44.5),
+        ("lat_degrees_north,lon_w\n44.5,71.5 E", 71.5, 44.5),
+        ("Lat (N/S),Lon (west is negative)\n44.5,71.5", 71.5, 44.5),
+        ("Lat (-S),Lon (- = W)\n44.5,71.5", 71.5, 44.5),
+    ],
+)
+def test_hemispheres_in_titles(here, content, lon, lat):
+    assert sites(saved(here, content))[0].place == LonLat(lon, lat)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "UTM\n32T 500005 5199975",
+        "location,MGRS\nBy the lake,32TNS0000599975",
+        "Zone,Easting,Northing\n32T,500005,5199975",
+        'UTM zone,UTM E,UTM N\n32,"500,005","5,199,975"',
+        "zone;x (m);y (m)\n32 N;500005,0;5199975,0",
+        "zone,x,y\nforest,9.000066,46.953304",
+    ],
+)
+def test_utm_and_mgrs_columns(here, content):
+    grid = yomp.Grid([[1] * 5] * 5, transform=(10, 0, 499980, 0, -10, 5200000), crs=32632)
+    [site] = read_sites(saved(here, content), PointStyle(grid._georef), "s", 0)
+    assert cells_of_places(grid._georef, [site.place], "").tolist() == [[2, 2]]
+
+
+@pytest.mark.parametrize(
+    ("title", "value", "form", "slope"),
+    [
+        ("slope", 0.02, "0%", 0.02),
+        ("slope", 2, '0"%"', 0.02),
+        ("slope_percent", 30, "0\\%", 0.3),
+        ("slope", 0.5, "0.0_%", 0.5),
+        ("slope", 45, "0°", 1),
+    ],
+)
+def test_a_cell_means_what_its_format_shows(here, title, value, form, slope):
+    book = openpyxl.Workbook()
+    for row in ([title, "speed", "lon", "lat", "visit"], [value, 3, 1, 2, 30]):
+        book.active.append(row)
+    book.active["A2"].number_format, book.active["E2"].number_format = form, '0 "min"'
+    book.save("a.xlsx")
+    assert list(read_slope_table("a.xlsx")) == [pytest.approx(slope)]
+    with pytest.warns(YompWarning, match="not used"):
+        assert sites("a.xlsx")[0].visit == 1800
+
+
+def test_info_knows_each_kind_of_table(here, cli):
+    def info(content):
+        return cli("info --json", saved(here, content)).json
+
+    classes = info("code,Speed (m/s)\n11,1\n23,2\n")
+    assert (classes["table"], classes["class"], classes["speed"]) == ("class", [11, 23], [3.6, 7.2])
+    assert info("slope_percent,speed\n-10,1\n20,2\n")["slope"] == [-0.1, 0.2]
+    assert info("x,y,z\n0,0,1\n5,0,1\n0,5,1\n5,5,1\n")["shape"] == [2, 2]
+    assert info("x,y,z\n0,0,1\n5,1,1\n70,5,1\n")["places"] == {"Point": 3}
+    assert "listed twice" in cli("info", saved(here, "class,cost\n1,2\n1,3\n"), status=2).err
 
 
 def test_class_and_slope_tables(here):

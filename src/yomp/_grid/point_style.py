@@ -2,9 +2,12 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from yomp._grid.georeference import Georeference, as_crs
 from yomp._grid.places import XY, LonLat, Place
 from yomp._runtime.errors import InputError
+from yomp._text.grid_references import Utm, parse_mgrs, parse_utm
 from yomp._text.points import Coordinate, parse_pair
 
 
@@ -26,8 +29,26 @@ class PointStyle(NamedTuple):
         return self.cells or (self.crs is None and self.georef.crs is None)
 
     def parse(self, text: str) -> Place:
+        if utm := parse_utm(text):
+            return self.utm(utm)
+        if lonlat := parse_mgrs(text):
+            return LonLat(*lonlat)
         first, second = parse_pair(text)
         return self.cell(first, second) if self.means_cells and not first.is_angle else self.point(first, second)
+
+    def utm(self, point: Utm) -> Place:
+        """Where the hemisphere is open, it is the one that puts the point on the raster."""
+        x, y, systems = point
+        if len(systems) > 1 and self.georef.is_on_earth:
+            cells = np.array([self.georef.cells_at(np.array([x, y]), crs) for crs in systems])
+            north, south = self.georef.window.holds(cells)
+            if north and south:
+                raise InputError(
+                    f"The UTM point {x:.10g} {y:.10g} could be in either hemisphere. "
+                    "Write north or south after the number of its zone."
+                )
+            return XY(x, y, systems[1 if south else 0])
+        return XY(x, y, systems[0])
 
     def cell(self, row: Coordinate, col: Coordinate) -> Place:
         if row.value % 1 or col.value % 1 or row.is_angle or col.is_angle:

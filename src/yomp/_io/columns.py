@@ -6,12 +6,12 @@ import difflib
 import functools
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from yomp._runtime.errors import InputError, warn
-from yomp._text.quantities import decimal_mark, parse_number, shorten, tidy
+from yomp._text.quantities import decimal_mark, parse_duration, parse_number, shorten, tidy
 
 Row = tuple[int, Sequence[Any]]
 UNCALCULATED = object()  # a workbook's cell whose formula was never worked out
@@ -27,7 +27,8 @@ class Layout:
     spellings: dict[str, tuple[str, ...]]
     enough: tuple[tuple[str, ...], ...]
     wanted: str
-    units: frozenset[str] = frozenset()  # words that may follow a spelling, as in visit_min
+    units: Mapping[str, Collection[str]]  # words that may follow a spelling, as in visit_min
+    optional: tuple[str, ...] = ()  # fields whose misspelling would go unnoticed without a warning
 
     def match(self, title: Any) -> tuple[str, int, str] | None:
         """A title's field, the rank of its spelling, and the unit that it names."""
@@ -36,14 +37,14 @@ class Layout:
         words = re.findall(r"[^\W_]+", bare)
         for split in range(len(words), 0, -1):
             name, suffix = "".join(words[:split]), "".join(words[split:]).removeprefix("in")
-            if split == len(words) or suffix in self.units:
-                for field, spellings in self.spellings.items():
-                    if name in spellings:
-                        return (field, spellings.index(name), suffix or "".join(re.findall(r"[^\W_]+", bracketed)))
+            for field, spellings in self.spellings.items():
+                if name in spellings and (split == len(words) or (suffix and suffix in self.units.get(field, ()))):
+                    return (field, spellings.index(name), suffix or "".join(re.findall(r"[^\W_]+", bracketed)))
         return None
 
     def fits(self, titles: Sequence[Any]) -> bool:
-        fields = {found[0] for title in titles if (found := self.match(title))}
+        worded = (title for title in titles if isinstance(title, str) and title.strip("0123456789.,+- "))
+        fields = {found[0] for title in worded if (found := self.match(title))}
         return any(fields.issuperset(needed) for needed in self.enough)
 
 
@@ -83,13 +84,13 @@ class Table:
         """The title of the column that each field is read from."""
         return {field: str(self._titles[index]).strip() for field, index in self._columns.items()}
 
-    @property
+    @functools.cached_property
     def unused_numbers(self) -> list[str]:
         """The titles of the columns that hold numbers or durations, and mean nothing to yomp."""
         return [
             str(self._titles[index]).strip()
             for index in self._unused
-            if any(index < len(cells) and str(cells[index]).strip()[:1].isdigit() for _, cells in self.rows[:50])
+            if any(index < len(cells) and _is_amount(cells[index]) for _, cells in self.rows[:50])
         ]
 
     @contextlib.contextmanager
@@ -161,13 +162,14 @@ class Table:
                 columns[field], units[field], ranks[field] = index, unit, rank
             elif rank == ranks[field]:
                 raise InputError(f"{self.name} has two columns for {field}. Remove or rename one.")
-            elif field not in ("name", "point"):
+            elif field not in ("name", "point", "zone"):
                 self._warn(f"column {self._titles[columns[field]]!r} is used for {field}, not {self._titles[index]!r}.")
-        absent = [field for field in layout.spellings if field not in columns and len(field) > 4]
+        absent = [field for field in layout.optional if field not in columns]
         self._unused = []
         for found, index in matches:
             title = str(self._titles[index] or "")[:100].casefold().strip()
-            close = difflib.get_close_matches(title, absent, 1, 0.75) or [field for field in absent if field in title]
+            named = [field for field in absent if re.search(rf"(?<![a-z]){field}s?(?![a-z])", title)]
+            close = difflib.get_close_matches(title, absent, 1, 0.75) or named
             if not found and close:
                 self._warn(f"column {self._titles[index]!r} is not used. If it holds the {close[0]}, name it so.")
             elif not found and title:
@@ -176,6 +178,16 @@ class Table:
 
     def _warn(self, message: str) -> None:
         warn(f"{self.name}: {message}")
+
+
+def _is_amount(value: Any) -> bool:
+    """Dates and addresses also start with a digit, and are none."""
+    if not isinstance(value, str):
+        return type(value) in (int, float, datetime.timedelta) and not _is_blank(value)
+    try:
+        return bool(re.fullmatch(r"\s*\d[\d.,]*\s*", value)) or parse_duration(value, ".") >= 0
+    except InputError:
+        return False
 
 
 def _is_blank(value: Any) -> bool:

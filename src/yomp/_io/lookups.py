@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from yomp._io.columns import Layout, Row, Table
-from yomp._io.tables import read_table
+from yomp._io.tables import NoHeaderError, read_table
 from yomp._runtime.errors import InputError
 from yomp._text.quantities import parse_number
 
@@ -30,13 +30,14 @@ _CLASSES = Layout(
     },
     (("class", "friction"), ("class", "speed")),
     "a class column, and a friction, resistance or speed column",
-    frozenset(_KMH_PER),
+    {"speed": _KMH_PER},
+    ("friction", "speed"),
 )
 _SLOPES = Layout(
     {"slope": ("slope", "gradient", "grade", "angle"), "speed": _SPEED},
     (("slope", "speed"),),
     "a slope column and a speed column",
-    frozenset({*_KMH_PER, *_DEGREES, *_PERCENT, *_RATIO}),
+    {"speed": _KMH_PER, "slope": _DEGREES | _PERCENT | _RATIO},
 )
 _STEEPEST_RATIO = 3
 
@@ -50,7 +51,10 @@ class _ClassLayout(Layout):
 
 def read_classes(path: Any) -> tuple[str, dict[float, float]]:
     """The layer that a class table stands for, "friction" or "speed", and each class's value."""
-    table = read_table(path, _ClassLayout(**vars(_CLASSES)))
+    return _classes(read_table(path, _ClassLayout(**vars(_CLASSES))))
+
+
+def _classes(table: Table) -> tuple[str, dict[float, float]]:
     if "friction" in table and "speed" in table:
         raise InputError(f"{table.name} has both a friction and a speed column. Remove or rename one.")
     role = "speed" if "speed" in table else "friction"
@@ -59,7 +63,19 @@ def read_classes(path: Any) -> tuple[str, dict[float, float]]:
 
 def read_slope_table(path: Any) -> dict[float, float]:
     """Speed in km/h by slope as rise / run."""
-    table = read_table(path, _SLOPES)
+    return _slopes(read_table(path, _SLOPES))
+
+
+def describe_lookup(path: Any) -> tuple[dict[str, str], dict[float, float]]:
+    """For a table of either kind, the title of each column that would be used, and what would be read."""
+    try:
+        table = read_table(path, _SLOPES)
+    except NoHeaderError:
+        table = read_table(path, _ClassLayout(**vars(_CLASSES)))
+    return table.titles, _slopes(table) if "slope" in table else _classes(table)[1]
+
+
+def _slopes(table: Table) -> dict[float, float]:
     return _mapping(table, [_slope(table, row) for row in table.rows], "speed")
 
 

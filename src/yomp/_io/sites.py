@@ -1,31 +1,25 @@
 """Sites and sources, from tables and vector files."""
 
-import dataclasses
-from collections.abc import Iterator
+import contextlib
+import math
+import re
 from typing import Any
 
-from yomp._grid.places import XY, Place
+import numpy as np
+
+from yomp._grid.places import XY
 from yomp._grid.point_style import PointStyle
 from yomp._grid.shapes import Shape
 from yomp._io.columns import Layout, Row, Table
 from yomp._io.files import split_layer
+from yomp._io.positions import ENOUGH, POSITION_UNITS, POSITIONS, places_of
 from yomp._io.reading import read
 from yomp._io.tables import TABLE_SUFFIXES, read_table
 from yomp._io.vectors import is_vector_file, read_vectors
 from yomp._questions.sources import Site
 from yomp._runtime.errors import InputError, warn
-from yomp._text.points import Coordinate, parse_coordinate
-from yomp._text.quantities import SECONDS, SUSPICIOUSLY_BRIEF, TIME_UNITS, as_amount, counted
+from yomp._text.quantities import SECONDS, TIME_UNITS, as_amount, counted
 
-_PLACES = {
-    "lon": ("lon", "longitude", "lng", "long", "decimallongitude", "경도"),
-    "lat": ("lat", "latitude", "decimallatitude", "위도"),
-    "x": ("x", "easting", "east", "xcoord", "xcoordinate", "pointx"),
-    "y": ("y", "northing", "north", "ycoord", "ycoordinate", "pointy"),
-    "row": ("row",),
-    "col": ("col", "column"),
-    "point": ("point", "coordinates", "coords", "lonlat", "wkt", "geometry", "position", "location"),
-}
 _NAME = {"name": ("name", "sitename", "site", "title", "label", "place", "waypoint", "control", "이름", "id")}
 _OF_SITES = {
     "prize": ("prize", "score", "weight", "points", "reward", "value", "worth", "점수"),
@@ -44,8 +38,10 @@ _OF_SITES = {
     "required": ("required", "mandatory", "must", "mustvisit", "compulsory"),
 }
 _OF_SOURCES = {"start_cost": ("startcost", "starttime", "delay", "initialcost")}
-_PAIRS = (("lon", "lat"), ("x", "y"), ("lon", "y"), ("x", "lat"))
-_UNITS = frozenset({*TIME_UNITS, "deg", "degrees", "dd", "wgs84"})
+_UNITS = POSITION_UNITS | dict.fromkeys(("visit", "refill", "start_cost"), frozenset(TIME_UNITS))
+_TOTAL = re.compile(
+    r"\s*((grand |sub-? ?)?total(s|e|es)?|sum|summe|somme|suma|gesamt(summe|ergebnis)?|ergebnis|합계|총계)[\s:]*", re.I
+)
 
 
 def read_sites(path: Any, style: PointStyle, unit: str, visit: float) -> list[Site]:
@@ -90,90 +86,93 @@ def read_sources(path: Any, style: PointStyle, unit: str) -> tuple[Any, list[flo
     costs, sources = _amounts(table, "start_cost", unit, 0.0), []
     for row, place in entries:
         name = table.text(row, "name")
-        sources.append(dataclasses.replace(place, name=name) if isinstance(place, Shape) else Site(place, name=name))
+        sources.append(Shape(place.geometry, place.crs, name) if isinstance(place, Shape) else Site(place, name=name))
     return sources, [costs[row[0]] for row, _ in entries]
 
 
 def describe_places(path: Any, style: PointStyle) -> tuple[dict[str, str], list[str]]:
     """The title of each column that would be used, and the kind of each place."""
     table, entries = _read(path, style, _OF_SITES | _OF_SOURCES, points_only=False)
-    is_table = table.counts != "feature"
-    titles = {field: title for field, title in table.titles.items() if is_table or field not in _PLACES}
-    return titles, [place.geometry.geom_type if isinstance(place, Shape) else "Point" for _, place in entries]
+    return table.titles, [place.geometry.geom_type if isinstance(place, Shape) else "Point" for _, place in entries]
 
 
 def _read(
     path: Any, style: PointStyle, fields: dict[str, Any], *, points_only: bool
 ) -> tuple[Table, list[tuple[Row, Any]]]:
-    spellings = _PLACES | _NAME | fields
-    if not is_vector_file(path):
-        enough = (*_PAIRS, ("row", "col"), ("point",))
-        table = read_table(path, Layout(spellings, enough, "lon and lat, x and y, or row and col", _UNITS))
-        return table, list(zip(table.rows, _places(table, style), strict=True))
-    vectors = read_vectors(path, style, points_only=points_only)
-    table = Table(
-        vectors.name, "feature", vectors.titles, enumerate(vectors.records, 1), Layout(spellings, (), "", _UNITS)
-    )
-    entries: list[tuple[Row, Any]] = []
-    for row, shape in zip(table.rows, vectors.shapes, strict=True):
-        kind = shape.geometry.geom_type
-        if kind == "Point" or (kind == "MultiPoint" and points_only):
-            with table.blaming(row):
-                entries += [
-                    (row, XY(point.x, point.y, shape.crs))
-                    for point in getattr(shape.geometry, "geoms", [shape.geometry])
-                ]
-        else:
-            entries.append((row, shape))
-    return table, entries
+    wanted = "lon and lat, x and y, or row and col"
+    layout = Layout(POSITIONS | _NAME | fields, ENOUGH, wanted, _UNITS, tuple(fields))
+    if is_vector_file(path):
+        return _from_vectors(path, style, layout, points_only)
+    table = read_table(path, layout)
+    _drop_totals(table)
+    return table, list(zip(table.rows, places_of(table, style), strict=True))
 
 
-def _places(table: Table, style: PointStyle) -> Iterator[Place]:
-    pairs = [pair for pair in _PAIRS if pair[0] in table and pair[1] in table]
-    has_cells = "row" in table and "col" in table
-    if has_cells and (style.means_cells or not pairs):
-        for row in table.rows:
-            numbers = [Coordinate(table.number(row, field)) for field in ("row", "col")]
-            with table.blaming(row):
-                yield style._replace(cells=True).cell(*numbers)
-    elif not pairs:
-        for row in table.rows:
-            with table.blaming(row, "point"):
-                yield style.parse(str(table.needed(row, "point")))
-    else:
-        pair = ("x", "y") if style.crs is not None and ("x", "y") in pairs else pairs[0]
-        if style.cells or (
-            style.crs is None and style.georef.crs is None and (pair != ("x", "y") or not style.georef.placed)
-        ):
-            remedy = "Title the columns row and col" + (
-                "." if style.cells else ", or give the raster a CRS with --crs."
-            )
-            raise InputError(f"{table.name} has {pair[0]} and {pair[1]} columns, but places here are cells. {remedy}")
-        for row in table.rows:
-            x, y = (
-                _coordinate(table, row, field, axis, style) for field, axis in zip(pair, ("lon", "lat"), strict=True)
-            )
-            with table.blaming(row):
-                yield style.point(x, y)
+def _from_vectors(path: Any, style: PointStyle, layout: Layout, points_only: bool) -> tuple[Table, list[Any]]:
+    import shapely
+
+    vectors = read_vectors(path, style, points_only=points_only, fields=True)
+    columns = {
+        title: column
+        for title, column in vectors.columns.items()
+        if not ((found := layout.match(title)) and found[0] in POSITIONS)  # the geometry says where
+    }
+    records = zip(*columns.values(), strict=True) if columns else [()] * len(vectors.shapes)
+    table = Table(vectors.name, "feature", list(columns), enumerate(records, 1), layout)
+    table.unused_numbers = [title for title in table.unused_numbers if title not in vectors.extensions]
+
+    geometries = np.array([shape.geometry for shape in vectors.shapes], object)
+    kinds = shapely.get_type_id(geometries)
+    is_point = (kinds == shapely.GeometryType.POINT) | ((kinds == shapely.GeometryType.MULTIPOINT) & points_only)
+    geometries[~is_point] = None
+    points, owners = shapely.get_coordinates(geometries, return_index=True)
+    if len(lost := owners[~np.isfinite(points).all(axis=1)]):
+        raise InputError(f"{table.name}, feature {lost[0] + 1}: its coordinates are not finite. Correct or remove it.")
+    places: list[list[Any]] = [[] if point else [shape] for shape, point in zip(vectors.shapes, is_point, strict=True)]
+    for owner, (x, y) in zip(owners.tolist(), points.tolist(), strict=True):
+        places[owner].append(XY(x, y, vectors.shapes[owner].crs))
+    return table, [(row, place) for row, found in zip(table.rows, places, strict=True) for place in found]
 
 
-def _coordinate(table: Table, row: Row, field: str, axis: str, style: PointStyle) -> Coordinate:
-    if not isinstance(text := table.cell(row, field), str):
-        coordinate = Coordinate(table.number(row, field))
-    else:
-        # Degrees never run to thousands, so any mark in them is decimal.
-        in_degrees = style.crs is None and style.georef.crs is not None
-        with table.blaming(row, field):
-            coordinate = parse_coordinate(text, ("," if "," in text else ".") if in_degrees else table.decimal(field))
-            if coordinate.axis not in ("", axis):
-                raise InputError(f"{text!r} is not a {axis} value. Swap the titles of the two columns.")
-    if table.units[field] in ("w", "degw", "degs", "west", "south") and not coordinate.axis and coordinate.value > 0:
-        return coordinate._replace(value=-coordinate.value)
-    return coordinate
+def _drop_totals(table: Table) -> None:
+    """A row of totals has no position. If it seems to have one, it could also be a site of that name."""
+    kept: list[Row] = []
+    for row in table.rows:
+        is_labelled = any(isinstance(cell, str) and _TOTAL.fullmatch(cell) for cell in row[1])
+        if is_labelled and kept and not any(_is_position(table.text(row, field)) for field in POSITIONS):
+            warn(f"{table.name}: {table.counts} {row[0]} holds totals, and is left out.")
+            continue
+        is_nameless_end = row is table.rows[-1] and len(kept) > 2 and table.cell(row, "name") is None
+        if (is_labelled and len(kept) > 1) or is_nameless_end:
+            summed = _summed(table, row, kept)
+            if summed if is_labelled else "prize" in summed and len(summed & POSITIONS.keys()) > 1:
+                raise InputError(
+                    f"{table.name}, {table.counts} {row[0]}: this looks like a row of totals. "
+                    "Remove it or, if it is a site, give it another name."
+                )
+        kept.append(row)
+    table.rows = kept
+
+
+def _is_position(text: str | None) -> bool:
+    return any(map(str.isdigit, text or ""))
+
+
+def _summed(table: Table, row: Row, above: list[Row]) -> set[str]:
+    """The fields in which a row holds the sum of those above it."""
+    fields = set()
+    for field in table.titles.keys() - {"name"}:
+        with contextlib.suppress(InputError):
+            total = sum(table.number(other, field) for other in above if table.cell(other, field) is not None)
+            if total and math.isclose(table.number(row, field), total, rel_tol=1e-4):
+                fields.add(field)
+    return fields
 
 
 def _amounts(table: Table, field: str, unit: str, default: float) -> dict[int, float]:
     """Each row's cost. A bare number is in the unit that the title names, or else the model's."""
+    if field not in table:
+        return {row[0]: default for row in table.rows}
     stated, amounts, bare = table.units.get(field, ""), {}, []
     if stated and stated not in TIME_UNITS and unit == SECONDS:
         raise InputError(f"{table.name}: the unit {stated!r} of {field} is not known. Use s, min or h.")
@@ -188,6 +187,9 @@ def _amounts(table: Table, field: str, unit: str, default: float) -> dict[int, f
             if TIME_UNITS.get(stated, 3600) < 3600 and isinstance(value, str) and value.count(":") == 1:
                 raise InputError(f"{value!r} could be hours and minutes, or minutes and seconds. Write it like 10min.")
             amounts[row[0]] = default if value is None else as_amount(value, unit, field, table.decimal(field))
-    if unit == SECONDS and not stated and 0 < max(bare, default=0) <= SUSPICIOUSLY_BRIEF:
-        warn(f"{table.name}: {field} is read as seconds. For minutes, write 10min, or title the column {field}_min.")
+    if unit == SECONDS and not stated and any(bare):
+        warn(
+            f"{table.name}: {field} has no unit, and is read as seconds. "
+            f"Title the column {field}_min or {field}_s, or write its values like 10min."
+        )
     return amounts

@@ -4,6 +4,7 @@ import csv
 import datetime
 import io
 import itertools
+import re
 import warnings
 import zipfile
 from collections.abc import Iterator
@@ -13,12 +14,14 @@ from typing import Any
 from yomp._io.columns import UNCALCULATED, Layout, Row, Table
 from yomp._io.files import check_size, existing, read_start, read_text, split_layer
 from yomp._runtime.errors import InputError, warn
-from yomp._text.quantities import shorten
+from yomp._text.quantities import TIME_UNITS, shorten
 
 TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".tab", ".dat", ".xlsx", ".xlsm", ".xls", ".ods", ""}
 MAX_TABLE_BYTES = 256 << 20
 _MOST_TITLE_ROWS = 100
 _DELIMITERS = ",;\t| "
+_FORMAT_LABEL = re.compile(r'"([^"]*)"|\\(.)|(°)|[_*].|\[[^]]*]')  # what a number format shows, pads with or tests
+_UNIT_LABELS = {"%", "°", "°n", "°s", "°e", "°w", *TIME_UNITS} - {"m"}  # m is as likely to be metres
 
 
 class NoHeaderError(InputError):
@@ -115,9 +118,17 @@ def _cell_value(cell: Any, formula: Any) -> Any:
         return UNCALCULATED
     if isinstance(value, datetime.time):
         return datetime.timedelta(hours=value.hour, minutes=value.minute, seconds=value.second)
-    if isinstance(value, int | float) and "%" in (cell.number_format or ""):
-        return f"{value * 100:.12f}%"  # as it is shown
+    if type(value) in (int, float) and (form := cell.number_format or "General") != "General":
+        return _as_shown(value, form)
     return value
+
+
+def _as_shown(value: float, form: str) -> Any:
+    """A number with the unit that its format shows. A bare % scales it, and a quoted one does not."""
+    if "%" in _FORMAT_LABEL.sub("", form):
+        return f"{value * 100:.12f}%"
+    label = "".join(map("".join, _FORMAT_LABEL.findall(form.partition(";")[0]))).replace(" ", "")
+    return f"{value:.12f}{label}" if label.lower() in _UNIT_LABELS else value
 
 
 def _no_header(name: str, layout: Layout, first_line: str) -> InputError:

@@ -1,4 +1,4 @@
-"""Grids in text: plain tables of numbers, ESRI ASCII grids and Moving AI maps."""
+"""Grids in text: plain tables of numbers, XYZ lists, ESRI ASCII grids and Moving AI maps."""
 
 import math
 import re
@@ -10,13 +10,14 @@ import numpy as np
 from affine import Affine
 from numpy.typing import NDArray
 
-from yomp._grid.georeference import as_crs
+from yomp._io import xyz_lists
 from yomp._io.files import read_text
 from yomp._io.stored import Stored
+from yomp._io.text_side_files import described_beside
 from yomp._runtime.errors import InputError
 from yomp._text.quantities import counted, decimal_mark, parse_number, shorten, tidy
 
-Lines = list[tuple[int, str]]  # numbered from 1, without the blank ones
+Lines = list[tuple[int, str]]  # numbered from 1
 _NO_DATA_WORDS = {"nan", "na", "n/a", "#n/a", "null", "x", "*"}
 _ESRI_KEYS = {
     "ncols",
@@ -30,38 +31,71 @@ _ESRI_KEYS = {
     "dy",
     "nodata_value",
 }
+_ESRI_NODATA = -9999.0  # where the header names none
+_FILLER = ",; \t"
+_UNBROKEN_THOUSANDS = re.compile(r"(?<=\d)[\u00a0\u2009\u202f](?=\d{3}(?!\d))")
+_QUOTED_COMMAS = re.compile(r'"[-+]?(?:[\d. ]*,\d+|\d{1,3}(?:,\d{3})+(?:\.\d*)?)"')
+_SPACED_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(?: \d{3})+(?:[.,]\d*)?")
 _MAP_FRICTION = dict.fromkeys(".GS", 1.0) | dict.fromkeys("@OTW", math.inf)
 
 
 def open_text(path: Path) -> Stored:
-    text = read_text(path, 12)
-    lines = [(number, tidied) for number, line in enumerate(text.split("\n"), 1) if (tidied := _tidy_line(line))]
+    every_line = list(enumerate(map(_tidy_line, read_text(path, 12).split("\n")), 1))
+    lines = [(number, line.strip()) for number, line in every_line if _is_filled(line)]
     if not lines:
         raise InputError(f"{path.name} holds no numbers. Save it again.")
     first = lines[0][1].lower().split()[0]
     try:
-        if first in ("ncols", "nrows"):
+        if first in _ESRI_KEYS:
             values, details = _esri(lines, path)
         elif first == "type":
             values, details = _moving_ai(lines), {"kind": "Moving AI map"}
+        elif first.startswith("["):  # pasted from Python or JSON
+            rows = [(number, row) for number, line in lines for part in line.split("]") if (row := part.strip("[, "))]
+            values, details = _table(rows), {"kind": "text table"}
         else:
-            values, details = _plain(lines), {"kind": "text table"}
+            values, details = _plain(every_line[: lines[-1][0]], path)
     except InputError as error:
-        raise InputError(f"{path.name}, {error}") from None
+        raise InputError(f"{path.name}{',' if str(error).startswith('line') else ':'} {error}") from None
     shape = values.shape[0], values.shape[1]
     return Stored(path.name, (path.absolute(),), shape, lambda window: values[window.slices], in_memory=True, **details)
 
 
 def _tidy_line(line: str) -> str:
-    return tidy(line) if line.strip(",; \t") else ""
+    """Tabs at either end stay, since they mark empty cells."""
+    if line.isascii():
+        return line
+    if re.search(r"\d[ \t;]+[-+\d]", line):  # values are split by something else
+        line = _UNBROKEN_THOUSANDS.sub("", line)
+    return tidy(f"|{line}|")[1:-1]
 
 
-def _plain(lines: Lines) -> NDArray[np.float64]:
-    if lines[0][1].startswith("["):  # pasted from Python or JSON
-        lines = [(number, row) for number, line in lines for part in line.split("]") if (row := part.strip("[, "))]
-    lines = [(number, line) for number, line in lines if not line.startswith(("# ", "sep="))]
+def _is_filled(line: str) -> bool:
+    return bool(line.strip(_FILLER).strip())
+
+
+def _plain(lines: Lines, path: Path) -> tuple[NDArray[np.float64], dict[str, Any]]:
+    lines = [(number, line) for number, line in lines if not line.lstrip().startswith(("# ", "sep="))]
+    filled = [(number, line) for number, line in lines if _is_filled(line)]
+    order = xyz_lists.xyz_order(filled[0][1]) if filled else None
+    table = _table(filled[1:] if order else lines)
+    if order and table.shape[1] == 3:
+        table = table[:, order]
+    if placed := xyz_lists.as_grid(table, titled=bool(order)):
+        return placed[0], {"kind": "XYZ list", "transform": placed[1]} | described_beside(path)
+    return table, {"kind": "text table"}
+
+
+def _table(lines: Lines) -> NDArray[np.float64]:
+    filled = [line for _, line in lines if _is_filled(line)]
+    unquoted = [_QUOTED_COMMAS.sub("0", line) for line in filled]
+    separator = _separator(unquoted)
+    if separator == "," and unquoted != filled:
+        separator = ";"
+        lines = [(number, re.sub(r'("[^"]*")|,', lambda found: found[1] or ";", line)) for number, line in lines]
+    lines = [(number, line) for number, line in lines if _is_filled(line) or (separator and separator in line)]
     rows = []
-    for number, values in _rows(lines):
+    for number, values in _rows(lines, separator):
         rows.append(values)
         if len(values) != len(rows[0]):
             raise InputError(
@@ -73,36 +107,38 @@ def _plain(lines: Lines) -> NDArray[np.float64]:
     return np.stack(rows)
 
 
-def _rows(lines: Lines, *, spaced: bool = False) -> Iterator[tuple[int, NDArray[np.float64]]]:
-    """Values are split at semicolons, else at white space, else at commas. In the first two, commas are decimal."""
-    separator = None
-    if any(";" in line for _, line in lines):
-        separator = ";"
-    elif not spaced and any("," in line for _, line in lines):
-        separator = None if any(re.search(r"[^,\s]\s+[^,\s]", line) for _, line in lines) else ","
-        if separator and any('"' in line and re.search(r'"[-+\d.]*,\d+"', line) for _, line in lines):
-            lines = [
-                (number, re.sub(r'"[^"]*"|,', lambda found: ";" if found[0] == "," else found[0], line))
-                for number, line in lines
-            ]
-            separator = ";"
+def _separator(lines: list[str]) -> str | None:
+    """None stands for any run of white space. Commas that do not split are part of a number."""
+    if any(";" in line for line in lines):
+        return ";"
+    if any("," in line for line in lines) and not any(re.search(r"[^,\s]\s+[^,\s]", line) for line in lines):
+        return ","
+    if not any("\t" in line.strip() for line in lines):
+        return None
+    # Spaces within the cells either group thousands, or show that tabs are mere padding.
+    cells = (cell.strip(' "') for line in lines if " " in line for cell in line.split("\t"))
+    spaced = all(_SPACED_THOUSANDS.fullmatch(cell) for cell in cells if " " in cell)
+    return "\t" if spaced and all("\t" in line or " " not in line.strip() for line in lines) else None
+
+
+def _rows(lines: Lines, separator: str | None) -> Iterator[tuple[int, NDArray[np.float64]]]:
     decimal: str | None = "."
     if separator != "," and any("," in line for _, line in lines):
         decimal = decimal_mark(word for _, line in lines for word in line.replace('"', "").split(separator))
     for number, line in lines:
-        words = line.replace('"', "").rstrip(",; \t").split(separator)
+        words = line.replace('"', "").rstrip(_FILLER).split(separator)
         try:
             if "_" in line or (decimal == "," and "." in line):
                 raise ValueError
-            yield (
-                number,
-                np.array([word.replace(",", ".") for word in words] if decimal == "," else words, np.float64),
-            )
+            values = np.array([word.replace(",", ".") for word in words] if decimal == "," else words, np.float64)
         except ValueError:
-            yield number, np.array([_value(word, decimal, number) for word in words])
+            values = np.array([_value(word, decimal, number) for word in words])
+        yield number, values
 
 
 def _value(word: str, decimal: str | None, line: int) -> float:
+    if not word.strip():
+        raise InputError(f"line {line}: a cell is empty. Write a number in it, or nan for no data.")
     if word.strip().lower() in _NO_DATA_WORDS:
         return math.nan
     try:
@@ -110,7 +146,7 @@ def _value(word: str, decimal: str | None, line: int) -> float:
     except InputError as error:
         raise InputError(
             f"line {line}: {error} A text grid has only numbers, and nan for no data: remove any title or header. "
-            "A list of x, y, z points needs the extension .xyz."
+            "An XYZ list may have the header x y z."
         ) from None
 
 
@@ -133,7 +169,8 @@ def _esri(lines: Lines, path: Path) -> tuple[NDArray[np.float64], dict[str, Any]
     rows, cols = map(int, sizes)
 
     # The format lets a row run over several lines; where it does not, each line can be checked.
-    parsed, count = list(_rows(lines[start:], spaced=True)), 0
+    separator = ";" if any(";" in line for _, line in lines[start:]) else None
+    parsed, count = list(_rows(lines[start:], separator)), 0
     one_row_a_line = len(parsed) == rows or (len(parsed) > 0 and len(parsed[0][1]) == cols)
     for number, values in parsed:
         count += len(values)
@@ -149,25 +186,8 @@ def _esri(lines: Lines, path: Path) -> tuple[NDArray[np.float64], dict[str, Any]
             "It was cut off: copy or export it again."
         )
     transform = Affine(width, 0, west, 0, -height, south + rows * height)
-    details = {"kind": "ESRI ASCII grid", "transform": transform, "nodata": header.get("nodata_value")}
-    return np.concatenate([values for _, values in parsed]).reshape(rows, cols), details | _projection(path)
-
-
-def _projection(path: Path) -> dict[str, Any]:
-    for file in (path.with_suffix(".prj"), path.with_suffix(".PRJ")):
-        if file.is_file():
-            text = read_text(file, 1)
-            try:
-                return {"crs": as_crs(text.strip())}
-            except InputError:
-                import rasterio
-
-                try:  # GDAL also knows ArcInfo's older form
-                    with rasterio.open(path) as dataset:
-                        return {"crs": as_crs(dataset.crs.to_wkt())}
-                except Exception:
-                    raise InputError(f"its {file.name} names no known CRS. Remove it, and give --crs.") from None
-    return {}
+    details = {"kind": "ESRI ASCII grid", "transform": transform, "nodata": header.get("nodata_value", _ESRI_NODATA)}
+    return np.concatenate([values for _, values in parsed]).reshape(rows, cols), details | described_beside(path)
 
 
 def _moving_ai(lines: Lines) -> NDArray[np.float64]:

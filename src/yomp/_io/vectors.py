@@ -1,17 +1,24 @@
-"""Read vector files: GPX by gpxpy, and all else by GDAL."""
+"""Read vector files. GDAL decodes all but GPX."""
 
+import datetime
+import html
+import itertools
 import re
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from yomp._grid.georeference import WGS84, as_crs
 from yomp._grid.point_style import PointStyle
 from yomp._grid.shapes import Shape
 from yomp._io.files import existing, read_text, split_layer
 from yomp._io.tables import MAX_TABLE_BYTES
-from yomp._runtime.errors import InputError
+from yomp._runtime.errors import InputError, warn
+from yomp._text.quantities import counted
 
 VECTOR_SUFFIXES = {
     ".geojson",
@@ -27,14 +34,27 @@ VECTOR_SUFFIXES = {
     ".zip",
     ".gdb",
 }
+# What formats and GIS programs add of their own accord. It survives conversion, so it may turn up in any format.
+_OWN_FIELDS = {
+    *("timestamp", "begin", "end", "altitudemode", "tessellate", "extrude", "visibility", "draworder", "icon"),
+    *("fid", "ogc_fid", "objectid", "orig_fid", "shape_leng", "shape_length", "shape_area"),
+    *("gml_id", "lowercorner", "uppercorner"),
+    *("ele", "magvar", "geoidheight", "sat", "hdop", "vdop", "pdop", "route_fid", "route_point_id"),
+    *("marker-size", "marker-symbol", "stroke-width", "stroke-opacity", "fill-opacity", "icon-scale", "icon-opacity"),
+}
+_NOTE = re.compile(r"(\w+) *= *([^;\n]+?)(?=,? +\w+ *=|;|\n|$)")
+_MARKUP = re.compile(r"<[^<>]*>|(?:https?://|www\.)\S+")
+_LONGEST_NOTE = 2000
+
+Columns = dict[str, list[Any]]
 
 
 @dataclass(frozen=True)
 class Vectors:
     name: str
     shapes: list[Shape]
-    titles: list[str]
-    records: list[list[Any]]
+    columns: Columns
+    extensions: frozenset[str] = frozenset()  # titles that any program may have added for itself
 
 
 def is_vector_file(path: Any) -> bool:
@@ -49,10 +69,14 @@ def is_vector_file(path: Any) -> bool:
     return file.suffix.lower() in VECTOR_SUFFIXES
 
 
-def read_vectors(path: Any, style: PointStyle, *, points_only: bool = False) -> Vectors:
+def read_vectors(path: Any, style: PointStyle, *, points_only: bool = False, fields: bool = False) -> Vectors:
+    """Attributes are read only if `fields` is set."""
     given, layer = split_layer(path)
     file = existing(given)
-    vectors = _from_gpx(file, points_only) if file.suffix.lower() == ".gpx" else _from_gdal(file, layer, style)
+    if file.suffix.lower() == ".gpx":
+        vectors = _from_gpx(file, layer, points_only)
+    else:
+        vectors = _from_gdal(file, layer, style, points_only, fields)
     if not vectors.shapes:
         raise InputError(
             f"{file.name} holds no {'points' if points_only else 'features'}. Check that it is the right file."
@@ -60,69 +84,144 @@ def read_vectors(path: Any, style: PointStyle, *, points_only: bool = False) -> 
     return vectors
 
 
-def _from_gdal(file: Path, layer: str | None, style: PointStyle) -> Vectors:
-    import pyogrio
+def _from_gdal(file: Path, layer: str | None, style: PointStyle, points_only: bool, fields: bool) -> Vectors:
     import shapely
 
+    crs: Any
     is_geojson = file.suffix.lower() in (".geojson", ".json")
     text = read_text(file, 10, MAX_TABLE_BYTES) if is_geojson else ""
-    source: Any = text.encode() if is_geojson else file
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            listed = enumerate(pyogrio.list_layers(source))
-            numbers = {name: number for number, (name, kind) in listed if kind is not None}
-            layers = list(numbers)
-            if (layer is None and len(layers) > 1) or (layer is not None and layer not in layers):
-                raise InputError(
-                    f"{file.name} has the layers {', '.join(layers)}. Choose one, as in {file.name}#{layers[0]}"
-                )
-            meta, _, binaries, columns = pyogrio.raw.read(source, layer=numbers[layer or layers[0]], force_2d=True)
-            geometries = shapely.from_wkb(binaries, on_invalid="fix")
+        with warnings.catch_warnings(record=True, action="always") as said:
+            if file.suffix.lower() in (".kml", ".kmz"):
+                crs, (geometries, columns) = WGS84, _placemarks(file, layer)
+            else:
+                crs, geometries, columns = _only_layer(file, text.encode() or file, layer, fields)
     except InputError:
         raise
     except Exception as error:  # GDAL's errors reach Python under many types
+        if ".shx" in str(error):
+            raise _incomplete(file, ".shx") from None
         raise InputError(f"{file.name} cannot be read as a vector file ({error}). Export it again.") from None
+    if fields and (cut := [str(entry.message) for entry in said if "parsed incompletely" in str(entry.message)]):
+        warn(f"{file.name}: {cut[0]} Correct the value, or the type of its field.")
 
-    crs, georef = meta["crs"], style.georef
+    georef = style.georef
     # GDAL takes all GeoJSON for WGS 84, but that written for a grid with no CRS is in the grid's coordinates.
     if crs is None or (is_geojson and '"crs"' not in text and (style.crs is not None or georef.crs is None)):
         if crs is None and style.crs is None and georef.crs is not None:
-            raise InputError(f"{file.name} has no CRS. Name it with --points-crs, or use native for the raster's own.")
+            cause = ", as its .prj is missing" if file.suffix.lower() == ".shp" else ""
+            raise InputError(
+                f"{file.name} has no CRS{cause}. Name it with --points-crs, or use native for the raster's own."
+            )
         crs = None if isinstance(style.crs, str) else style.crs
     elif georef.crs is None:
         raise InputError(f"{file.name} has a CRS, but {georef.name} has none to line it up by. Name it with --crs.")
-    for number, geometry in enumerate(geometries, 1):
-        if geometry is None or geometry.is_empty:
-            raise InputError(f"{file.name}, feature {number}: it has no geometry. Give it one, or remove it.")
+    if len(lacking := np.flatnonzero(shapely.is_missing(geometries) | shapely.is_empty(geometries))):
+        raise InputError(f"{file.name}, feature {lacking[0] + 1}: it has no geometry. Give it one, or remove it.")
+    if points_only and file.suffix.lower() in (".kml", ".kmz"):  # a drawn map has paths among its pins
+        is_point = shapely.get_dimensions(geometries) == 0
+        if is_point.any() and not is_point.all():
+            warn(f"{file.name}: only points are read, and not {counted(int((~is_point).sum()), 'other shape')}.")
+            geometries, columns = _chosen(geometries, columns, is_point)
     crs = None if crs is None else as_crs(crs)
-    records = [list(record) for record in zip(*(column.tolist() for column in columns), strict=True)]
-    shapes = [Shape(geometry, crs) for geometry in geometries]
-    return Vectors(file.name, shapes, list(meta["fields"]), records or [[] for _ in shapes])
+    columns = {title: column for title, column in columns.items() if title.lower() not in _OWN_FIELDS}
+    return Vectors(file.name, [Shape(geometry, crs) for geometry in geometries], columns)
 
 
-def _from_gpx(file: Path, points_only: bool) -> Vectors:
-    """Waypoints, and unless `points_only`, tracks and routes. Attributes are extensions, or `prize=5` in a note."""
-    import gpxpy
+def _only_layer(file: Path, source: Any, layer: str | None, fields: bool) -> tuple[Any, NDArray[Any], Columns]:
+    import pyogrio
+
+    options: dict[str, Any] = {} if fields else {"columns": []}
+    if isinstance(source, bytes):
+        options["DATE_AS_STRING"] = "YES"  # else 01:30 becomes a time of day
+    # Listing the one layer of GeoJSON would parse it all a second time.
+    numbers = [0] if isinstance(source, bytes) and layer is None and b'"Topology"' not in source else None
+    [number] = numbers or _layer_numbers(file, source, layer, several=False)
+    crs, geometries, columns = _layer(source, number, **options)
+    if fields and not columns and pyogrio.read_info(source, layer=number)["driver"] == "ESRI Shapefile":
+        raise _incomplete(file, ".dbf")
+    return crs, geometries, columns
+
+
+def _layer_numbers(file: Path, source: Any, layer: str | None, *, several: bool) -> list[int]:
+    import pyogrio
+
+    layers = {name: number for number, (name, kind) in enumerate(pyogrio.list_layers(source)) if kind is not None}
+    if not layers:
+        raise InputError(f"{file.name} holds no features. Check that it is the right file.")
+    if layer not in layers and (layer is not None or (len(layers) > 1 and not several)):
+        raise InputError(
+            f"{file.name} has the layers {', '.join(layers)}. Choose one, as in {file.name}#{next(iter(layers))}"
+        )
+    return [number for name, number in layers.items() if layer in (None, name)]
+
+
+def _layer(source: Any, number: int, **options: Any) -> tuple[Any, NDArray[Any], Columns]:
+    import pyogrio
     import shapely
 
-    text = re.sub(r"^\s*<\?xml[^>]*>", "", read_text(file, 30, MAX_TABLE_BYTES))
-    try:
-        gpx = gpxpy.parse(text)
-    except Exception as error:  # from the XML parser as well as from gpxpy
-        raise InputError(f"{file.name} cannot be read as GPX ({error}). Export it again.") from None
-    shapes, attributes = [], []
-    for point in gpx.waypoints:
-        notes = re.findall(
-            r"(\w+) *= *([^;\n]+?)(?=,? +\w+ *=|;|\n|$)", f"{point.description or ''}\n{point.comment or ''}"[:2000]
-        )
-        extras = {part.tag.rpartition("}")[2]: part.text for extension in point.extensions for part in extension.iter()}
-        shapes.append(Shape(shapely.Point(point.longitude, point.latitude), WGS84))
-        attributes.append({key.lower(): value for key, value in (*notes, *extras.items(), ("name", point.name))})
-    lines: list[tuple[Any, Any]] = [(track.name, part.points) for track in gpx.tracks for part in track.segments]
-    for name, points in [] if points_only else lines + [(route.name, route.points) for route in gpx.routes]:
-        if len(points) > 1:
-            shapes.append(Shape(shapely.LineString([(point.longitude, point.latitude) for point in points]), WGS84))
-            attributes.append({"name": name})
-    titles = sorted({key for entry in attributes for key in entry})
-    return Vectors(file.name, shapes, titles, [[entry.get(title) for title in titles] for entry in attributes])
+    meta, _, binaries, arrays = pyogrio.raw.read(source, layer=number, force_2d=True, **options)
+    columns = {title: list(map(_as_cell, array.tolist())) for title, array in zip(meta["fields"], arrays, strict=True)}
+    return meta["crs"], shapely.from_wkb(binaries, on_invalid="fix"), columns
+
+
+def _as_cell(value: Any) -> Any:
+    return value.isoformat() if isinstance(value, datetime.time) else value
+
+
+def _incomplete(file: Path, suffix: str) -> InputError:
+    return InputError(
+        f"{file.name} lacks its {suffix} file. A Shapefile is several files: keep .shp, .shx, .dbf and .prj together."
+    )
+
+
+def _placemarks(file: Path, folder: str | None) -> tuple[NDArray[Any], Columns]:
+    """Those of every folder, each of which is a layer to GDAL."""
+    geometries, records = [], []
+    for number in _layer_numbers(file, file, folder, several=True):
+        _, found, columns = _layer(file, number)
+        for index, geometry in enumerate(found):
+            record = {title.lower(): column[index] for title, column in columns.items() if _is_set(column[index])}
+            # GDAL gives the frame of a picture laid over the map as a polygon.
+            if "icon" not in record or "tessellate" in record:
+                geometries.append(geometry)
+                records.append(_noted(str(record.pop("description", ""))) | record)
+    return np.array(geometries, object), _as_columns(records)
+
+
+def _from_gpx(file: Path, part: str | None, points_only: bool) -> Vectors:
+    import shapely
+
+    from yomp._io.gpx_reading import read_gpx
+
+    features = read_gpx(file, part, points_only)
+    if not features:
+        return Vectors(file.name, [], {})
+    counts = np.array([len(feature.vertices) for feature in features])
+    vertices = np.array([vertex for feature in features for vertex in feature.vertices])
+    geometries, owners = shapely.points(vertices[counts.cumsum() - 1]), np.repeat(np.arange(len(counts)), counts)
+    shapely.linestrings(vertices[counts[owners] > 1], indices=owners[counts[owners] > 1], out=geometries)
+    columns = _as_columns([_noted(one.notes) | one.extensions | {"name": one.name} for one in features])
+    extensions = frozenset(title for feature in features for title in feature.extensions)
+    return Vectors(file.name, [Shape(geometry, WGS84) for geometry in geometries], columns, extensions)
+
+
+def _noted(description: str) -> dict[str, Any]:
+    """Fields written as `prize=5; visit=10min`."""
+    if "=" not in description:
+        return {}
+    text = html.unescape(_MARKUP.sub("\n", description))[:_LONGEST_NOTE]
+    return {title.lower(): value for title, value in _NOTE.findall(text)}
+
+
+def _is_set(value: Any) -> bool:
+    return value is not None and value == value and value != ""
+
+
+def _as_columns(records: list[dict[str, Any]]) -> Columns:
+    titles = sorted({title for record in records for title in record})
+    return {title: [record.get(title) for record in records] for title in titles}
+
+
+def _chosen(geometries: NDArray[Any], columns: Columns, mask: NDArray[Any]) -> tuple[NDArray[Any], Columns]:
+    return geometries[mask], {title: list(itertools.compress(column, mask)) for title, column in columns.items()}

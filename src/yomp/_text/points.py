@@ -69,7 +69,10 @@ def parse_pair(text: str) -> tuple[Coordinate, Coordinate]:
             if first.axis and first.axis == second.axis:
                 raise InputError(f"{shorten(text)!r} needs one of N and S, and one of E and W.")
             return (second, first) if first.axis == "lat" or second.axis == "lon" else (first, second)
-    raise InputError(f"{shorten(text)!r} is not a point.{cause} Write it like -71.2533,44.2572 or 44.2572N 71.2533W.")
+    raise InputError(
+        f"{shorten(text)!r} is not a point.{cause} Write it like -71.2533,44.2572 or 44.2572N 71.2533W, "
+        "or in UTM or MGRS like 19T 320124 4902908 or 19T CK 20124 02908."
+    )
 
 
 def _clean(text: str) -> str:

@@ -1,3 +1,4 @@
+import contextlib
 import json
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -15,13 +16,13 @@ _SAMPLE_SIDE = 2048
 
 def info(
     reading: Reading,
-    file: Annotated[str, typer.Argument(help="A raster, a vector file or a table of sites.")],
+    file: Annotated[str, typer.Argument(help="A raster, a vector file, or a table of sites, classes or slopes.")],
     as_json: Json = False,
 ) -> None:
     """Show how a file will be understood."""
     from yomp._grid.features import plain
 
-    facts = _of_places(file) or _of_raster(file, reading)
+    facts = _of_xyz_list(file, reading) or _of_places(file) or _of_lookup(file) or _of_raster(file, reading)
     if as_json:
         print(json.dumps(plain({key: value for part, _ in facts.values() for key, value in part.items()})))
     else:
@@ -31,6 +32,26 @@ def info(
 Facts = dict[str, tuple[dict[str, Any], str]]  # for each label, the entries of the JSON and the text
 
 
+def _of_xyz_list(file: str, reading: Reading) -> Facts | None:
+    """Under the header x, y, z, points are a raster if they form one, and else places."""
+    from yomp._io.files import read_start, split_layer
+    from yomp._io.xyz_lists import xyz_order
+
+    start = read_start(split_layer(file)[0], 200) if _is_table(file) else b""
+    first_line = start.replace(b"\0", b"").decode("ascii", "ignore").lstrip().partition("\n")[0]
+    with contextlib.suppress(InputError):
+        return _of_raster(file, reading) if xyz_order(first_line) else None
+    return None
+
+
+def _is_table(file: str) -> bool:
+    from yomp._io.files import split_layer
+    from yomp._io.tables import TABLE_SUFFIXES
+
+    path = split_layer(file)[0]
+    return path.suffix.lower() in TABLE_SUFFIXES and path.is_file()
+
+
 def _of_places(file: str) -> Facts | None:
     from collections import Counter
 
@@ -38,29 +59,50 @@ def _of_places(file: str) -> Facts | None:
 
     from yomp._grid.georeference import WGS84, Georeference, as_crs
     from yomp._grid.point_style import PointStyle
-    from yomp._io.files import split_layer
     from yomp._io.sites import describe_places
-    from yomp._io.tables import TABLE_SUFFIXES, NoHeaderError
+    from yomp._io.tables import NoHeaderError
     from yomp._io.vectors import is_vector_file
 
-    if not is_vector_file(file) and split_layer(file)[0].suffix.lower() not in TABLE_SUFFIXES:
+    if not is_vector_file(file) and not _is_table(file):
         return None
     try:
         columns, kinds = describe_places(
             file, PointStyle(Georeference((1, 1), Affine.identity(), as_crs(WGS84)), crs="native")
         )
     except NoHeaderError:
-        if split_layer(file)[0].suffix.lower().startswith(".xls"):
-            raise
         return None
     counts = Counter(kinds)
-    return {
-        "Places": ({"places": counts}, ", ".join(f"{count:,} x {kind}" for kind, count in counts.items())),
-        "Columns": (
-            {"columns": columns},
-            ", ".join(f"{field} from {title!r}" for field, title in columns.items()) or "none",
-        ),
-    }
+    places = ", ".join(f"{count:,} x {kind}" for kind, count in counts.items())
+    return {"Places": ({"places": counts}, places)} | _of_columns(columns)
+
+
+def _of_lookup(file: str) -> Facts | None:
+    from yomp._io.files import split_layer
+    from yomp._io.lookups import describe_lookup
+    from yomp._io.tables import NoHeaderError
+
+    if not _is_table(file):
+        return None
+    try:
+        columns, mapping = describe_lookup(file)
+    except NoHeaderError:
+        if not (path := split_layer(file)[0]).suffix.lower().startswith(".xls"):
+            return None
+        raise InputError(
+            f"{path.name} has no header row that names lon and lat, x and y, row and col, a class and its friction or "
+            "speed, or slope and speed. Add one above the data."
+        ) from None
+    key, value = "class" if "class" in columns else "slope", "speed" if "speed" in columns else "friction"
+    facts: Facts = {"Table": ({"table": key, "rows": len(mapping)}, f"{value} by {key}, {len(mapping):,} rows")}
+    for field, numbers in ((key, mapping.keys()), (value, mapping.values())):
+        span, unit = (min(numbers), max(numbers)), {"slope": " (rise / run)", "speed": " km/h"}.get(field, "")
+        facts[field.capitalize()] = {field: span}, "{:.7g} to {:.7g}".format(*span) + unit
+    return facts | _of_columns(columns)
+
+
+def _of_columns(columns: dict[str, str]) -> Facts:
+    text = ", ".join(f"{field} from {title!r}" for field, title in columns.items())
+    return {"Columns": ({"columns": columns}, text or "none")}
 
 
 def _of_raster(file: str, reading: Reading) -> Facts:
