@@ -184,6 +184,11 @@ def test_doubtful_tables_warn(here, content, message):
         assert len(sites(saved(here, content))) == 1
 
 
+def test_totals_of_every_column(here):
+    with pytest.warns(YompWarning, match="line 4 holds totals"):
+        assert sites(saved(here, text([HEADER, *ROWS, ["Total", 0.475, 91.1, 1252.5]]))) == CLEAN
+
+
 def test_what_is_no_cause_for_doubt(here):
     header = "name,name_e,lon,lat,prize,address,visited_on,waypoint type\n"
     rows = "A,a,1,2,1,12 High St,2027-01-02,x\nB,b,2,2,1,,,\nTotal,fuel,1,3,5,,,\n"

@@ -135,22 +135,24 @@ def _from_vectors(path: Any, style: PointStyle, layout: Layout, points_only: boo
 
 
 def _drop_totals(table: Table) -> None:
-    """A row of totals has no position. If it seems to have one, it could also be a site of that name."""
+    """A row of totals has no position, or the sum of the others. With any other, it could be a site of that name."""
     kept: list[Row] = []
     for row in table.rows:
         is_labelled = any(isinstance(cell, str) and _TOTAL.fullmatch(cell) for cell in row[1])
-        if is_labelled and kept and not any(_is_position(table.text(row, field)) for field in POSITIONS):
-            warn(f"{table.name}: {table.counts} {row[0]} holds totals, and is left out.")
-            continue
         is_nameless_end = row is table.rows[-1] and len(kept) > 2 and table.cell(row, "name") is None
-        if (is_labelled and len(kept) > 1) or is_nameless_end:
-            summed = _summed(table, row, kept)
-            if summed if is_labelled else "prize" in summed and len(summed & POSITIONS.keys()) > 1:
-                raise InputError(
-                    f"{table.name}, {table.counts} {row[0]}: this looks like a row of totals. "
-                    "Remove it or, if it is a site, give it another name."
-                )
-        kept.append(row)
+        summed = _summed(table, row, kept) if is_nameless_end or (is_labelled and len(kept) > 1) else set()
+        sums_positions = len(summed & POSITIONS.keys()) > 1
+        if is_labelled and (sums_positions or not any(_is_position(table.text(row, field)) for field in POSITIONS)):
+            warn(f"{table.name}: {table.counts} {row[0]} holds totals, and is left out.")
+        elif (is_labelled and summed) or (sums_positions and "prize" in summed):
+            raise InputError(
+                f"{table.name}, {table.counts} {row[0]}: this looks like a row of totals. "
+                "Remove it or, if it is a site, give it another name."
+            )
+        else:
+            kept.append(row)
+    if not kept:
+        raise InputError(f"{table.name} has no rows of data. Add some under its header.")
     table.rows = kept
 
 

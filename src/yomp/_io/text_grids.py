@@ -88,7 +88,7 @@ def _plain(lines: Lines, path: Path) -> tuple[NDArray[np.float64], dict[str, Any
 
 def _table(lines: Lines) -> NDArray[np.float64]:
     filled = [line for _, line in lines if _is_filled(line)]
-    unquoted = [_QUOTED_COMMAS.sub("0", line) for line in filled]
+    unquoted = [_QUOTED_COMMAS.sub("0", line) if '"' in line else line for line in filled]
     separator = _separator(unquoted)
     if separator == "," and unquoted != filled:
         separator = ";"

@@ -1,7 +1,6 @@
 """Read vector files. GDAL decodes all but GPX."""
 
 import datetime
-import html
 import itertools
 import re
 import warnings
@@ -134,9 +133,7 @@ def _only_layer(file: Path, source: Any, layer: str | None, fields: bool) -> tup
     options: dict[str, Any] = {} if fields else {"columns": []}
     if isinstance(source, bytes):
         options["DATE_AS_STRING"] = "YES"  # else 01:30 becomes a time of day
-    # Listing the one layer of GeoJSON would parse it all a second time.
-    numbers = [0] if isinstance(source, bytes) and layer is None and b'"Topology"' not in source else None
-    [number] = numbers or _layer_numbers(file, source, layer, several=False)
+    [number] = _layer_numbers(file, source, layer, several=False)
     crs, geometries, columns = _layer(source, number, **options)
     if fields and not columns and pyogrio.read_info(source, layer=number)["driver"] == "ESRI Shapefile":
         raise _incomplete(file, ".dbf")
@@ -210,6 +207,8 @@ def _noted(description: str) -> dict[str, Any]:
     """Fields written as `prize=5; visit=10min`."""
     if "=" not in description:
         return {}
+    import html
+
     text = html.unescape(_MARKUP.sub("\n", description))[:_LONGEST_NOTE]
     return {title.lower(): value for title, value in _NOTE.findall(text)}
 

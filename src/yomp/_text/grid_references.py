@@ -9,8 +9,9 @@ from yomp._text.quantities import shorten, tidy
 
 _ZONE = r"(?:UTM:? ?)?(?:ZONE ?)?(\d{1,2}) ?(NORTH|SOUTH|[C-HJ-NP-X])?"
 _METRES = r"(\d{6,7}(?:[.,]\d+)?|\d{1,7}(?:\.\d+)?) ?M?"
-_UTM = re.compile(rf"{_ZONE}[ ,;:/]+(?:E:? ?)?{_METRES} ?E?[ ,;/]+(?:N:? ?)?{_METRES} ?N?")
-_MGRS = re.compile(r"(?:MGRS:? ?)?(\d{1,2} ?[A-Z]|[ABYZ]) ?([A-Z]{2}) ?(\d+)(?: (\d+))?")
+# Compiled only when a point has a letter or a space, since that would slow every start.
+_UTM = rf"{_ZONE}[ ,;:/]+(?:E:? ?)?{_METRES} ?E?[ ,;/]+(?:N:? ?)?{_METRES} ?N?"
+_MGRS = r"(?:MGRS:? ?)?(\d{1,2} ?[A-Z]|[ABYZ]) ?([A-Z]{2}) ?(\d+)(?: (\d+))?"
 _BAND_S = 3_500_000, 4_500_000  # the northings of 32 to 40 degrees north
 _LONGEST = 100
 
@@ -23,7 +24,7 @@ class Utm(NamedTuple):
 
 def parse_utm(text: str) -> Utm | None:
     """None if the text has another form."""
-    found = _UTM.fullmatch(_clean(text))
+    found = _match(_UTM, text)
     if not found or not found[3][:6].isdigit() or len(found[3]) < 6:  # an easting has six digits
         return None
     return _in_zone(found[1], found[2], *(float(number.replace(",", ".")) for number in found.groups()[2:]))
@@ -50,7 +51,7 @@ def _in_zone(number: str, letter: str | None, easting: float, northing: float) -
 
 def parse_mgrs(text: str) -> tuple[float, float] | None:
     """The longitude and latitude of the centre of the square. None if the text has another form."""
-    if not (found := _MGRS.fullmatch(_clean(text))):
+    if not (found := _match(_MGRS, text)):
         return None
     import mgrs
 
@@ -67,6 +68,10 @@ def parse_mgrs(text: str) -> tuple[float, float] | None:
     except (mgrs.core.MGRSError, RuntimeWarning):
         raise problem from None
     return lon, lat
+
+
+def _match(pattern: str, text: str) -> re.Match[str] | None:
+    return re.fullmatch(pattern, _clean(text)) if text.strip("0123456789.,+-") else None
 
 
 def _clean(text: str) -> str:
