@@ -71,7 +71,7 @@ def parse_pair(text: str) -> tuple[Coordinate, Coordinate]:
             return (second, first) if first.axis == "lat" or second.axis == "lon" else (first, second)
     raise InputError(
         f"{shorten(text)!r} is not a point.{cause} Write it like -71.2533,44.2572 or 44.2572N 71.2533W, "
-        "or in UTM or MGRS like 19T 320124 4902908 or 19T CK 20124 02908."
+        "or in UTM or MGRS like 19T 320124 4902909 or 19T CK 20124 02909."
     )
 
 
