@@ -1,12 +1,13 @@
-"""Outlines of the area in which a field is at most some level."""
+"""Outlines of the area in which a field is at most some level, or has some label."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from affine import Affine
 from numpy.typing import NDArray
 
-from yomp._grid.features import polygons_of
 from yomp._grid.field import Field
 from yomp._grid.georeference import Georeference, apply
 from yomp._grid.window import Window, crop_or_pad, extent_of
@@ -54,7 +55,33 @@ def _margins(margins: NDArray[np.float64]) -> NDArray[np.float64]:
     return margins
 
 
+def labelled_areas(labels: NDArray[Any], window: Window) -> Iterator[tuple[int, Any]]:
+    """Each patch of cells that share a label of 0 or more, as a polygon in (col, row) from the raster's corner."""
+    import rasterio
+    import shapely
+    from rasterio.features import shapes
+
+    # Given an array, or a transform that moves nothing, rasterio warns, and hides it in a way that threads upset.
+    profile = {"height": window.shape[0], "width": window.shape[1], "count": 1, "dtype": "int32"}
+    with rasterio.open("", "w+", driver="MEM", transform=Affine.translation(1, 1), **profile) as dataset:
+        dataset.write(labels.astype(np.int32, copy=False), 1)
+        patches = [(int(label), outline) for outline, label in shapes(rasterio.band(dataset, 1)) if label >= 0]
+    for label, outline in patches:
+        shell, *holes = (np.add(ring, (window.left - 1, window.top - 1)) for ring in outline["coordinates"])
+        yield label, shapely.Polygon(shell, holes)
+
+
 def placed(geometry: Any, georef: Georeference) -> Any:
     import shapely
 
     return shapely.transform(geometry, lambda points: np.column_stack(apply(georef.transform, *points.T)))
+
+
+def polygons_of(geometry: Any) -> Any:
+    """A valid MultiPolygon of whatever area a geometry has."""
+    import shapely
+
+    if not geometry.is_valid:
+        geometry = shapely.make_valid(geometry, method="structure", keep_collapsed=False)
+    parts = shapely.get_parts(shapely.get_parts(geometry))
+    return shapely.MultiPolygon([part for part in parts if part.geom_type == "Polygon" and not part.is_empty])

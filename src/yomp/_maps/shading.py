@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._grid.contours import outlines_within
+from yomp._grid.contours import labelled_areas, outlines_within
 from yomp._grid.field import Field
 from yomp._grid.window import Window, extent_of
 from yomp._maps.view import Floats, View
@@ -76,12 +76,11 @@ class Shading:
 
 def _cell_outlines(view: View, labels: NDArray[Any]) -> dict[int, list[Floats]]:
     import shapely
-    from rasterio.features import shapes
 
     regions: dict[int, list[Floats]] = {}
-    for outline, label in shapes(labels.astype(np.int32), labels >= 0):
-        rings = shapely.get_rings(shapely.orient_polygons(shapely.geometry.shape(outline)))
-        regions.setdefault(int(label), []).extend(view.place_samples(shapely.get_coordinates(ring)) for ring in rings)
+    for label, polygon in labelled_areas(labels, Window(0, 0, *labels.shape)):
+        rings = shapely.get_rings(shapely.orient_polygons(polygon))
+        regions.setdefault(label, []).extend(view.place_samples(shapely.get_coordinates(ring)) for ring in rings)
     return regions
 
 

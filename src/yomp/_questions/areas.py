@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from affine import Affine
 
-from yomp._grid.contours import area_within, placed
-from yomp._grid.features import Feature, polygons_of
+from yomp._grid.contours import area_within, labelled_areas, placed, polygons_of
+from yomp._grid.features import Feature
 from yomp._grid.field import Field
 from yomp._questions.result import ARRAY, FEATURES, MAP, RASTER, Drawn, Raster, Waypoint
 from yomp._questions.sources import Sources
@@ -65,12 +64,10 @@ class Catchments(FromSources):
     def polygons(self) -> tuple[Any, ...]:
         """A Shapely MultiPolygon for each source, in the grid's own coordinates. It may be empty."""
         import shapely
-        from rasterio.features import shapes
 
-        labels, window = np.ascontiguousarray(self._field.whole()), self._field.window
         parts: list[list[Any]] = [[] for _ in self._sources.names]
-        for outline, label in shapes(labels, labels >= 0, transform=Affine.translation(window.left, window.top)):
-            parts[int(label)].append(shapely.geometry.shape(outline))
+        for label, polygon in labelled_areas(self._field.whole(), self._field.window):
+            parts[label].append(polygon)
         return tuple(polygons_of(placed(shapely.MultiPolygon(polygons), self._graph.georef)) for polygons in parts)
 
     def _caption(self) -> tuple[str, list[str]]:
