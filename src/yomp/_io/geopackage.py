@@ -1,6 +1,5 @@
 """GeoPackage output, in the raster's own CRS, with a layer for each kind of geometry."""
 
-import warnings
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yomp._questions.result import Result
+from yomp._runtime.quiet import ignoring
 
 _LAYERS = {"LineString": "ways", "MultiPolygon": "areas", "Point": "points"}
 
@@ -23,8 +23,7 @@ def write(result: Result, path: Path) -> None:
             columns = [_column([feature.properties.get(field) for feature in chosen]) for field in fields]
             geometries = shapely.to_wkb([feature.geometry for feature in chosen])
             try:
-                with warnings.catch_warnings():
-                    warnings.filterwarnings("ignore", "'crs' was not provided")
+                with ignoring("'crs' was not provided"):
                     options = {"layer": layer, "geometry_type": kind, "crs": crs and crs.to_wkt(), "driver": "GPKG"}
                     pyogrio.raw.write(path, geometries, columns, fields, dataset_options={"VERSION": "1.3"}, **options)
                 if pyogrio.read_info(path, layer=layer)["features"] != len(chosen):

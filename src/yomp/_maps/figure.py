@@ -11,6 +11,7 @@ from yomp._maps.backdrop import BARRIER
 from yomp._maps.scene import MARKER_STYLES, Chart, Scene, compose
 from yomp._questions.matrix import Matrix
 from yomp._questions.result import Result
+from yomp._runtime.quiet import ignoring
 from yomp._text.quantities import counted, length_text, round_levels, shorten, unit_name
 
 if TYPE_CHECKING:
@@ -52,7 +53,8 @@ def draw(result: Result) -> "Figure":
     height = heading + map_height + below + 0.45
 
     # Names come from users' files: a dollar sign in one is not mathematics.
-    with mpl.rc_context({"text.parse_math": False, "text.usetex": False, "font.size": 9.5, "font.family": _fonts()}):
+    style: Any = {"text.parse_math": False, "text.usetex": False, "font.size": 9.5, "font.family": _fonts()}
+    with ignoring(), mpl.rc_context(style):  # threads share Matplotlib's settings too, so they take turns
         figure = Figure((width, height), dpi=130, facecolor="white")
 
         def box(left: float, top: float, across: float, down: float) -> Any:
