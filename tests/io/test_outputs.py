@@ -187,6 +187,6 @@ def test_a_geotiff_that_could_pass_4_gib_is_bigtiff(here, monkeypatch):
     result = yomp.surface(Terrain(friction=[[1]]), [(0, 0)])
     yomp.write(result, "small.tif")
     monkeypatch.setattr(geotiff, "extent", lambda *_: (Window(0, 0, 24_000, 24_000), UTM))
-    monkeypatch.setattr(geotiff, "pieces", lambda *_: [])
+    monkeypatch.setattr(geotiff, "_tiles", lambda *_: [])
     yomp.write(result, "large.tif")
     assert [(here / name).read_bytes()[:3] for name in ("small.tif", "large.tif")] == [b"II*", b"II+"]

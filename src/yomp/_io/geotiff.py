@@ -1,7 +1,7 @@
 """GeoTIFF output: tiled, compressed, and BigTIFF where needed."""
 
 import errno
-import warnings
+import functools
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -12,9 +12,12 @@ from numpy.typing import NDArray
 
 from yomp._grid.field import Field
 from yomp._grid.georeference import Georeference, apply
-from yomp._grid.window import Window
-from yomp._io.gdal_raster import CACHE_BYTES
+from yomp._grid.window import Window, crop_or_pad
+from yomp._io import tiff_tiles
 from yomp._questions.result import Result
+from yomp._runtime.errors import InputError
+from yomp._runtime.quiet import ignoring
+from yomp._runtime.threads import ThreadPool
 
 TILE = 512
 _LARGEST_FILLED_OUT = 1 << 30  # cells; of a larger grid, only the window that has values is written
@@ -25,6 +28,7 @@ def write(result: Result, path: Path) -> None:
 
     (name, unit, field), georef = result._raster(), result._graph.georef
     window, transform = extent(field, georef)
+    side = TILE if min(window.shape) > TILE else 64
     profile = {
         "driver": "GTiff",
         "height": window.shape[0],
@@ -34,24 +38,15 @@ def write(result: Result, path: Path) -> None:
         "nodata": nodata_of(field),
         "transform": None if georef.is_bare else transform,
         "crs": georef.crs and georef.crs.to_wkt(),
-        "tiled": True,
-        "blockxsize": TILE if min(window.shape) > TILE else 64,
-        "blockysize": TILE if min(window.shape) > TILE else 64,
-        "compress": "deflate",
-        "zlevel": 1,
-        "predictor": 3 if field.dtype.kind == "f" else 2,
-        "num_threads": "all_cpus",
         "bigtiff": "if_safer",
     }
-    with warnings.catch_warnings(), rasterio.Env(GDAL_CACHEMAX=CACHE_BYTES):
-        warnings.simplefilter("ignore", rasterio.errors.NotGeoreferencedWarning)
-        with rasterio.open(path, "w", **profile) as dataset:
+    with ignoring("Dataset has no geotransform", "The given matrix is equal to Affine.identity"):
+        with rasterio.open(path, "w", **profile, **tiff_tiles.creation_options(side, field.dtype)) as dataset:
             dataset.set_band_description(1, name)
             dataset.set_band_unit(1, unit or "")
-            for part, values in pieces(field, window):
-                dataset.write(values, 1, window=rasterio.windows.Window.from_slices(*part.within(window)))
-        with rasterio.open(path) as dataset:
-            _check_whole(dataset, path.stat().st_size)
+        _check_header(path, name, georef)
+    down, across = (-(-count // side) for count in window.shape)
+    tiff_tiles.append(path, down * across, _tiles(field, window, side, across))
 
 
 def extent(field: Field, georef: Georeference) -> tuple[Window, Affine]:
@@ -68,15 +63,33 @@ def nodata_of(field: Field) -> float:
 def pieces(field: Field, window: Window) -> Iterator[tuple[Window, NDArray[Any]]]:
     """Whole tiles, a few at a time, with `nodata_of` where there is no value."""
     for part in window.blocks(4 * TILE):
-        values = field.over(part)
-        yield part, np.where(values == field.missing, values.dtype.type(nodata_of(field)), values)
+        yield part, _with_nodata(field.over(part), field)
 
 
-def _check_whole(dataset: Any, size: int) -> None:
+def _tiles(field: Field, window: Window, side: int, across: int) -> Iterator[tuple[int, bytes]]:
+    def encode(values: NDArray[Any], part: Window, cells: Window) -> tuple[int, bytes]:
+        whole = Window(cells.top, cells.left, cells.top + side, cells.left + side)
+        tile = crop_or_pad(values, part, whole, field.missing)
+        index = (cells.top - window.top) // side * across + (cells.left - window.left) // side
+        return index, tiff_tiles.encode(_with_nodata(tile, field))
+
+    for part in window.blocks(4 * TILE):
+        yield from ThreadPool.of().map(functools.partial(encode, field.over(part), part), part.blocks(side))
+
+
+def _with_nodata(values: NDArray[Any], field: Field) -> NDArray[Any]:
+    return np.where(values == field.missing, values.dtype.type(nodata_of(field)), values)
+
+
+def _check_header(path: Path, name: str, georef: Georeference) -> None:
     """GDAL only logs a failure to write what it flushes on closing."""
-    for (row, col), _ in dataset.block_windows(1):
-        offset, length = (
-            int(dataset.get_tag_item(f"BLOCK_{item}_{col}_{row}", "TIFF", 1) or 0) for item in ("OFFSET", "SIZE")
-        )
-        if not (offset and length and offset + length <= size):
+    import rasterio
+
+    with rasterio.open(path) as dataset:
+        if dataset.descriptions != (name,):
             raise OSError(errno.ENOSPC, "the disk is full")
+        if georef.crs is not None and not dataset.crs:
+            raise InputError(
+                f"The CRS of {georef.name} does not fit in a GeoTIFF, and GDAL did not write it to "
+                f"{path.name}.aux.xml. Unset GDAL_PAM_ENABLED or free some space, or else write .zarr."
+            )

@@ -1,0 +1,73 @@
+"""Fill a tiled TIFF that has only its header, as TIFF 6.0 and Adobe's Technical Note 3 lay it out.
+
+GDAL's own DEFLATE takes several times as long as ISA-L's, and its threads hang after a fork.
+"""
+
+import os
+import struct
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+_TILE_OFFSETS, _TILE_BYTE_COUNTS = 324, 325
+_LONG, _LONG8 = 4, 16
+
+
+def creation_options(side: int, dtype: np.dtype[Any]) -> dict[str, Any]:
+    """What has GDAL write no tile, and the header that `encode` and `append` go by."""
+    return {
+        "tiled": True,
+        "blockxsize": side,
+        "blockysize": side,
+        "compress": "deflate",
+        "predictor": 3 if dtype.kind == "f" else 2,
+        "endianness": "little",
+        "sparse_ok": True,
+        "num_threads": 1,  # whatever GDAL_NUM_THREADS says
+    }
+
+
+def encode(tile: NDArray[Any]) -> bytes:
+    """Each row is stored as differences: of whole integers, or of the bytes of floats, the most significant first."""
+    from isal import isal_zlib
+
+    rows = np.ascontiguousarray(tile, tile.dtype.newbyteorder("<"))
+    if tile.dtype.kind == "f":
+        rows = rows.view(np.uint8).reshape(*tile.shape, -1)[..., ::-1].transpose(0, 2, 1).reshape(len(tile), -1)
+    differences = np.empty(rows.shape, rows.dtype)
+    differences[:, 0] = rows[:, 0]
+    np.subtract(rows[:, 1:], rows[:, :-1], out=differences[:, 1:])
+    return isal_zlib.compress(differences.data, 1)
+
+
+def append(path: Path, count: int, tiles: Iterable[tuple[int, bytes]]) -> None:
+    """Add `count` encoded tiles, each with its index, and point the header at them."""
+    offsets, sizes = [0] * count, [0] * count
+    with path.open("rb+") as file:
+        file.seek(0, os.SEEK_END)
+        for index, tile in tiles:
+            offsets[index], sizes[index] = file.tell(), file.write(tile)
+        _set_tag(file, _TILE_OFFSETS, offsets)
+        _set_tag(file, _TILE_BYTE_COUNTS, sizes)
+
+
+def _set_tag(file: BinaryIO, tag: int, values: list[int]) -> None:
+    file.seek(0)
+    start = file.read(16)
+    is_big = start[:3] == b"II+"
+    word, kind, tally = ("Q", _LONG8, struct.Struct("<Q")) if is_big else ("I", _LONG, struct.Struct("<H"))
+    entry = struct.Struct(f"<HH{word}{word}")  # tag, type, count, and the value or where the values are
+    [directory] = struct.unpack_from(f"<{word}", start, 8 if is_big else 4)
+    file.seek(directory)
+    [count] = tally.unpack(file.read(tally.size))
+    tags = [fields[0] for fields in entry.iter_unpack(file.read(count * entry.size))]
+    value = values[0]
+    if len(values) > 1:
+        file.write(bytes(file.seek(0, os.SEEK_END) % 2))  # values start on an even byte
+        value = file.tell()
+        file.write(struct.pack(f"<{len(values)}{word}", *values))
+    file.seek(directory + tally.size + tags.index(tag) * entry.size)
+    file.write(entry.pack(tag, kind, len(values), value))
