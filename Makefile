@@ -2,13 +2,21 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench clean
+.PHONY: demo test test-oldest lint bench clean
 
 demo: $(VENV)/.core
 	$(BIN)/yomp demo --overwrite
 
 test: $(VENV)/.dev
 	$(BIN)/python -m pytest -n auto --dist loadfile
+
+# yomp's own dependencies at their lower bounds; the test tools at whatever version fits with those.
+test-oldest: | $(BIN)/python
+	$(BIN)/python -m venv --clear $(VENV)/oldest
+	sed -n '/^dependencies/,/^dev/p' pyproject.toml | grep -o '[A-Za-z0-9-]*\(\[[a-z]*\]\)\?>=[0-9.]*' \
+		| sed 's/\[.*\]//; s/>=/==/' > $(VENV)/oldest/bounds.txt
+	$(VENV)/oldest/bin/python -m pip install --quiet --constraint $(VENV)/oldest/bounds.txt --editable '.[dev]'
+	$(VENV)/oldest/bin/python -m pytest -n auto --dist loadfile
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

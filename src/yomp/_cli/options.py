@@ -35,7 +35,9 @@ class Reading:
         str | None, _reading("The CRS of rasters that have none, such as EPSG:4326.", "--crs", metavar="CRS")
     ] = None
     nodata: Annotated[float | None, _reading("A value that means no data.", metavar="VALUE")] = None
-    z_unit: Annotated[str | None, _reading("The unit of heights: m, ft, us-ft, cm.", metavar="UNIT")] = None
+    z_unit: Annotated[
+        str | None, _reading("The unit of heights: m, ft, us-ft, cm, terrain-rgb, terrarium.", metavar="UNIT")
+    ] = None
     cell_size: Annotated[str | None, _reading("Metres, or height,width, for rasters with no CRS.", metavar="SIZE")] = (
         None
     )

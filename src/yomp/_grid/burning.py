@@ -11,6 +11,7 @@ from yomp._grid.georeference import Georeference
 from yomp._grid.grid import Grid, Provenance
 from yomp._grid.shapes import Geometries, Shape, outlines_in_cells
 from yomp._grid.window import CellArray, Window
+from yomp._runtime.quiet import ignoring
 
 Indices = NDArray[np.int64]
 _TINY = 1e-9  # of a cell
@@ -82,7 +83,8 @@ def _filled(polygons: Geometries, window: Window) -> NDArray[np.bool_]:
     from rasterio.features import rasterize
 
     corner = Affine(1, 0, window.left, 0, 1, window.top)
-    return rasterize(polygons, window.shape, transform=corner, dtype="uint8").view(bool)
+    with ignoring():  # rasterio changes the warning filters inside
+        return rasterize(polygons, window.shape, transform=corner, dtype="uint8").view(bool)
 
 
 def _along_edges(parts: Geometries, window: Window) -> Iterator[tuple[CellArray, Indices]]:

@@ -170,9 +170,9 @@ def as_grid(layer: Any, role: str) -> Grid:
         raise InputError(f"{role}: {error}") from None
     name, unit, is_file = grid._georef.name, grid._provenance.unit, bool(grid._provenance.paths)
     if role == "elevation":
-        if unit.doubt:
+        if unit.problem:
             remedy = "with --z-unit (z_unit= in yomp.read)" if is_file else 'in its attrs["units"] and its CRS'
-            raise InputError(f"The heights of {name} {unit.doubt}. Name their true unit, such as m or ft, {remedy}.")
+            raise InputError(f"The heights of {name} {unit.problem}. Name their true unit, such as m or ft, {remedy}.")
         return grid
     grid = grid._as_stored()
     if role != "speed" or unit.other is None:

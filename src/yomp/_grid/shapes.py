@@ -50,16 +50,6 @@ def _from_geopandas(given: Any) -> Iterator[Shape]:
         yield Shape(geometry, crs, str(attributes["name"]) if "name" in attributes else None, attributes)
 
 
-def transformed(geometry: Any, source: Any, target: Any) -> Any:
-    """A geometry in another CRS, its long straight sides bent as they should be."""
-    import shapely
-
-    west, south, east, north = geometry.bounds
-    if 0 < (span := max(east - west, north - south)) < math.inf:
-        geometry = shapely.segmentize(geometry, span / _PIECES)
-    return shapely.transform(geometry, lambda points: reproject(points, source, target))
-
-
 def outlines_in_cells(shapes: Sequence[Shape], georef: Georeference, shortest_piece: float = 1.0) -> Geometries:
     """The geometries, with x as column and y as row. A side is bent in pieces no shorter than so many cells."""
     import shapely

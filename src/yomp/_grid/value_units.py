@@ -7,11 +7,11 @@ from yomp._text.units import metres_per, stated_unit
 
 
 class ValueUnit(NamedTuple):
-    """A file does not say whether it holds heights, so a doubt waits until it is used as such."""
+    """A file does not say whether it holds heights, so a problem with the unit waits until it is used as such."""
 
     metres: float | None = None  # in one unit, if that is a length
     other: str | None = None  # a tag that is no known length
-    doubt: str | None = None  # why the values cannot be taken for heights
+    problem: str | None = None  # why the values cannot be taken for heights
 
 
 def value_unit(tag: object, crs: Any) -> ValueUnit:

@@ -3,7 +3,6 @@
 import contextlib
 import os
 import threading
-import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -16,9 +15,9 @@ from yomp._io import mosaics, packed_heights
 from yomp._io.stored import FIRST_BAND, Stored, check_band
 from yomp._runtime.errors import InputError, warn
 from yomp._runtime.memory import require_memory
+from yomp._runtime.quiet import ignoring
 
-CACHE_BYTES = 96 << 20  # GDAL would otherwise keep a twentieth of the machine's memory
-_opening = threading.Lock()  # warning filters are shared by all threads
+_CACHE_BYTES = 96 << 20  # GDAL would otherwise keep a twentieth of the machine's memory
 
 
 class _CacheCap:
@@ -33,7 +32,7 @@ class _CacheCap:
         with self.lock:
             if self.users == 0:
                 self.before = get_gdal_config("GDAL_CACHEMAX")
-                set_gdal_config("GDAL_CACHEMAX", CACHE_BYTES)
+                set_gdal_config("GDAL_CACHEMAX", _CACHE_BYTES)
             self.users += 1
 
     def __exit__(self, *_: object) -> None:
@@ -130,13 +129,19 @@ class _BandReader:
     def __reduce__(self) -> tuple[Any, ...]:
         return _BandReader, (self._name, self.band)
 
+    def fingerprint(self) -> list[Any]:
+        """What a work folder knows it by. One that took this band's voids for ground must not resume."""
+        dataset = self.dataset()
+        has_alpha = "alpha" in [colour.name for colour in dataset.colorinterp]
+        has_own_voids = self._coverage is not None or (has_alpha and "alpha" not in str(dataset.mask_flag_enums))
+        return [self._name, self.band, *["voids"] * has_own_voids]
+
     def dataset(self) -> Any:
         import rasterio
 
         if self._opened is None or self._opened[0] != os.getpid():
             try:
-                with _opening, warnings.catch_warnings():
-                    warnings.simplefilter("ignore", rasterio.errors.NotGeoreferencedWarning)
+                with ignoring("Dataset has no geotransform"):
                     dataset = rasterio.open(self._name, sharing=False)
                     self._coverage = mosaics.coverage(dataset) if dataset.driver == "VRT" else None
                     self._opened = os.getpid(), dataset, threading.Lock()

@@ -5,7 +5,6 @@ import datetime
 import io
 import itertools
 import re
-import warnings
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,6 +13,7 @@ from typing import Any
 from yomp._io.columns import UNCALCULATED, Layout, Row, Table
 from yomp._io.files import check_size, existing, read_start, read_text, split_layer
 from yomp._runtime.errors import InputError, warn
+from yomp._runtime.quiet import ignoring
 from yomp._text.quantities import TIME_UNITS, shorten
 
 TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".tab", ".dat", ".xlsx", ".xlsm", ".xls", ".ods", ""}
@@ -82,8 +82,7 @@ def _from_workbook(file: Path, chosen: str | None, layout: Layout) -> Table:
     try:
         with zipfile.ZipFile(file) as archive:
             check_size(file.name, sum(entry.file_size for entry in archive.infolist()), 4, MAX_TABLE_BYTES * 4)
-        with file.open("rb") as one, file.open("rb") as other, warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # of styles and extensions, which hold no data
+        with file.open("rb") as one, file.open("rb") as other, ignoring(""):  # of styles, which hold no data
             values = openpyxl.load_workbook(one, read_only=True, data_only=True)
             formulas = openpyxl.load_workbook(other, read_only=True)
             if chosen is not None and chosen not in values.sheetnames:

@@ -4,16 +4,12 @@ GDAL's own DEFLATE takes several times as long as ISA-L's, and its threads hang 
 """
 
 import os
-import struct
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-
-_TILE_OFFSETS, _TILE_BYTE_COUNTS = 324, 325
-_LONG, _LONG8 = 4, 16
 
 
 def creation_options(side: int, dtype: np.dtype[Any]) -> dict[str, Any]:
@@ -45,29 +41,13 @@ def encode(tile: NDArray[Any]) -> bytes:
 
 def append(path: Path, count: int, tiles: Iterable[tuple[int, bytes]]) -> None:
     """Add `count` encoded tiles, each with its index, and point the header at them."""
+    import tifffile
+
     offsets, sizes = [0] * count, [0] * count
     with path.open("rb+") as file:
         file.seek(0, os.SEEK_END)
         for index, tile in tiles:
             offsets[index], sizes[index] = file.tell(), file.write(tile)
-        _set_tag(file, _TILE_OFFSETS, offsets)
-        _set_tag(file, _TILE_BYTE_COUNTS, sizes)
-
-
-def _set_tag(file: BinaryIO, tag: int, values: list[int]) -> None:
-    file.seek(0)
-    start = file.read(16)
-    is_big = start[:3] == b"II+"
-    word, kind, tally = ("Q", _LONG8, struct.Struct("<Q")) if is_big else ("I", _LONG, struct.Struct("<H"))
-    entry = struct.Struct(f"<HH{word}{word}")  # tag, type, count, and the value or where the values are
-    [directory] = struct.unpack_from(f"<{word}", start, 8 if is_big else 4)
-    file.seek(directory)
-    [count] = tally.unpack(file.read(tally.size))
-    tags = [fields[0] for fields in entry.iter_unpack(file.read(count * entry.size))]
-    value = values[0]
-    if len(values) > 1:
-        file.write(bytes(file.seek(0, os.SEEK_END) % 2))  # values start on an even byte
-        value = file.tell()
-        file.write(struct.pack(f"<{len(values)}{word}", *values))
-    file.seek(directory + tally.size + tags.index(tag) * entry.size)
-    file.write(entry.pack(tag, kind, len(values), value))
+    with tifffile.TiffFile(path, mode="r+") as tiff:
+        for name, values in (("TileOffsets", offsets), ("TileByteCounts", sizes)):
+            tiff.pages.first.tags[name].overwrite(values, dtype="Q" if tiff.is_bigtiff else "I")

@@ -17,6 +17,7 @@ from yomp._grid.shapes import Shape
 from yomp._io.files import existing, read_text, split_layer
 from yomp._io.tables import MAX_TABLE_BYTES
 from yomp._runtime.errors import InputError, warn
+from yomp._runtime.quiet import ignoring
 from yomp._text.quantities import counted
 
 VECTOR_SUFFIXES = {
@@ -90,7 +91,7 @@ def _from_gdal(file: Path, layer: str | None, style: PointStyle, points_only: bo
     is_geojson = file.suffix.lower() in (".geojson", ".json")
     text = read_text(file, 10, MAX_TABLE_BYTES) if is_geojson else ""
     try:
-        with warnings.catch_warnings(record=True, action="always") as said:
+        with ignoring(), warnings.catch_warnings(record=True, action="always") as said:
             if file.suffix.lower() in (".kml", ".kmz"):
                 crs, (geometries, columns) = WGS84, _placemarks(file, layer)
             else:

@@ -56,9 +56,7 @@ def check_format(path: Path, kind: type[Result], graph: Graph | None) -> None:
     if suffix not in FORMATS or not FORMATS[suffix][1] & kind._OFFERS:
         raise InputError(f"{path.name}: this result cannot be written in that format. Use {', '.join(possible)}.")
     if suffix == ".gpx" and graph is not None and not graph.georef.is_on_earth:
-        raise InputError(
-            f"GPX needs longitudes and latitudes, but {graph.georef.name} has no CRS. Give --crs, or use .csv."
-        )
+        raise InputError(f"GPX needs WGS 84, but {graph.georef.name} has no CRS on the earth. Give --crs, or use .csv.")
     if suffix == ".zarr" and importlib.util.find_spec("zarr") is None:
         raise InputError("Writing Zarr needs the zarr package. Install it with: pip install zarr")
 

@@ -79,7 +79,7 @@ class Result:
         for name, line, departure in self._tracks():
             cells = line._vertices
             columns: dict[str, Any] = {"leg": np.full(len(cells), name), "row": cells[:, 0], "col": cells[:, 1]}
-            if georef.is_on_earth:
+            if georef.has_ellipsoid:
                 columns["lon"], columns["lat"] = georef.lonlats(line._vertices).T
             if georef.placed and not georef.is_geographic:
                 columns["x"], columns["y"] = georef.centres(line._vertices).T

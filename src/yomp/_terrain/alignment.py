@@ -72,7 +72,10 @@ def _fit(grid: Grid, role: str, georef: Georeference) -> Grid:
     if own.matches(georef):
         return grid
     warped = warp(grid, georef, keep_marks=role == "barriers")
-    message = f"The {role} layer ({own.name}) was warped to the grid of {georef.name}, by nearest neighbour."
+    method = (
+        "so that its walls stay closed." if role == "barriers" else "by nearest neighbour, which can open thin walls."
+    )
+    message = f"The {role} layer ({own.name}) was warped to the grid of {georef.name}, {method}"
     rim = np.array([(row, col) for row in (0, georef.shape[0] - 1) for col in (0, georef.shape[1] - 1)])
     if role != "barriers" and not own.window.holds(own.cells_at(georef.centres(rim), georef.crs)).all():
         message += " It does not cover the whole grid; cells beyond it are barriers."

@@ -16,7 +16,7 @@ def why_closed(layers: Layers, cell: CellArray) -> str:
     if nearest is None:
         return f"is on a barrier, and {layers.georef.name} has no open cell near it. Check the layers and --nodata."
     georef, steep = layers.georef, "" if layers.max_slope is None else ", or on ground steeper than --max-slope"
-    lonlat = ", at {:.5f},{:.5f}".format(*georef.lonlats(np.array(nearest))) if georef.is_on_earth else ""
+    lonlat = ", at {:.5f},{:.5f}".format(*georef.lonlats(np.array(nearest))) if georef.has_ellipsoid else ""
     return (
         f"is on a barrier{steep}. The nearest open cell is {nearest}, {length_text(distance)} away{lonlat}. "
         "Use it, or let --snap (Terrain.snap) move the point."

@@ -107,7 +107,6 @@ def _of_columns(columns: dict[str, str]) -> Facts:
 
 def _of_raster(file: str, reading: Reading) -> Facts:
     from yomp._cli.loading import load_grids
-    from yomp._grid.georeference import WGS84
 
     grid = load_grids({"elevation": file}, reading)["elevation"]
     georef, scale = grid._georef, grid._provenance.metres_per_unit
@@ -118,17 +117,14 @@ def _of_raster(file: str, reading: Reading) -> Facts:
         "Size": ({"shape": georef.shape}, "{:,} rows x {:,} columns".format(*georef.shape)),
         "CRS": ({"crs": crs, "transform": georef.transform[:6]}, crs_text),
     }
-    if georef.is_on_earth:
-        west, south, east, north = bounds = georef.bounds(WGS84)
+    if georef.has_ellipsoid:
+        west, south, east, north = bounds = georef.bounds(georef.lonlat_crs)
         facts["Extent"] = {"bounds": bounds}, f"lon {west:.5f} to {east:.5f}, lat {south:.5f} to {north:.5f}"
     points = "lon,lat" if georef.crs else "row,col"
-    unit = (
-        "taken as metres (see --z-unit)"
-        if scale is None
-        else "metres"
-        if scale == 1
-        else f"converted to metres, x {scale:.7g}"
-    )
+    if scale is None:
+        unit = f"{grid._provenance.unit.problem or 'taken as metres'} (see --z-unit)"
+    else:
+        unit = "metres" if scale == 1 else f"converted to metres, x {scale:.7g}"
     facts["Points"] = {"points": points}, f"{points}, unless --cells or --points-crs is given"
     facts["Heights"] = {"metres_per_unit": scale}, unit
     return facts | _of_lengths(grid) | _of_values(grid)
