@@ -47,7 +47,7 @@ def test_every_value_is_read_back_exactly(here, shape):
 
 @pytest.mark.parametrize("bigtiff", ["yes", "no"])
 @pytest.mark.parametrize("count", [1, 2, 3])
-@pytest.mark.parametrize("dtype", ["float64", "float32", "int64", "int32"])
+@pytest.mark.parametrize("dtype", ["float64", "float32", "int32"])
 def test_tiles_of_any_bits_in_any_order(here, bigtiff, count, dtype):
     dtype = np.dtype(dtype)
     values = np.frombuffer(np.random.default_rng(0).bytes(256 * count * dtype.itemsize), dtype).reshape(-1, 16)

@@ -13,7 +13,7 @@ def decode(data: bytes, name: str) -> str:
     # Grids of numbers look like noise to it, so no reading is ruled out as messy.
     readings = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False)
     # They come best first, but a lone minus sign or tick in UTF-8 ranks below its garbled twin.
-    best = max(readings, key=lambda reading: reading.encoding == "utf_8" and reading.multi_byte_usage > 0, default="\0")
+    best = max(readings, key=lambda reading: reading.encoding == "utf_8" and not data.isascii(), default="\0")
     if "\0" in (text := str(best)):
         raise InputError(f"{name} is not a text file, or is damaged or cut off. Save it again as UTF-8 text.")
     return normalise(text)
