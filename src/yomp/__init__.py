@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from yomp._questions.corridor import Corridor, corridor
     from yomp._questions.matrix import Matrix, matrix
     from yomp._questions.reach import Reach, reach
-    from yomp._questions.route import Route, route
+    from yomp._questions.route import Route, route, routes
     from yomp._questions.sources import Site
     from yomp._questions.surface import Surface, surface
     from yomp._questions.tour import tour
@@ -60,6 +60,7 @@ __all__ = [
     "reach",
     "read",
     "route",
+    "routes",
     "surface",
     "tour",
     "write",
@@ -79,7 +80,7 @@ _HOMES = {
     "_questions.matrix": ("Matrix", "matrix"),
     "_orienteer": ("Itinerary", "orienteer"),
     "_questions.reach": ("Reach", "reach"),
-    "_questions.route": ("Route", "route"),
+    "_questions.route": ("Route", "route", "routes"),
     "_questions.sources": ("Site",),
     "_questions.surface": ("Surface", "surface"),
     "_questions.tour": ("tour",),

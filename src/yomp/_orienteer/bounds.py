@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from yomp._orienteer.kernels.problem import ROUNDING, Floats, Integers, Problem
+from yomp._orienteer.kernels.problem import ROUNDING, Problem
+from yomp._runtime.abi import Floats, Integers
 
 
 def packing_order(problem: Problem, sizes: Floats) -> Integers:

@@ -8,10 +8,11 @@ import numpy as np
 from yomp._orienteer.budget import checked_cost
 from yomp._orienteer.clock import Clock
 from yomp._orienteer.incumbent import Incumbent
-from yomp._orienteer.kernels.problem import ROUNDING, Floats
+from yomp._orienteer.kernels.problem import ROUNDING
 from yomp._orienteer.linear_program import Solution
 from yomp._orienteer.reduction import Reduction
 from yomp._orienteer.relaxation import Relaxation
+from yomp._runtime.abi import Floats
 
 _INTEGRALITY = 1e-6
 _SAME_COST = 1e-9

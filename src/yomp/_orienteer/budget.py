@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from yomp._orienteer.checks import Request
-from yomp._orienteer.kernels.problem import Floats, Problem
+from yomp._orienteer.kernels.problem import Problem
+from yomp._runtime.abi import Floats
 
 
 def budget_trail(

@@ -3,7 +3,6 @@
 import contextlib
 import time
 from collections.abc import Iterator
-from typing import Any
 
 
 class Clock:
@@ -21,10 +20,3 @@ class Clock:
         elapsed = self.elapsed
         yield
         self._started = time.perf_counter() - elapsed
-
-    def call(self, kernel: Any, *arguments: Any) -> Any:
-        """Run a kernel. Its first call in a process is free, since that is the one that compiles it."""
-        if getattr(kernel, "overloads", True):
-            return kernel(*arguments)
-        with self.paused():
-            return kernel(*arguments)

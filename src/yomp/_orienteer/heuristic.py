@@ -6,10 +6,13 @@ import numpy as np
 
 from yomp._orienteer.clock import Clock
 from yomp._orienteer.incumbent import Incumbent
+from yomp._orienteer.kernels import ANNEAL
 from yomp._orienteer.kernels.problem import Problem
 from yomp._orienteer.kernels.workspace import ArrayTour, Population, Workspace
 from yomp._orienteer.limit import Limit
 from yomp._orienteer.reduction import Reduction
+from yomp._runtime.abi import Packed
+from yomp._runtime.kernel import load
 
 _NEIGHBOURS = 48
 _SLICE = 200
@@ -33,7 +36,7 @@ def search_heuristically(
     `trial` is the number of moves in a quick first cooling.
     """
     with clock.paused():
-        from yomp._orienteer.kernels.anneal import anneal
+        load(ANNEAL)
 
     problem = reduction.problem
     count = len(problem.prizes)
@@ -47,14 +50,13 @@ def search_heuristically(
         population = Population(tours, np.zeros(size), tours.copy(), np.full(size, -1.0), np.full(size, np.inf))
         scores, costs = population.best_scores, population.best_costs
         alive = np.arange(size)
+        shared = [Packed(each) for each in (problem, workspace, tour, population)]
         first_move, first_share, cooled = limit.moves, limit.share_used, 0.0
         while cooled < 1:
             temperature = _FIRST_TEMPERATURE * (_LAST_TEMPERATURE / _FIRST_TEMPERATURE) ** cooled
             donors = alive[(scores[alive] >= 0) & (cooled > _ISOLATION)]
             for member in alive.tolist():
-                clock.call(
-                    anneal, problem, workspace, tour, population, member, donors, limit.take(_SLICE), temperature
-                )
+                ANNEAL(*shared, member, donors, limit.take(_SLICE), temperature)
                 if (scores[member], -costs[member]) > (best.score, -best.cost):
                     order = population.best_tours[member].tolist()
                     best.offer(order[: order.index(count - 1) + 1])

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from yomp._orienteer.clock import Clock
-from yomp._orienteer.kernels.problem import Flags, Floats, Integers
+from yomp._runtime.abi import Flags, Floats, Integers
 
 _PIVOT_LIMIT = 3000
 """Pivots after which the method is taken to be cycling."""

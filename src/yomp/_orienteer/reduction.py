@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from yomp._orienteer.checks import Request
-from yomp._orienteer.kernels.problem import ROUNDING, Floats, Integers, Problem
+from yomp._orienteer.kernels.problem import ROUNDING, Problem
 from yomp._orienteer.prizes import integer_prizes
+from yomp._runtime.abi import Floats, Integers
 from yomp._runtime.errors import NoRouteError
 
 _LARGEST_SUM = sys.float_info.max / 2**32

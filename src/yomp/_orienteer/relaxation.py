@@ -6,9 +6,12 @@ from collections.abc import Generator
 import numpy as np
 
 from yomp._orienteer.clock import Clock
-from yomp._orienteer.kernels.problem import ROUNDING, Flags, Floats
+from yomp._orienteer.kernels import FIND_SUBTOURS
+from yomp._orienteer.kernels.problem import ROUNDING
 from yomp._orienteer.linear_program import LinearProgram, Solution
 from yomp._orienteer.reduction import Reduction
+from yomp._runtime.abi import Flags, Floats
+from yomp._runtime.kernel import load
 
 _CUT_ROUNDS = 100
 _VIOLATION = 1e-3
@@ -32,9 +35,8 @@ class Relaxation:
 
     def __init__(self, reduction: Reduction, clock: Clock, net: bool, most: float) -> None:
         with clock.paused():
-            from yomp._orienteer.kernels.flow import find_subtours
+            load(FIND_SUBTOURS)
 
-        self._find_subtours, self._clock = find_subtours, clock
         problem = self._problem = reduction.problem
         count = self.nodes = len(problem.prizes)
         self.sources, self.targets = np.nonzero(usable_legs(reduction, most))
@@ -93,7 +95,7 @@ class Relaxation:
         count = self.nodes
         groups = np.zeros((2 * count, count), dtype=np.bool_)
         scratch = np.empty((count, count)), np.empty((count + 3, count), dtype=np.int64)
-        self._clock.call(self._find_subtours, self.flow(values), values, *scratch, groups)
+        FIND_SUBTOURS(self.flow(values), values, *scratch, groups)
         cuts: dict[bytes, Cut] = {}
         for group in groups[groups.any(axis=1)]:
             row = np.zeros(len(values))

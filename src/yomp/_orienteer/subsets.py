@@ -8,7 +8,10 @@ import numpy as np
 from yomp._orienteer.bounds import packing_order
 from yomp._orienteer.clock import Clock
 from yomp._orienteer.incumbent import Incumbent
+from yomp._orienteer.kernels import CLOSE, EXTEND
+from yomp._orienteer.kernels.labels import LABEL, CompletionBounds
 from yomp._orienteer.reduction import Reduction
+from yomp._runtime.kernel import load
 
 MOST_SITES = 63
 """A set of sites is the bits of one integer."""
@@ -23,7 +26,7 @@ def search_subsets(reduction: Reduction, best: Incumbent, clock: Clock, widest: 
     Yields the share done after each slice. Takes O(2^sites sites^2) if nothing can be pruned.
     """
     with clock.paused():
-        from yomp._orienteer.kernels.subsets import LABEL, CompletionBounds, close, extend
+        load(EXTEND, CLOSE)
 
     problem = reduction.problem
     sites = len(problem.prizes) - 2
@@ -39,13 +42,13 @@ def search_subsets(reduction: Reduction, best: Incumbent, clock: Clock, widest: 
 
     while len(labels):
         history.append((labels["node"].astype(np.int8), labels["parent"].copy()))
-        last = clock.call(close, problem, labels, required, best.score, best.cost)
+        last = CLOSE(problem, labels, required, best.score, best.cost)
         if last >= 0:
             best.offer([*_path(history, last), sites + 1])
         pieces, width = [], 0
         for first, last in _slices(labels["visited"], _SLICE // max(sites, 1)):
             children = np.empty((last - first) * sites, dtype=LABEL)
-            count = clock.call(extend, problem, bounds, labels, first, last, best.score, best.cost, children)
+            count = EXTEND(problem, bounds, labels, first, last, best.score, best.cost, children)
             children.resize(count, refcheck=False)
             pieces.append(children)
             width += count

@@ -12,6 +12,7 @@ from yomp._grid.grid import as_grid
 from yomp._grid.moves import EDGE_STEPS
 from yomp._grid.places import Place
 from yomp._grid.window import CellArray, as_cell
+from yomp._questions.kernels import LEADERS, RATE_JUMPS, RATE_STEPS, UNWIND
 from yomp._questions.line import Line
 from yomp._questions.result import Drawn, Raster, Track, Waypoint, frozen
 from yomp._runtime.errors import InputError
@@ -116,10 +117,7 @@ def longest_chain(
     counts, following = _rate(order, sorted_ranks, window.shape, offsets, pool)
     count = int(counts.max() if start is None else counts[-1])
     chain = np.full(count, order[counts == count].min() if start is None else order[-1])
-
-    from yomp._questions.kernels.chains import unwind
-
-    unwind(following, chain)
+    UNWIND(following, chain)
     cells = frozen(np.stack(np.divmod(chain, window.right), axis=1))
     return Climb(count=count, cells=cells, _falling=bool(falling), _graph=graph)
 
@@ -147,13 +145,11 @@ def _rate(
     pool: ThreadPool,
 ) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
     """The longest chain from each cell of `order`, and for each cell of the grid the next in its chain."""
-    from yomp._questions.kernels.chains import LEADERS, rate_jumps, rate_steps
-
     counts, following = np.empty(len(order), np.int32), np.empty(shape[0] * shape[1], np.int64)
     if offsets is None:
-        rate, tables = rate_jumps, [np.zeros((lines + 2, LEADERS), np.int64) for lines in shape]
+        rate, tables = RATE_JUMPS, [np.zeros((lines + 2, LEADERS), np.int64) for lines in shape]
     else:
-        rate, tables = rate_steps, [offsets, np.zeros(shape, np.int32)]
+        rate, tables = RATE_STEPS, [offsets, np.zeros(shape, np.int32)]
     posted, per_slice = 0, max(_WORK_PER_SLICE // (8 if offsets is None else len(offsets)), 1)
     for start in range(0, len(order), per_slice):
         posted = rate(order, ranks, start, min(start + per_slice, len(order)), posted, *tables, counts, following)

@@ -153,6 +153,8 @@ def keeps_warnings(question: Callable[Arguments, Answer]) -> Callable[Arguments,
 
 
 def frozen(array: NDArray[Any]) -> NDArray[Any]:
+    if not array.flags.writeable:
+        return array
     view = array.view()
     view.flags.writeable = False
     return view

@@ -1,9 +1,7 @@
 """What is the cheapest way from here to there?"""
 
-import functools
 import itertools
-import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,10 +12,10 @@ from yomp._grid.window import Cell, as_cell
 from yomp._questions.line import Line
 from yomp._questions.result import Drawn, Raster, Track, Waypoint, frozen, keeps_warnings
 from yomp._questions.sources import as_list
-from yomp._runtime.errors import NoRouteError, warn
+from yomp._runtime.errors import InputError, NoRouteError, warn
 from yomp._runtime.progress import Progress
 from yomp._search.in_memory import MemorySolver
-from yomp._search.solver import CellValues, CostField, Query, Solver, seeds_at
+from yomp._search.solver import CellValues, CostField, Solver
 from yomp._terrain.graph import Graph
 from yomp._terrain.terrain import Terrain
 from yomp._text.quantities import amount_text, length_text
@@ -78,19 +76,52 @@ def find_route(solver: Solver, start: Place, goal: Place, via: Sequence[Place]) 
     return found
 
 
+def routes(
+    terrain: Terrain,
+    pairs: Iterable[tuple[Place, Place]],
+    *,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> list[Route | None]:
+    """What `route` gives for each (start, goal), or None where there is no route. Much faster than a loop."""
+    solver = MemorySolver.of(terrain, threads, progress)
+    try:
+        listed: Any = pairs if isinstance(pairs, np.ndarray) else list(pairs)
+        starts, goals = (
+            np.swapaxes(listed, 0, 1)
+            if isinstance(listed, np.ndarray)
+            else ([start for start, _ in listed], [goal for _, goal in listed])
+        )
+    except (TypeError, ValueError):
+        raise InputError("pairs must be a list of (start, goal), such as [((0, 0), (5, 9))].") from None
+    if len(starts) == 0:
+        return []
+    cells: Any = np.stack([solver.graph.open_cells(*side) for side in ((starts, "Start"), (goals, "Goal"))], axis=1)
+    found = [path and _along(solver.graph, path) for path in solver.paths("Searching", cells)]
+    _mark_steep_ground([way for way in found if way])
+    return found
+
+
 def stops_of(graph: Graph, start: Place, goal: Place, via: Sequence[Place]) -> list[Cell]:
-    roles = (("The start", [start]), ("Via point", as_list(() if via is None else via)), ("The goal", [goal]))
-    return [as_cell(cell) for role, places in roles if len(places) for cell in graph.open_cells(places, role)]
+    first, vias = (
+        graph.open_cell(start, "The start"),
+        () if via is None or (type(via) is tuple and not via) else as_list(via),
+    )
+    between = map(as_cell, graph.open_cells(vias, "Via point")) if len(vias) else ()
+    return [first, *between, graph.open_cell(goal, "The goal")]
 
 
 def find_legs(solver: Solver, stops: Sequence[Cell], stage: str) -> list[Route]:
-    def find(start: Cell, goal: Cell, share: Solver) -> Route:
-        field = share.search(Query(seeds_at(share.graph, np.array([start])), goals=np.array([goal])))
-        if field.at(np.array([goal]))[0] == math.inf:
-            raise no_route(share.graph, start, goal)
-        return read_route(share, field, field.seeds, goal)
+    pairs, legs = list(itertools.pairwise(stops)), []
+    for pair, path in zip(pairs, solver.paths(stage, pairs), strict=True):
+        if path is None:
+            raise no_route(solver.graph, *pair)
+        legs.append(_along(solver.graph, path))
+    return legs
 
-    return solver.run(stage, [functools.partial(find, *pair) for pair in itertools.pairwise(stops)])
+
+def _along(graph: Graph, path: CellValues) -> Route:
+    return Route(cost=path.values.item(-1), _graph=graph, _vertices=frozen(path.cells), _spent=path.values)
 
 
 def no_route(graph: Graph, start: Cell, goal: Cell) -> NoRouteError:
@@ -125,13 +156,28 @@ def concatenate(legs: Sequence[Route], *, pay_twice: bool = False) -> Route:
     return Route(cost=cost, _graph=graph, _vertices=joined, _spent=np.concatenate(spent), _vias=tuple(vias))
 
 
-def warn_of_steep_ground(routes: Sequence[Route]) -> None:
-    if routes[0]._graph.rule.is_for_walkers:
-        worst, georef = max(routes, key=lambda route: route.steepest or 0), routes[0]._graph.georef
-        assert worst._slopes is not None
-        if (steepest := worst._slopes.max()) > STEEP:
-            where = georef.cell_text(as_cell(worst.cells[worst._slopes.argmax()]))
-            remedy = f"To keep off such ground, use --max-slope {STEEP:.0f} (max_slope=)."
-            if georef.is_bare:
-                remedy = "Cells are taken to be 1 m across: if they are not, give --cell-size (cell_size=)."
-            warn(f"The way crosses ground as steep as {steepest:.0f}° at {where}. {remedy}")
+def warn_of_steep_ground(ways: Sequence[Route]) -> None:
+    if ways[0]._graph.rule.is_for_walkers and (said := _steep_ground(max(ways, key=lambda way: way.steepest or 0))):
+        warn(said)
+
+
+def _mark_steep_ground(ways: Sequence[Route]) -> None:
+    """Give each of many routes its own warning, but say only the worst. Their slopes are read at once."""
+    if ways and ways[0]._graph.rule.is_for_walkers:
+        slopes = ways[0]._graph.layers.slopes_at(np.concatenate([way.cells for way in ways]))
+        for way, own in zip(ways, np.split(slopes, np.cumsum([len(way.cells) for way in ways])), strict=False):
+            vars(way)["_slopes"] = own
+            way._warned(filter(None, [_steep_ground(way)]))
+        warn_of_steep_ground(ways)
+
+
+def _steep_ground(way: Route) -> str | None:
+    assert way._slopes is not None
+    if not (steepest := way._slopes.max()) > STEEP:
+        return None
+    georef = way._graph.georef
+    where = georef.cell_text(as_cell(way.cells[way._slopes.argmax()]))
+    remedy = f"To keep off such ground, use --max-slope {STEEP:.0f} (max_slope=)."
+    if georef.is_bare:
+        remedy = "Cells are taken to be 1 m across: if they are not, give --cell-size (cell_size=)."
+    return f"The way crosses ground as steep as {steepest:.0f}° at {where}. {remedy}"

@@ -56,7 +56,8 @@ def _pointer_maker(element: Any) -> Any:
     return pointer
 
 
-float32_at, float64_at = _pointer_maker(types.float32), _pointer_maker(types.float64)
+float32_at, float64_at = map(_pointer_maker, (types.float32, types.float64))
+uint32_at, int64_at = map(_pointer_maker, (types.uint32, types.int64))
 
 
 @intrinsic
@@ -68,27 +69,13 @@ def prefetch(typing: Any, address: Any) -> Any:
     return types.void(types.intp), lower
 
 
-@intrinsic
-def call_model(
-    typing: Any, address: Any, rise: Any, run: Any, forward: Any, backward: Any, count: Any, parameters: Any
-) -> Any:
-    """Call the function at `address`. Every argument is an address or a count."""
-
-    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        function = ir.FunctionType(_WORD, [_WORD] * 6)
-        return builder.call(builder.inttoptr(arguments[0], function.as_pointer()), arguments[1:])
-
-    return types.int64(*[types.int64] * 7), lower
-
-
 def _atomic(operation: str) -> Any:
     @intrinsic
     def update(typing: Any, array: Any, index: Any, value: Any) -> Any:
         """Update one 8-byte element and return what it held. Floats from +0 up order as their bits do."""
 
         def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            data = context.make_array(array)(context, builder, arguments[0]).data
-            pointer = builder.bitcast(builder.gep(data, [arguments[1]]), _WORD.as_pointer())
+            pointer = builder.bitcast(builder.gep(arguments[0], [arguments[1]]), _WORD.as_pointer())
             previous = builder.atomic_rmw(operation, pointer, builder.bitcast(arguments[2], _WORD), "seq_cst")
             return builder.bitcast(previous, arguments[2].type)
 
@@ -103,8 +90,7 @@ atomic_swap, atomic_min = _atomic("xchg"), _atomic("min")
 @intrinsic
 def atomic_read(typing: Any, array: Any, index: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = context.make_array(array)(context, builder, arguments[0]).data
-        return builder.load_atomic(builder.gep(data, [arguments[1]]), "acquire", 8)
+        return builder.load_atomic(builder.gep(arguments[0], [arguments[1]]), "acquire", 8)
 
     return array.dtype(array, types.intp), lower
 

@@ -163,15 +163,10 @@ def _shift(first_lane: int) -> Any:
 shift_left, shift_right = _shift(1), _shift(-1)  # by one lane, bringing in inf
 
 
-def _pointer(context: Any, builder: Any, kind: Any, array: Any, index: Any) -> Any:
-    start = array if isinstance(kind, types.CPointer) else context.make_array(kind)(context, builder, array).data
-    return builder.gep(start, [index])
-
-
 @intrinsic
 def load(typing: Any, array: Any, index: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        pointer = _pointer(context, builder, array, *arguments)
+        pointer = builder.gep(arguments[0], [arguments[1]])
         return builder.load(builder.bitcast(pointer, DOUBLES.as_pointer()), align=8)
 
     return ROW(array, types.intp), lower
@@ -180,7 +175,7 @@ def load(typing: Any, array: Any, index: Any) -> Any:
 @intrinsic
 def store(typing: Any, array: Any, index: Any, row: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        pointer = _pointer(context, builder, array, *arguments[:2])
+        pointer = builder.gep(arguments[0], [arguments[1]])
         builder.store(arguments[2], builder.bitcast(pointer, DOUBLES.as_pointer()), align=8)
 
     return types.void(array, types.intp, ROW), lower
@@ -199,7 +194,7 @@ def transpose_block(typing: Any, array: Any, source: Any, target: Any) -> Any:
 
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         def row_pointers(index: Any) -> list[Any]:
-            start = _pointer(context, builder, array, arguments[0], index)
+            start = builder.gep(arguments[0], [index])
             pointers = (builder.gep(start, [index.type(row * LANES)]) for row in range(8))
             return [builder.bitcast(pointer, eight.as_pointer()) for pointer in pointers]
 

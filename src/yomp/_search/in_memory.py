@@ -11,13 +11,16 @@ from numpy.typing import NDArray
 
 from yomp._grid.field import ArrayField, Field
 from yomp._grid.window import Cell, CellArray, Window
+from yomp._runtime.kernel import load
 from yomp._runtime.memory import require_memory
 from yomp._runtime.progress import Progress
 from yomp._runtime.threads import ThreadPool
+from yomp._search import batch
+from yomp._search.kernels import DESCEND
 from yomp._search.layout import SIDE
 from yomp._search.search import Search
 from yomp._search.solver import CellValues, CostField, Outcome, Query, Solver
-from yomp._search.space import SearchSpace
+from yomp._search.space import SearchSpace, kernels_for
 from yomp._terrain.graph import Graph
 from yomp._terrain.terrain import Terrain, graph_of
 
@@ -63,7 +66,18 @@ class MemorySolver(Solver):
         def on_share(job: Callable[[Solver], Outcome], pool: ThreadPool) -> Outcome:
             return job(MemorySolver(self.graph, pool))
 
+        load(*kernels_for(self.graph.rule))  # here, where Ctrl-C is heard
         return self._pool.run(stage, [functools.partial(on_share, job) for job in jobs])
+
+    def paths(self, stage: str, pairs: Sequence[tuple[Cell, Cell]]) -> list[CellValues | None]:
+        if not batch.suits(self.graph, len(pairs)):
+            load(*kernels_for(self.graph.rule), DESCEND)
+            return super().paths(stage, pairs)
+        found: list[Any] = batch.find_paths(self.graph, pairs, self._pool, stage)
+        if given_up := [index for index, path in enumerate(found) if path is False]:
+            for index, path in zip(given_up, super().paths(stage, [pairs[index] for index in given_up]), strict=True):
+                found[index] = path
+        return found
 
     def combine(self, function: Callable[..., NDArray[np.float64]], *fields: Field) -> Field:
         window = functools.reduce(Window.intersection, (field.window for field in fields))

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from yomp._runtime.abi import BytePointer, FloatPointer, Int32Pointer, IntegerPointer
 from yomp._runtime.lanes import LANES
-from yomp._terrain.step_rules import FRICTION_RULE, TOLL_RULE
 
 SIDE = LANES
 AREA = SIDE * SIDE
@@ -30,7 +30,10 @@ IDLE, TAKEN = -1, -2
 # Why a thread came back: it made its visits, others hold the tiles that are left, or the search is over.
 PAUSED, STARVED, FINISHED = range(3)
 
-SCRATCH_SIZE = 79 * AREA
+NO_PATH, GIVEN_UP = 0, -1
+
+LANDMARKS_IN_USE = 4
+SCRATCH_SIZE = 80 * AREA
 
 
 class Cells(NamedTuple):
@@ -41,30 +44,36 @@ class Cells(NamedTuple):
     pitch: int = 0
 
 
-def cells_of(array: NDArray[Any] | None) -> Cells:
+def cells_of(array: NDArray[Any] | None, top: int = 0, left: int = 0) -> Cells:
     if array is None:
         return Cells()
-    return Cells(array.ctypes.data, _KINDS[array.dtype], array.strides[0] // array.itemsize)
+    row, cell = array.strides
+    return Cells(array.ctypes.data + top * row + left * cell, _KINDS[array.dtype], row // cell)
 
 
 class Steps(NamedTuple):
     """All that prices a step."""
 
-    rule: int  # FRICTION_RULE, TOLL_RULE or SLOPE_RULE
+    price: int  # the address of the step rule's kernel in `pricing`
+    restrict: int  # and that of `keep_cheapest_ways`, or 0 where the measure is COSTS
+    symmetric: bool  # opposite steps cost the same, so only the FORWARD planes are filled
     heights: Cells
     weights: Cells  # friction, or tolls
-    runs: NDArray[np.float64]  # edge lengths by (row, knot, edge); between knots they are interpolated
+    runs: FloatPointer  # edge lengths by (row, knot, edge); between knots they are interpolated
+    knots: int  # in a row
     knot_spacing: int  # in columns; 0 where lengths do not vary along a row
     first_col: int  # the window's column 0, counted from the first knot
     edges: int
     halo: int
     diagonals: int
     max_step: float
-    model: int  # address of a function with the signature `formulas.SIGNATURE`
-    parameters: int  # address of the model's float64 parameters
+    model: int  # the address of a function like those of `formulas`
+    parameters: FloatPointer
     reverse: bool
     measure: int  # COSTS, LABELS or LENGTHS
     settled: Cells  # the earlier search's costs
+    row_rate: float  # the least that one row of distance can cost, for the bound towards a single goal
+    col_rate: float
 
 
 class PlainSteps(NamedTuple):
@@ -72,39 +81,59 @@ class PlainSteps(NamedTuple):
 
     weights: Cells
     are_tolls: bool
-    runs: NDArray[np.float64]
+    runs: FloatPointer
     edges: int
     diagonals: int
-
-    @classmethod
-    def of(cls, steps: Steps) -> "PlainSteps | None":
-        """None for any other steps, so that a kernel that takes these is never handed those."""
-        if steps.rule in (FRICTION_RULE, TOLL_RULE) and (steps.halo, steps.knot_spacing, steps.measure) == (
-            1,
-            0,
-            COSTS,
-        ):
-            return cls(steps.weights, steps.rule == TOLL_RULE, steps.runs, steps.edges, steps.diagonals)
-        return None
-
-
-class Goals(NamedTuple):
-    """When a search may stop, and a lower bound on the cost still to come."""
-
-    cells: NDArray[np.int64]  # (n, 2)
-    # With a single goal: the least that one row and one column of distance from it can cost.
-    row_rate: float
-    col_rate: float
-    stops: bool  # false where the goal only bounds the way home, and the budget ends the search
 
 
 class Queue(NamedTuple):
     """The tiles that have work to do. A ring of tiles that are never taken notes what leaves the window."""
 
-    pending: NDArray[np.float64]  # per tile: the lowest cost that it has yet to take in; inf for none
-    places: NDArray[np.int32]  # per tile: its index in the heap, IDLE or TAKEN
-    keys: NDArray[np.float64]
-    tiles: NDArray[np.int32]
-    width: int  # tiles in a row, ring included
-    limit: NDArray[np.float64]  # the cost from which nothing matters, and that of the dearest goal
-    state: NDArray[np.int64]
+    pending: FloatPointer  # per tile: the lowest cost that it has yet to take in; inf for none
+    places: Int32Pointer  # per tile: its index in the heap, IDLE or TAKEN
+    keys: FloatPointer
+    tiles: Int32Pointer
+    touched: BytePointer  # per tile: whether any of its cells has a value
+    height: int  # in tiles, ring included
+    width: int
+    limit: FloatPointer  # the cost from which nothing matters, and that of the dearest goal
+    state: IntegerPointer
+
+
+class Goals(NamedTuple):
+    """When a search may stop, and what bounds the cost still to come."""
+
+    cells: IntegerPointer  # (row, col) pairs
+    number: int
+    stops: bool  # false where the goal only bounds the way home, and the budget ends the search
+    # With a single goal, no way from a cell costs less than offset - scale * value, for each of LANDMARKS_IN_USE.
+    landmarks: IntegerPointer = 0  # the addresses of arrays of values, laid out like the search's own
+    terms: FloatPointer = 0  # (offset, scale) pairs
+
+
+class Tiles(NamedTuple):
+    """A search in progress."""
+
+    values: Cells
+    rows: int  # of `values`, halo included
+    cols: int
+    queue: Queue
+    goals: Goals
+
+
+class Batch(NamedTuple):
+    """Searches between pairs of cells, one after another on the same `Tiles`."""
+
+    seed: int  # the addresses of `seed`, `work` and `descend`
+    work: int
+    descend: int
+    most_visits: int  # for one pair, before it is given up
+    pays_first: bool  # whether a path starts with the weight of its first cell
+    landmarks: IntegerPointer  # the addresses of potentials: a way from a to b costs at least sign * (at b - at a)
+    signs: FloatPointer
+    landmark_count: int
+    pairs: IntegerPointer  # (row, col, row, col) in the raster
+    lengths: IntegerPointer  # per pair: of its path, or NO_PATH or GIVEN_UP
+    cells: IntegerPointer  # the paths, end to end
+    costs: FloatPointer
+    room: int  # in `cells` and `costs`

@@ -4,15 +4,19 @@ import math
 import threading
 import time
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from yomp._grid.window import CellArray, Window, as_cell
+from yomp._runtime.abi import Packed
 from yomp._runtime.threads import ThreadPool, helper_threads
 from yomp._search import layout
-from yomp._search.layout import IDLE, SIDE, SIZE, TAKEN, VISITS
+from yomp._search.kernels import RELAX_CELLS, SEED, WORK
+from yomp._search.layout import IDLE, SIDE, SIZE, VISITS
 from yomp._search.solver import NO_GOALS, CellValues
-from yomp._search.space import SearchSpace, new_scratch
+from yomp._search.space import SearchSpace, new_queue, new_scratch
 
 _FIRST_SLICE = 256  # visits; a search that ends within it starts no thread
 _FEWEST_SHARED = 8  # tiles in the queue that make threads worth starting
@@ -31,25 +35,10 @@ class Search:
     def __init__(
         self, space: SearchSpace, budget: float = math.inf, goals: CellArray = NO_GOALS, stops: bool = True
     ) -> None:
-        self.space, (layers, rule) = space, space.graph
-        self._halo, self._stride = rule.halo, SIDE - 2 * rule.halo
-        down, across = (count // self._stride + 2 for count in space.padded.grown(-self._halo).shape)
-        self._pending = np.full((down, across), math.inf)
-        self._places = np.full((down, across), TAKEN, np.int32)
-        self._queue = layout.Queue(
-            pending=self._pending.ravel(),
-            places=self._places.ravel(),
-            keys=np.zeros(down * across),
-            tiles=np.zeros(down * across, np.int32),
-            width=across,
-            limit=np.array([budget * (1 + 1e-9) + 1e-300, math.nan]),
-            state=np.zeros(layout.STATE_SLOTS, np.int64),
-        )
-        self._parameters = space.new_parameters()
-        self._steps = space.steps(self._parameters)
-        self._values = layout.cells_of(space.array)
-        rates = rule.least_rates(layers) if len(goals) == 1 and space.measure == layout.COSTS else (0.0, 0.0)
-        self._goals = layout.Goals(np.ascontiguousarray(goals - space.padded.corner), *rates, stops and len(goals) > 0)
+        self.space, self._steps = space, Packed(space.steps())
+        self._queue = new_queue(space.padded, space.graph.rule.halo, budget)
+        ends = layout.Goals(np.ascontiguousarray(goals - space.padded.corner), len(goals), stops and len(goals) > 0)
+        self._tiles = Packed(layout.Tiles(layout.cells_of(space.array), *space.array.shape, self._queue, ends))
         self.helper_slices = 0  # that other threads worked through
         self.dijkstra_cells = 0  # relaxed one by one
 
@@ -62,15 +51,16 @@ class Search:
         window, raster = self.space.window, self.space.graph.georef.window
         # Tiles leave word with the ring of tiles; going cell by cell leaves costs in the halo itself.
         rims = (np.s_[0], np.s_[:, 0], np.s_[-1], np.s_[:, -1])
-        lowest = (min(self._pending[rim].min(), self.space.array[rim].min()) for rim in rims)
-        return tuple(window[side] != raster[side] and cost < self._queue.limit[0] for side, cost in enumerate(lowest))
+        pending, array, limit = self._queue.pending, self.space.array, self._queue.limit[0]
+        return tuple(
+            window[side] != raster[side] and min(pending[rim].min(), array[rim].min()) < limit
+            for side, rim in enumerate(rims)
+        )
 
     def run(self, seeds: CellValues, pool: ThreadPool, stage: str = "Searching") -> "Search":
-        cells = seeds.cells - self.space.padded.corner
-        np.minimum.at(self.space.array, tuple(cells.T), seeds.values.astype(self.space.array.dtype))
-        self._wake(cells)
+        self._seed(seeds.cells - self.space.padded.corner, seeds.values)
         # On a small window, compiling another kernel would cost more than it could ever save.
-        plain = layout.PlainSteps.of(self._steps) if self.space.window.size > 4 * _FIRST_STINT else None
+        plain = self.space.plain_steps() if self.space.window.size > 4 * _FIRST_STINT else None
         stint, visits = _FIRST_STINT, 0
         while not self._visit_tiles(pool, stage, may_give_up=plain is not None):
             assert plain is not None
@@ -80,21 +70,8 @@ class Search:
             visits = self.visits
         return self
 
-    def _wake(self, cells: CellArray) -> None:
-        """Queue every tile whose window holds one of some cells of the array."""
-        queue, costs = self._queue, self.space.settled if self.space.measure == layout.LABELS else self.space
-        assert costs is not None
-        keys = costs.array[tuple(cells.T)] + 0.0  # the queue compares bits, so -0.0 will not do
-        before, after = (cells - 2 * self._halo) // self._stride + 1, cells // self._stride + 1
-        for rows in (before[:, 0], after[:, 0]):
-            for cols in (before[:, 1], after[:, 1]):
-                np.minimum.at(queue.pending, rows * queue.width + cols, keys)
-        self._places[1:-1, 1:-1] = IDLE
-        tiles = np.flatnonzero((queue.pending < queue.limit[0]) & (queue.places == IDLE))
-        tiles = tiles[np.argsort(queue.pending[tiles], kind="stable")]  # a sorted list is a heap
-        queue.state[SIZE] = len(tiles)
-        queue.tiles[: len(tiles)], queue.keys[: len(tiles)] = tiles, queue.pending[tiles]
-        queue.places[tiles] = np.arange(len(tiles))
+    def _seed(self, cells: CellArray, values: NDArray[Any]) -> None:
+        SEED(self._steps, self._tiles, np.ascontiguousarray(cells), np.ascontiguousarray(values, float), len(cells))
 
     def _visit_tiles(self, pool: ThreadPool, stage: str, may_give_up: bool) -> bool:
         """Work until the search is over (True), or the ground turns out to be a maze (False)."""
@@ -125,38 +102,32 @@ class Search:
                     idle -= 1
         if model and state[layout.FAILED]:
             cell = state[[layout.FAILED_ROW, layout.FAILED_COL]] + self.space.padded.corner
-            model.raise_failure(self._parameters, as_cell(cell))
+            model.raise_failure(self._steps.value.parameters, as_cell(cell))
         return is_over
 
     def _worker(self) -> Callable[[int], int]:
-        from yomp._search.kernels.tiles import BATCH, work
-
-        scratch, batch = new_scratch(), np.zeros((2, BATCH), np.int64)
-        shared = self._steps, self._values, self._goals, self._queue
-        return lambda visits: work(*shared, scratch.ctypes.data, batch, visits)
+        return WORK.bind(self._steps, self._tiles, new_scratch())
 
     def _run_dijkstra(self, steps: layout.PlainSteps, stint: int, pool: ThreadPool, stage: str) -> None:
-        from yomp._search.kernels.dijkstra import relax_cells
-
         queue, array = self._queue, self.space.array
         tiles = queue.tiles[: queue.state[SIZE]]
-        corners = (np.stack(np.divmod(tiles.astype(np.int64), queue.width), axis=1) - 1) * self._stride
+        corners = (np.stack(np.divmod(tiles.astype(np.int64), queue.width), axis=1) - 1) * (SIDE - 2)
         front = (corners[:, None, None] + Window(0, 0, SIDE, SIDE).cells()).reshape(-1, 2)
         front = front[np.isfinite(array[tuple(front.T)])]
-        front = front[np.argsort(array[tuple(front.T)], kind="stable")]
-        queue.pending[tiles] = math.inf
+        front = front[np.argsort(array[tuple(front.T)], kind="stable")]  # a sorted list is a heap
+        queue.pending.flat[tiles], queue.places.flat[tiles], queue.state[SIZE] = math.inf, IDLE, 0
 
         size = len(front)
         stint += size  # many of these have nothing left to give, and the stint must gain ground
         keys, cells = np.empty(size + _WIDEST_FRONT), np.empty(size + _WIDEST_FRONT, np.int64)
         keys[:size], cells[:size] = array[tuple(front.T)], front[:, 0] << 32 | front[:, 1]
+        relax = RELAX_CELLS.bind(steps, self._tiles, keys, cells, len(keys))
         while size and stint > 0 and size < _WIDEST_FRONT:
-            count = min(stint, _LONGEST_SLICE)
-            size = relax_cells(steps, self._values, self._goals, queue, *array.shape, keys, cells, size, count)
+            size = relax(size, count := min(stint, _LONGEST_SLICE))
             stint -= count
             self.dijkstra_cells += count
             pool.report(stage, self._share_done())
-        self._wake(np.stack(np.divmod(cells[:size], 1 << 32), axis=1))
+        self._seed(np.stack(np.divmod(cells[:size], 1 << 32), axis=1), keys[:size])
 
     def _share_done(self) -> float:
         queue = self._queue

@@ -1,5 +1,6 @@
 """What a question asks of the engine. One solver works in memory, and one on a cluster."""
 
+import functools
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yomp._grid.field import Field
-from yomp._grid.window import Cell, CellArray
+from yomp._grid.window import Cell, CellArray, as_cell
 from yomp._runtime.errors import InputError
 from yomp._runtime.progress import Progress
 from yomp._search.layout import LABELS, LENGTHS
@@ -93,6 +94,10 @@ class Solver(ABC):
     def lowest(self, jobs: Sequence[Callable[["Solver"], Field]]) -> tuple[Field, Field]:
         """For each cell, the lowest value in the fields that the jobs make, and the first job that gives it."""
 
+    def paths(self, stage: str, pairs: Sequence[tuple[Cell, Cell]]) -> list[CellValues | None]:
+        """For each start and goal, the cheapest path, or None if there is none."""
+        return self.run(stage, [functools.partial(_path, *pair) for pair in pairs])
+
     def begin(self, **question: Any) -> None:  # noqa: B027
         """Told, before the first search, all that sets a question apart, for a solver that can resume one."""
 
@@ -119,3 +124,8 @@ class Solver(ABC):
                     "The model gave different costs for the same step. Make it depend on rise and run alone."
                 )
         return path
+
+
+def _path(start: Cell, goal: Cell, solver: Solver) -> CellValues | None:
+    field = solver.search(Query(seeds_at(solver.graph, np.array([start])), goals=(goals := np.array([goal]))))
+    return solver.trace(field, field.seeds, as_cell(goal)) if field.at(goals)[0] < math.inf else None

@@ -11,14 +11,18 @@ from numpy.typing import NDArray
 from yomp._grid.field import ArrayField
 from yomp._grid.moves import DIAGONALS
 from yomp._grid.window import Cell, Window
+from yomp._runtime.kernel import Kernel, load
 from yomp._runtime.memory import require_memory
 from yomp._runtime.threads import ThreadPool
 from yomp._search import layout
+from yomp._search.kernels import DESCEND, KEEP_CHEAPEST_WAYS, PRICING, SEED, WORK
 from yomp._search.solver import CellValues
 from yomp._terrain.graph import Graph
 from yomp._terrain.layer_window import LayerWindow, padded_array
+from yomp._terrain.step_rules import StepRule
 
 NO_LABEL = np.iinfo(np.uint32).max  # -1 when read as int32
+_NO_QUEUE = layout.Queue(*[0] * len(layout.Queue._fields))
 _PATH_SLICE = 1 << 16  # cells
 
 
@@ -37,10 +41,7 @@ class SearchSpace:
 
     @classmethod
     def blank(cls, graph: Graph, window: Window, pool: ThreadPool, reverse: bool = False) -> "SearchSpace":
-        stride, sources = layout.SIDE - 2 * graph.rule.halo, graph.layers.sources
-        rows, cols = (-(-count // stride) * stride for count in window.shape)
-        tiled = Window(window.top, window.left, window.top + rows, window.left + cols)
-        window, padded = tiled.intersection(graph.georef.window), tiled.grown(graph.rule.halo)
+        (window, padded), sources = tile_cover(graph, window), graph.layers.sources
         what = "Searching {:,} x {:,} cells of {}".format(*window.shape, graph.georef.name)
         require_memory(padded.size * (9 + (8 * len(sources.layers) if sources else 0)), what)
         return cls(
@@ -67,44 +68,101 @@ class SearchSpace:
                 costs[costs > budget] = math.inf
 
     def descend(self, cell: Cell) -> CellValues:
-        from yomp._search.kernels.tracing import descend
+        values, scratch = layout.cells_of(self.array), new_scratch()
+        tiles = layout.Tiles(values, *self.array.shape, _NO_QUEUE, layout.Goals(0, 0, False))
+        descend, pieces = DESCEND.bind(self.steps(), tiles, scratch), []
+        first, room = (cell[0] - self.padded.top, cell[1] - self.padded.left), 1024
+        while True:
+            cells, costs = np.empty((room, 2), np.int64), np.empty(room)
+            cells[0] = first
+            length = descend(cells.ctypes.data, costs.ctypes.data, room)
+            if length < room:
+                break
+            pieces.append((cells[:-1], costs[:-1]))
+            first, room = cells[-1], min(4 * room, _PATH_SLICE)
+        pieces.append((cells[:length], costs[:length]))
+        cells, costs = (np.concatenate(parts)[::-1] for parts in zip(*pieces, strict=True))
+        return CellValues(cells + self.padded.corner, costs)
 
-        parameters, scratch = self.new_parameters(), new_scratch()
-        steps, values = self.steps(parameters), layout.cells_of(self.array)
-        pieces = [np.array([cell]) - self.padded.corner]
-        length = _PATH_SLICE
-        while length == _PATH_SLICE:
-            piece = np.empty((_PATH_SLICE, 2), np.int64)
-            piece[0] = pieces[-1][-1]
-            length = descend(steps, values, scratch.ctypes.data, *self.array.shape, piece)
-            pieces.append(piece[1:length])
-        cells = np.concatenate(pieces)[::-1]
-        return CellValues(cells + self.padded.corner, (self.settled or self).array[tuple(cells.T)])
+    def steps(self) -> layout.Steps:
+        return steps_over(self.graph, self.layers, self.padded, self.reverse, self.measure, self.settled)
 
-    def steps(self, parameters: NDArray[np.float64]) -> layout.Steps:
-        """What the kernels price steps from. It points into this space and `parameters`."""
-        rule, layers, spacing = self.graph.rule, self.layers, self.graph.layers.metric.knot_spacing
-        rows, cols = self.padded.within(layers.window)
-        return layout.Steps(
-            rule=rule.kind,
-            heights=layout.cells_of(None if layers.heights is None else layers.heights[rows, cols]),
-            weights=layout.cells_of(None if layers.weights is None else layers.weights[rows, cols]),
-            runs=layers.runs[rows],
-            knot_spacing=spacing,
-            first_col=self.padded.left + spacing,
-            edges=rule.neighbours // 2,
-            halo=rule.halo,
-            diagonals=DIAGONALS[rule.diagonals],
-            max_step=rule.max_step,
-            model=rule.compiled.address if rule.compiled else 0,
-            parameters=parameters.ctypes.data,
-            reverse=self.reverse,
-            measure=self.measure,
-            settled=layout.cells_of(self.settled.array if self.settled else None),
-        )
+    def plain_steps(self) -> layout.PlainSteps | None:
+        """None for any other steps, so that a kernel that takes these is never handed those."""
+        steps, rule = self.steps(), self.graph.rule
+        if rule.kind in ("friction", "tolls") and (steps.halo, steps.knot_spacing, steps.measure) == (
+            1,
+            0,
+            layout.COSTS,
+        ):
+            return layout.PlainSteps(steps.weights, rule.kind == "tolls", steps.runs, steps.edges, steps.diagonals)
+        return None
 
-    def new_parameters(self) -> NDArray[np.float64]:
-        return self.graph.rule.compiled.new_parameters() if self.graph.rule.compiled else np.zeros(1)
+
+def tile_cover(graph: Graph, window: Window) -> tuple[Window, Window]:
+    """The part of the raster that whole tiles over a window cover, and those tiles with their halo."""
+    stride, (rows, cols) = layout.SIDE - 2 * graph.rule.halo, window.shape
+    tiled = Window(
+        window.top, window.left, window.top - -rows // stride * stride, window.left - -cols // stride * stride
+    )
+    return tiled.intersection(graph.georef.window), tiled.grown(graph.rule.halo)
+
+
+def kernels_for(rule: StepRule) -> tuple[Kernel, ...]:
+    """What every search needs, the slowest to compile first."""
+    return WORK, PRICING[rule.kind], SEED, *(rule.compiled.kernels if rule.compiled else ())
+
+
+def steps_over(
+    graph: Graph,
+    layers: LayerWindow,
+    padded: Window,
+    reverse: bool = False,
+    measure: int = layout.COSTS,
+    settled: SearchSpace | None = None,
+) -> layout.Steps:
+    """What the kernels price steps from. It points into `layers` and `settled`, which must outlive it."""
+    rule, spacing = graph.rule, graph.layers.metric.knot_spacing
+    load(*kernels_for(rule))
+    top, left = padded.top - layers.window.top, padded.left - layers.window.left
+    return layout.Steps(
+        PRICING[rule.kind].address,
+        KEEP_CHEAPEST_WAYS.address if settled else 0,
+        rule.is_symmetric,
+        layout.cells_of(layers.heights, top, left),
+        layout.cells_of(layers.weights, top, left),
+        layers.runs[top:],
+        layers.runs.shape[1],
+        spacing,
+        padded.left + spacing,
+        rule.neighbours // 2,
+        rule.halo,
+        DIAGONALS[rule.diagonals],
+        rule.max_step,
+        rule.compiled.address if rule.compiled else 0,
+        rule.compiled.new_parameters() if rule.compiled else 0,
+        reverse,
+        measure,
+        layout.cells_of(settled.array if settled else None),
+        *((0.0, 0.0) if settled else rule.least_rates(graph.layers)),
+    )
+
+
+def new_queue(padded: Window, halo: int, budget: float = math.inf) -> layout.Queue:
+    down, across = ((count - 2 * halo) // (layout.SIDE - 2 * halo) + 2 for count in padded.shape)
+    places = np.full((down, across), layout.TAKEN, np.int32)
+    places[1:-1, 1:-1] = layout.IDLE
+    return layout.Queue(
+        pending=np.full((down, across), math.inf),
+        places=places,
+        keys=np.zeros(down * across),
+        tiles=np.zeros(down * across, np.int32),
+        touched=np.zeros(down * across, np.uint8),
+        height=down,
+        width=across,
+        limit=np.array([budget * (1 + 1e-9) + 1e-300, math.nan]),
+        state=np.zeros(layout.STATE_SLOTS, np.int64),
+    )
 
 
 def new_scratch() -> NDArray[np.float64]:

@@ -1,6 +1,7 @@
 """A model made ready for the kernels to call."""
 
 import ctypes
+import functools
 import threading
 from typing import Any
 
@@ -9,16 +10,22 @@ from numpy.typing import NDArray
 
 from yomp._grid.window import Cell
 from yomp._runtime.errors import InputError
+from yomp._runtime.kernel import Kernel
 from yomp._runtime.lanes import LANES
 from yomp._terrain.models import Model
 
 
+@functools.cache
+def _family_kernel(family: str) -> Kernel:
+    return Kernel(f"_terrain.kernels.formulas.{family}")
+
+
 class CompiledModel:
-    """Compiles on first use, so that a terrain that is never searched never loads Numba."""
+    """Compiles on first use, so that a terrain that is never searched loads nothing."""
 
     def __init__(self, model: Model) -> None:
-        self.model = model
-        self._compiled: Any = None
+        self.model, self.kernels = model, () if model.function else (_family_kernel(model.family),)
+        self._compiled: Any = None if model.function else self.kernels[0]
         self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -26,16 +33,11 @@ class CompiledModel:
 
     @property
     def address(self) -> int:
-        if self._compiled is None:
-            from yomp._terrain.kernels.formulas import compile_family
+        if self._compiled is None and self.model.function:
             from yomp._terrain.kernels.own_model import compile_function
 
             with self._lock:
-                if self._compiled is None:
-                    model = self.model
-                    self._compiled = (
-                        compile_function(model.function) if model.function else compile_family(model.family)
-                    )
+                self._compiled = self._compiled or compile_function(self.model.function)
         return int(self._compiled.address)
 
     @property

@@ -42,6 +42,8 @@ class Layers:
 
     def read(self, window: Window) -> LayerWindow:
         """At least a window of the raster, and all that tiles laid over it can overhang."""
+        if self.sources is None and self._held:
+            return self._held
         needed, held = self._with_overhang(window.intersection(self.georef.window)), self._held
         if held is not None and held.window.covers(needed):
             return held
@@ -54,6 +56,19 @@ class Layers:
         if held is None or needed.size > min(held.window.size, _SMALL_READ):
             self._held = layers
         return layers
+
+    def is_known_open(self, row: int, col: int) -> bool:
+        """A quick answer for one cell. False may only mean that it has not been read."""
+        if (
+            (held := self._held) is None
+            or self.sources
+            or not (0 <= row < self.georef.shape[0] and 0 <= col < self.georef.shape[1])
+        ):
+            return False
+        at = row + self._halo, col + self._halo
+        return (held.heights is None or math.isfinite(held.heights.item(at))) and (
+            held.weights is None or math.isfinite(held.weights.item(at))
+        )
 
     def is_open(self, cells: CellArray) -> NDArray[np.bool_]:
         return self._sample(cells, LayerWindow.is_open) if len(cells) else np.zeros(0, bool)

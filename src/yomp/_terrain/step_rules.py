@@ -1,5 +1,6 @@
 """What a move costs: length times friction, the toll of the cell entered, or what a model gives for its slope."""
 
+import functools
 import math
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -12,8 +13,6 @@ from yomp._grid.window import CellArray, Window
 from yomp._terrain.compiled_model import CompiledModel
 from yomp._terrain.layers import Layers
 
-FRICTION_RULE, TOLL_RULE, SLOPE_RULE = range(3)  # as the kernels know them
-
 
 @dataclass(frozen=True)
 class StepRule:
@@ -25,13 +24,14 @@ class StepRule:
     max_step: float = math.inf
     compiled: CompiledModel | None = None
 
-    kind: ClassVar[int] = FRICTION_RULE
-    weights_name: ClassVar[str] = "friction"
+    kind: ClassVar[str] = "friction"  # names its pricing kernel
+    is_symmetric: ClassVar[bool] = True  # whether opposite steps cost the same
+    pays_first: ClassVar[bool] = False  # whether a way starts with the weight of its first cell
     is_directed: ClassVar[bool] = False  # whether a way can cost more in one direction than in the other
 
     @property
     def name(self) -> str:
-        return self.compiled.model.name if self.compiled else self.weights_name
+        return self.compiled.model.name if self.compiled else self.kind
 
     @property
     def is_for_walkers(self) -> bool:
@@ -51,11 +51,9 @@ class StepRule:
 
     def least_rates(self, layers: Layers) -> tuple[float, float]:
         """Rates r and c such that no way over R rows and C columns costs less than hypot(r R, c C)."""
-        costs = self._least_costs(layers)[: self.neighbours // 2] * layers.least_weight
-        if not 0 < costs.min() < math.inf:
-            return 0.0, 0.0
-        share = (costs / np.hypot(*(EDGE_STEPS[: len(costs)] * costs[:2]).T)).min()
-        return float(share * costs[0]), float(share * costs[1])
+        row_rate, col_rate = _rates(tuple(self._least_costs(layers)[: self.neighbours // 2].tolist()))
+        weight = layers.least_weight if layers.least_weight < math.inf else 0.0
+        return row_rate * weight, col_rate * weight
 
     def _least_costs(self, layers: Layers) -> NDArray[np.float64]:
         """For each edge, the least that it costs at a weight of 1."""
@@ -65,7 +63,7 @@ class StepRule:
 class TollRule(StepRule):
     """Either way pays the same tolls, since the first cell is paid too."""
 
-    kind, weights_name = TOLL_RULE, "tolls"
+    kind, is_symmetric, pays_first = "tolls", False, True
 
     def start_costs(self, layers: Layers, cells: CellArray) -> NDArray[np.float64]:
         return layers.weights_at(cells)
@@ -78,8 +76,16 @@ class TollRule(StepRule):
 
 
 class SlopeRule(StepRule):
-    kind, is_directed = SLOPE_RULE, True
+    kind, is_symmetric, is_directed = "slopes", False, True
 
     def _least_costs(self, layers: Layers) -> NDArray[np.float64]:
         assert self.compiled is not None
         return layers.metric.shortest_runs * self.compiled.model.least_per_metre
+
+
+@functools.lru_cache(maxsize=64)
+def _rates(costs: tuple[float, ...]) -> tuple[float, float]:
+    if not 0 < min(costs) < math.inf:
+        return 0.0, 0.0
+    share = float((costs / np.hypot(*(EDGE_STEPS[: len(costs)] * costs[:2]).T)).min())
+    return share * costs[0], share * costs[1]

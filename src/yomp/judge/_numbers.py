@@ -6,18 +6,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yomp._runtime.errors import InputError
+from yomp._runtime.kernel import Kernel
 from yomp._runtime.memory import require_memory
 from yomp._text.quantities import counted, shorten, tidy
+
+_SCAN = Kernel("judge._scanning.scan_integers")
 
 
 class Numbers:
     def __init__(self, text: str) -> None:
-        from yomp.judge._scanning import scan_integers
-
         require_memory(8 * len(text), "Reading the input", "Give a smaller one.")
         data = ("\n".join(map(tidy, text.split("\n"))) if not text.isascii() else text).encode(errors="replace") + b"\n"
         values, self._line_ends = np.empty(len(data) // 2, np.int64), np.empty(data.count(b"\n"), np.int64)
-        if (at := scan_integers(np.frombuffer(data, np.uint8), values, self._line_ends)) >= 0:
+        if (at := _SCAN(np.frombuffer(data, np.uint8), len(data), values, self._line_ends)) >= 0:
             line = data.count(b"\n", 0, at) + 1
             word = re.split(rb"\s", data[max(at - 40, 0) : at])[-1] + re.split(rb"\s", data[at : at + 40])[0]
             shown = shorten(word.decode(errors="replace"))

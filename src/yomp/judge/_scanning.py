@@ -1,19 +1,18 @@
 """Read whole numbers from text, fast enough for contest input."""
 
-import numpy as np
-
+from yomp._runtime.abi import BytePointer, IntegerPointer
 from yomp._runtime.compiler import kernel
 
 
 @kernel
-def scan_integers(text: np.ndarray, values: np.ndarray, line_ends: np.ndarray) -> int:
+def scan_integers(text: BytePointer, length: int, values: IntegerPointer, line_ends: IntegerPointer) -> int:
     """Fill `values`, and for each line the count of values up to its end. The text ends with a newline.
 
     Gives -1, or the offset of the first byte that is no part of a number of at most 15 digits.
     """
     count = line = value = digits = 0
     negative = False
-    for at in range(len(text)):
+    for at in range(length):
         byte = text[at]
         if 48 <= byte <= 57 and digits < 15:
             value = value * 10 + (byte - 48)

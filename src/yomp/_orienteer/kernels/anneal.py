@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from yomp._orienteer.kernels.problem import Integers, Problem
+from yomp._orienteer.kernels.problem import Problem
 from yomp._orienteer.kernels.repair import REFILL_CREDIT, evaluate, repair
 from yomp._orienteer.kernels.ruin import construct, crossover, insert_chain, reverse_segment, ruin
 from yomp._orienteer.kernels.tour import below, exponential, load, store, uniform
 from yomp._orienteer.kernels.workspace import ArrayTour, Population, Workspace
+from yomp._runtime.abi import Integers
 from yomp._runtime.compiler import kernel
 
 _CROSSOVER_SHARE = 0.1
@@ -27,7 +28,7 @@ def anneal(
     donors: Integers,
     moves: int,
     temperature: float,
-) -> None:
+) -> int:
     """Make `moves` moves. `temperature` is in mean legs, and `donors` are members to copy from.
 
     Tours are compared by score less rate times cost. The rate falls while the tour leaves budget unused and
@@ -76,3 +77,4 @@ def anneal(
         rate = rate / _RATE_STEP if -excess > mean_leg else rate * _RATE_STEP
         rate = average / 2 if fresh else min(max(rate, _RATE_RANGE[0] * average), _RATE_RANGE[1] * average)
     population.rates[member] = rate
+    return 0

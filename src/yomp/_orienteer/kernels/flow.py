@@ -1,6 +1,6 @@
 """Finds the groups of sites that a fractional tour visits more than it enters."""
 
-from yomp._orienteer.kernels.problem import Flags, Floats, Integers
+from yomp._runtime.abi import FlagMatrix, Flags, FloatMatrix, Floats, IntegerMatrix, Integers
 from yomp._runtime.compiler import helper, kernel
 
 _EMPTY = 1e-9
@@ -8,7 +8,9 @@ _SHORTFALL = 1e-3
 
 
 @kernel
-def find_subtours(flow: Floats, visited: Floats, residual: Floats, scratch: Integers, groups: Flags) -> None:
+def find_subtours(
+    flow: FloatMatrix, visited: Floats, residual: FloatMatrix, scratch: IntegerMatrix, groups: FlagMatrix
+) -> int:
     """Mark groups round each site into which less flows than `visited[site]`, if there are any.
 
     They are minimum cuts between the start and the site, found by augmenting paths: the smallest goes in
@@ -61,6 +63,7 @@ def find_subtours(flow: Floats, visited: Floats, residual: Floats, scratch: Inte
                 residual[onward[node], node] += amount
                 node = onward[node]
             missing -= amount
+    return 0
 
 
 @helper

@@ -1,8 +1,8 @@
 """Local search on the order of a tour, around active nodes: 2-opt, or-opt and string swaps."""
 
-from yomp._orienteer.kernels.problem import Floats, Integers
 from yomp._orienteer.kernels.tour import pop, reverse
 from yomp._orienteer.kernels.workspace import ArrayTour, Workspace
+from yomp._runtime.abi import Floats, Integers
 from yomp._runtime.compiler import helper, inline
 
 _LONGEST_SHIFT = 3

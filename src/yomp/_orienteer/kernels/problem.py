@@ -2,12 +2,7 @@
 
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-Floats = NDArray[np.float64]
-Integers = NDArray[np.int64]
-Flags = NDArray[np.bool_]
+from yomp._runtime.abi import Flags, FloatMatrix, Floats
 
 ROUNDING = 1e-11
 """The relative margin by which bounds err on the safe side: they add the same costs in another order."""
@@ -16,7 +11,7 @@ ROUNDING = 1e-11
 class Problem(NamedTuple):
     """Sites come first, then the start, then the end. A closed tour ends at a blank copy of its start."""
 
-    costs: Floats
+    costs: FloatMatrix
     """Finite, so that differences make sense: a leg that cannot be used costs `big_m`."""
     prizes: Floats
     """Integers whose sums are exact, so scores compare without a tolerance. 0 at the ends."""

@@ -7,9 +7,10 @@ import numpy as np
 
 from yomp._orienteer.kernels.budget import refilled
 from yomp._orienteer.kernels.local_search import local_search
-from yomp._orienteer.kernels.problem import ROUNDING, Flags, Floats, Integers, Problem
+from yomp._orienteer.kernels.problem import ROUNDING, Problem
 from yomp._orienteer.kernels.tour import add_candidates, below, compact, exponential, insert, mark_removed, pop, uniform
 from yomp._orienteer.kernels.workspace import ArrayTour, Generator, Workspace
+from yomp._runtime.abi import Flags, Floats, Integers
 from yomp._runtime.compiler import helper, inline
 
 REFILL_CREDIT = 0.5

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from yomp._orienteer.kernels.problem import Integers, Problem
+from yomp._orienteer.kernels.problem import Problem
 from yomp._orienteer.kernels.repair import cheapest_gap
 from yomp._orienteer.kernels.tour import add_candidates, below, compact, insert, mark_removed, push, reverse, uniform
 from yomp._orienteer.kernels.workspace import ArrayTour, Generator, Workspace
+from yomp._runtime.abi import Integers
 from yomp._runtime.compiler import helper, inline
 
 _STRING = 8

@@ -5,32 +5,15 @@ that set. Every path over S + j that ends at j extends a label of the group S, s
 produced together and dominance needs no hash table.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from yomp._orienteer.kernels.budget import refilled
-from yomp._orienteer.kernels.problem import ROUNDING, Floats, Integers, Problem
+from yomp._orienteer.kernels.labels import CompletionBounds, Labels
+from yomp._orienteer.kernels.problem import ROUNDING, Problem
+from yomp._runtime.abi import Floats, Integers
 from yomp._runtime.compiler import helper, inline, kernel
-
-LABEL = np.dtype(
-    [("visited", "i8"), ("score", "f8"), ("spent", "f8"), ("allowance", "f8"), ("parent", "i4"), ("node", "i4")]
-)
-Labels = NDArray[Any]
-
-
-class CompletionBounds(NamedTuple):
-    """Lower bounds on what the rest of a tour costs."""
-
-    to_end: Floats
-    """Per node, the cheapest way to the end."""
-    entry: Floats
-    """Per node, the cheapest leg into it plus its visit."""
-    by_cost: Integers
-    """Required sites, then the others by falling prize per unit of `entry`."""
-    by_net_cost: Integers
-    """The same, with each refill taken off its `entry`."""
 
 
 @kernel

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from yomp._orienteer.kernels.problem import Integers
 from yomp._orienteer.kernels.workspace import ArrayTour, Generator
+from yomp._runtime.abi import Integers
 from yomp._runtime.compiler import helper, inline
 
 

@@ -1,13 +1,13 @@
 """The arrays that the heuristic works on. Importing this does not load Numba."""
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._orienteer.kernels.problem import Flags, Floats, Integers
+from yomp._runtime.abi import Flags, Floats, IntegerMatrix, Integers, array_of
 
-Generator = NDArray[np.uint64]
+Generator = Annotated[NDArray[np.uint64], array_of(np.uint64, 1)]
 """The one word of state of a random number generator."""
 
 
@@ -26,7 +26,7 @@ class ArrayTour(NamedTuple):
 class Workspace(NamedTuple):
     """What the search knows about the problem, and its scratch memory."""
 
-    neighbours: Integers
+    neighbours: IntegerMatrix
     """Per node, the nearest others in either direction, nearest first."""
     directed: bool
     """Whether some leg between sites costs more one way than the other."""
@@ -47,9 +47,9 @@ class Workspace(NamedTuple):
 class Population(NamedTuple):
     """A row per member. A tour is listed up to its end node."""
 
-    tours: Integers
+    tours: IntegerMatrix
     rates: Floats
     """The Lagrange multiplier of the budget, in score per cost; 0 before the first move."""
-    best_tours: Integers
+    best_tours: IntegerMatrix
     best_scores: Floats
     best_costs: Floats

@@ -1,24 +1,29 @@
 """The longest chain from every cell. Cells come highest first, so all that a cell can move to is done."""
 
-import numpy as np
+from typing import Annotated
 
+import numpy as np
+from numpy.typing import NDArray
+
+from yomp._questions.kernels import LEADERS
+from yomp._runtime.abi import Int32Pointer, IntegerMatrix, Integers, array_of
 from yomp._runtime.compiler import inline, kernel
 
-LEADERS = 4  # a jump rules out at most three cells of a row or column, so one of its four best is the best
+CountMatrix = Annotated[NDArray[np.int32], array_of(np.int32, 2)]
 _POSITION = 0xFFFFFFFF
 
 
 @kernel
 def rate_jumps(
-    order: np.ndarray,
-    ranks: np.ndarray,
+    order: Integers,
+    ranks: Integers,
     start: int,
     stop: int,
     posted: int,
-    row_leaders: np.ndarray,
-    col_leaders: np.ndarray,
-    counts: np.ndarray,
-    following: np.ndarray,
+    row_leaders: IntegerMatrix,
+    col_leaders: IntegerMatrix,
+    counts: Int32Pointer,
+    following: Integers,
 ) -> int:
     """Rate `order[start:stop]` under the grasshopper's rule, in O(1) a cell. Gives the new `posted`.
 
@@ -49,14 +54,14 @@ def rate_jumps(
 
 
 @inline
-def _post(leaders: np.ndarray, line: int, entry: int) -> None:
+def _post(leaders: IntegerMatrix, line: int, entry: int) -> None:
     for place in range(LEADERS):
         held = leaders[line, place]
         leaders[line, place], entry = max(held, entry), min(held, entry)
 
 
 @inline
-def _best_beyond(leaders: np.ndarray, line: int, position: int) -> int:
+def _best_beyond(leaders: IntegerMatrix, line: int, position: int) -> int:
     for place in range(LEADERS):
         leader = leaders[line, place]
         if abs(_POSITION - (leader & _POSITION) - position) > 1:
@@ -66,15 +71,15 @@ def _best_beyond(leaders: np.ndarray, line: int, position: int) -> int:
 
 @kernel
 def rate_steps(
-    order: np.ndarray,
-    ranks: np.ndarray,
+    order: Integers,
+    ranks: Integers,
     start: int,
     stop: int,
     posted: int,
-    offsets: np.ndarray,
-    posted_counts: np.ndarray,
-    counts: np.ndarray,
-    following: np.ndarray,
+    offsets: IntegerMatrix,
+    posted_counts: CountMatrix,
+    counts: Int32Pointer,
+    following: Integers,
 ) -> int:
     """As `rate_jumps`, for a list of (row, col) offsets. `posted_counts` is a grid, 0 until a cell is posted."""
     rows, cols = posted_counts.shape
@@ -94,7 +99,8 @@ def rate_steps(
 
 
 @kernel
-def unwind(following: np.ndarray, chain: np.ndarray) -> None:
+def unwind(following: Integers, chain: Integers) -> int:
     """Fill `chain` from its first cell."""
     for link in range(1, len(chain)):
         chain[link] = following[chain[link - 1]]
+    return 0

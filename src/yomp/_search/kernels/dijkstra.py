@@ -7,15 +7,17 @@ from math import inf
 
 import numpy as np
 
-from yomp._grid.moves import ANY, FIRST_DIAGONAL, STRICT, WATERTIGHT
+from yomp._grid.moves import ANY, EDGES, FIRST_DIAGONAL, STRICT, WATERTIGHT
+from yomp._runtime.abi import FloatPointer, IntegerPointer
 from yomp._runtime.compiler import inline, kernel
-from yomp._runtime.intrinsics import block_below, float32_at, float64_at
+from yomp._runtime.intrinsics import address_of, block_below, float32_at, float64_at, int64_at
 from yomp._search.kernels.tiles import lower_limit
-from yomp._search.layout import FLOAT64, Cells, Goals, PlainSteps, Queue
+from yomp._search.layout import FLOAT64, Cells, PlainSteps, Tiles
 
 # A move is a cell of the 3x3 block round the current one, in row order. Sets of them are bit masks.
 _DOWN, _ACROSS = np.divmod(np.arange(9), 3) - np.ones((2, 1), np.int64)
 _EDGE = np.array([2, 0, 3, 1, 0, 1, 3, 0, 2])
+_ALL_EDGES = len(EDGES)
 _STRAIGHT = 0b010101010
 
 
@@ -37,24 +39,19 @@ _LEAD, _RING = 512, 8
 
 @kernel
 def relax_cells(
-    steps: PlainSteps,
-    values: Cells,
-    goals: Goals,
-    queue: Queue,
-    rows: int,
-    cols: int,
-    keys: np.ndarray,
-    cells: np.ndarray,
-    size: int,
-    count: int,
+    steps: PlainSteps, tiles: Tiles, keys: FloatPointer, cells: IntegerPointer, room: int, size: int, count: int
 ) -> int:
     """Relax up to `count` cells from a heap of (cost, row << 32 | col), and give the heap's new size.
 
     Stops early if the heap is nearly full. Cells of the window's outer halo are lowered but not left from.
     """
+    values, queue, goals, rows, cols = tiles.values, tiles.queue, tiles.goals, tiles.rows, tiles.cols
     costs, weights = float64_at(values.address), steps.weights
-    ring_keys, ring_cells = keys[-_RING:], cells[-_RING:]
-    while size > 0 and count > 0 and size + 8 * _LEAD + 2 * _RING < len(keys):
+    ring_keys, ring_cells = (
+        float64_at(address_of(keys) + 8 * (room - _RING)),
+        int64_at(address_of(cells) + 8 * (room - _RING)),
+    )
+    while size > 0 and count > 0 and size + 8 * _LEAD + 2 * _RING < room:
         lower_limit(values, goals, queue)
         ring_keys[0], ring_cells[0] = keys[0], cells[0]
         size = _pop(keys, cells, size)
@@ -76,7 +73,7 @@ def relax_cells(
                 down, across = _DOWN[move], _ACROSS[move]
                 price = _weight(weights, weight_at + down * weights.pitch + across)
                 if not steps.are_tolls:
-                    price = (here + price) * 0.5 * steps.runs[row + min(down, 0), 0, _EDGE[move]]
+                    price = (here + price) * 0.5 * steps.runs[(row + min(down, 0)) * _ALL_EDGES + _EDGE[move]]
                 new, neighbour = cost + price, cell + (down << 32) + across
                 if new < costs[at + down * values.pitch + across]:
                     costs[at + down * values.pitch + across] = new
@@ -106,7 +103,7 @@ def _open_moves(steps: PlainSteps, at: int) -> int:
 
 
 @inline
-def _push(keys: np.ndarray, cells: np.ndarray, size: int, key: float, cell: int) -> int:
+def _push(keys: FloatPointer, cells: IntegerPointer, size: int, key: float, cell: int) -> int:
     place = size
     while place > 0 and key < keys[(place - 1) >> 1]:
         keys[place], cells[place] = keys[(place - 1) >> 1], cells[(place - 1) >> 1]
@@ -116,7 +113,7 @@ def _push(keys: np.ndarray, cells: np.ndarray, size: int, key: float, cell: int)
 
 
 @inline
-def _pop(keys: np.ndarray, cells: np.ndarray, size: int) -> int:
+def _pop(keys: FloatPointer, cells: IntegerPointer, size: int) -> int:
     size -= 1
     place = 0
     while 2 * place + 1 < size:

@@ -1,5 +1,7 @@
 """What each step inside a tile's window costs. NaN or inf forbids a step.
 
+Each step rule has a kernel, which fills the FORWARD and BACKWARD planes and gives -1, or a cell where it failed.
+
 A price depends only on the cells that the step touches, never on where the window lies, so every tile that
 sees a step agrees on it to the bit. Edges that overhang the window get junk, which sweeps shift away.
 """
@@ -9,9 +11,10 @@ from math import inf, nan
 import numpy as np
 
 from yomp._grid.moves import ANY, EDGE_STEPS, EDGES, FIRST_DIAGONAL, FIRST_KNIGHT, STRICT
-from yomp._runtime.compiler import helper, inline
-from yomp._runtime.intrinsics import address_of, call_model
+from yomp._runtime.compiler import inline, kernel
+from yomp._runtime.intrinsics import address_of
 from yomp._runtime.simd import Row, equal, lane_numbers, load, magnitude, splat, store, where
+from yomp._runtime.structs import call_kernel
 from yomp._search.kernels.scratch import (
     BACKWARD,
     FACTOR,
@@ -26,54 +29,51 @@ from yomp._search.kernels.scratch import (
     Scratch,
     copy_window,
 )
-from yomp._search.layout import AREA, COSTS, LENGTHS, SIDE, Steps
-from yomp._terrain.step_rules import FRICTION_RULE, SLOPE_RULE, TOLL_RULE
+from yomp._search.layout import AREA, LENGTHS, SIDE, Steps
 
 _OFFSETS = EDGES[:, 0::2] * SIDE + EDGES[:, 1::2]  # of the tail, the head and the two cells passed
+_ALL_EDGES = len(EDGES)
 _SPANS = np.abs(EDGE_STEPS)
 _CELL_LENGTHS = np.hypot(*EDGE_STEPS.T)
 
 
-@inline
-def is_symmetric(steps: Steps) -> bool:
-    """Whether opposite steps cost the same, so that only the FORWARD planes are filled."""
-    return steps.rule == FRICTION_RULE and steps.measure == COSTS
-
-
-@helper
-def price_window(steps: Steps, top: int, left: int, scratch: Scratch) -> int:
-    """Fill the FORWARD and BACKWARD planes. Gives -1, or a cell where the model failed."""
-    _load_layers(steps, top, left, scratch)
-    for edge in range(steps.edges):
-        if steps.rule == SLOPE_RULE:
-            _measure_slopes(steps, top, left, scratch, edge)
-        else:
-            _price_cells(steps, top, left, scratch, edge)
-    if steps.rule == SLOPE_RULE:
-        failure = _price_slopes(steps, scratch)
-        if failure >= 0:
-            return failure
-    if steps.measure != COSTS:
-        copy_window(steps.settled, top, left, scratch, SETTLED)
-        for edge in range(steps.edges):
-            _keep_cheapest_ways(steps, scratch, edge)
+@kernel
+def price_friction(steps: Steps, top: int, left: int, scratch: Scratch) -> int:
+    copy_window(steps.weights, top, left, scratch, FRICTION)
+    _price_lengths(steps, top, left, scratch, 0)
+    _price_lengths(steps, top, left, scratch, 1)
+    if steps.edges > FIRST_DIAGONAL:
+        _price_lengths(steps, top, left, scratch, 2)
+        _price_lengths(steps, top, left, scratch, 3)
+    for edge in range(FIRST_KNIGHT, steps.edges):
+        _price_lengths(steps, top, left, scratch, edge)
     return -1
 
 
-@inline
-def _load_layers(steps: Steps, top: int, left: int, scratch: Scratch) -> None:
-    """Fill FRICTION, with NaN for the barriers of every layer and 1 where the terrain has no friction."""
-    weights = TOLLS if steps.rule == TOLL_RULE else FRICTION
-    if steps.weights.address:
-        copy_window(steps.weights, top, left, scratch, weights)
-    if steps.rule == SLOPE_RULE:
-        copy_window(steps.heights, top, left, scratch, HEIGHTS)
+@kernel
+def price_tolls(steps: Steps, top: int, left: int, scratch: Scratch) -> int:
+    copy_window(steps.weights, top, left, scratch, TOLLS)
     for at in range(0, AREA, SIDE):
-        weight = load(scratch, weights + at) if steps.weights.address else splat(1.0)
-        is_open = weight < inf
-        if steps.rule == SLOPE_RULE:
-            is_open = is_open & (magnitude(load(scratch, HEIGHTS + at)) < inf)
-        store(scratch, FRICTION + at, where(is_open, splat(1.0) if steps.rule == TOLL_RULE else weight, nan))
+        store(scratch, FRICTION + at, where(load(scratch, TOLLS + at) < inf, 1.0, nan))
+    for edge in range(steps.edges):
+        for at in range(0, AREA - _SPANS[edge, 0] * SIDE, SIDE):
+            factor = _mean_friction(scratch, at, edge, steps.diagonals)
+            store(scratch, FORWARD + edge * AREA + at, factor * load(scratch, TOLLS + at + _OFFSETS[edge, 1]))
+            store(scratch, BACKWARD + edge * AREA + at, factor * load(scratch, TOLLS + at + _OFFSETS[edge, 0]))
+    return -1
+
+
+@kernel
+def price_slopes(steps: Steps, top: int, left: int, scratch: Scratch) -> int:
+    copy_window(steps.heights, top, left, scratch, HEIGHTS)
+    if steps.weights.address:
+        copy_window(steps.weights, top, left, scratch, FRICTION)
+    for at in range(0, AREA, SIDE):
+        weight = load(scratch, FRICTION + at) if steps.weights.address else splat(1.0)
+        store(scratch, FRICTION + at, where(magnitude(load(scratch, HEIGHTS + at)) < inf, weight, nan))
+    for edge in range(steps.edges):
+        _measure_slopes(steps, top, left, scratch, edge)
+    return _ask_model(steps, scratch)
 
 
 @inline
@@ -94,25 +94,21 @@ def _mean_friction(scratch: Scratch, at: int, edge: int, diagonals: int) -> Row:
 def _run(steps: Steps, row: int, left: int, edge: int) -> Row:
     runs, spacing = steps.runs, steps.knot_spacing
     if spacing == 0:
-        return splat(runs[row, 0, edge])
+        return splat(runs[row * _ALL_EDGES + edge])
     # Knots are at least a window apart, so a row of lanes crosses one at most.
     knot = (steps.first_col + left) // spacing
     cols = lane_numbers() + (steps.first_col + left - knot * spacing)
-    first, second, third = runs[row, knot, edge], runs[row, knot + 1, edge], runs[row, knot + 2, edge]
+    at = (row * steps.knots + knot) * _ALL_EDGES + edge
+    first, second, third = runs[at], runs[at + _ALL_EDGES], runs[at + 2 * _ALL_EDGES]
     before = first + cols * ((second - first) / spacing)
     return where(cols < spacing, before, second + (cols - spacing) * ((third - second) / spacing))
 
 
 @inline
-def _price_cells(steps: Steps, top: int, left: int, scratch: Scratch, edge: int) -> None:
+def _price_lengths(steps: Steps, top: int, left: int, scratch: Scratch, edge: int) -> None:
     for row in range(SIDE - _SPANS[edge, 0]):
-        at = row * SIDE
-        factor = _mean_friction(scratch, at, edge, steps.diagonals)
-        if steps.rule == TOLL_RULE:
-            store(scratch, FORWARD + edge * AREA + at, factor * load(scratch, TOLLS + at + _OFFSETS[edge, 1]))
-            store(scratch, BACKWARD + edge * AREA + at, factor * load(scratch, TOLLS + at + _OFFSETS[edge, 0]))
-        else:
-            store(scratch, FORWARD + edge * AREA + at, factor * _run(steps, top + row, left, edge))
+        factor = _mean_friction(scratch, row * SIDE, edge, steps.diagonals)
+        store(scratch, FORWARD + edge * AREA + row * SIDE, factor * _run(steps, top + row, left, edge))
 
 
 @inline
@@ -141,7 +137,7 @@ def _measure_slopes(steps: Steps, top: int, left: int, scratch: Scratch, edge: i
 
 
 @inline
-def _price_slopes(steps: Steps, scratch: Scratch) -> int:
+def _ask_model(steps: Steps, scratch: Scratch) -> int:
     """Ask the model about every step at once. Gives -1, or the tail of the step that it failed on."""
     # A reversed search pays for each step what the opposite step costs.
     forward, backward = (BACKWARD, FORWARD) if steps.reverse else (FORWARD, BACKWARD)
@@ -149,7 +145,7 @@ def _price_slopes(steps: Steps, scratch: Scratch) -> int:
     count = whole + SECOND_HALF if steps.edges > FIRST_KNIGHT else whole
     base = address_of(scratch)
     rises, runs = base + 8 * RISE, base + 8 * RUN
-    failure = call_model(steps.model, rises, runs, base + 8 * forward, base + 8 * backward, count, steps.parameters)
+    failure = call_kernel(steps.model, (rises, runs, base + 8 * forward, base + 8 * backward, count, steps.parameters))
     if failure >= 0:
         edge = (failure if failure < whole else failure - SECOND_HALF) // AREA
         return failure % AREA + _OFFSETS[edge, 0]
@@ -162,15 +158,17 @@ def _price_slopes(steps: Steps, scratch: Scratch) -> int:
     return -1
 
 
-@inline
-def _keep_cheapest_ways(steps: Steps, scratch: Scratch, edge: int) -> None:
+@kernel
+def keep_cheapest_ways(steps: Steps, top: int, left: int, scratch: Scratch) -> int:
     """Forbid each step that is on no cheapest way of the earlier search, and reprice the rest."""
-    price = _CELL_LENGTHS[edge] if steps.measure == LENGTHS else 0.0
-    forward, backward = FORWARD + edge * AREA, BACKWARD + edge * AREA
-    priced_backward = backward if steps.rule != FRICTION_RULE else forward
-    for at in range(0, AREA, SIDE):
-        tail = load(scratch, SETTLED + at + _OFFSETS[edge, 0])
-        head = load(scratch, SETTLED + at + _OFFSETS[edge, 1])
-        there, back = load(scratch, forward + at), load(scratch, priced_backward + at)
-        store(scratch, forward + at, where(equal(tail + there, head) & (head < inf), price, nan))
-        store(scratch, backward + at, where(equal(head + back, tail) & (tail < inf), price, nan))
+    copy_window(steps.settled, top, left, scratch, SETTLED)
+    for edge in range(steps.edges):
+        price = _CELL_LENGTHS[edge] if steps.measure == LENGTHS else 0.0
+        forward, backward = FORWARD + edge * AREA, BACKWARD + edge * AREA
+        for at in range(0, AREA, SIDE):
+            tail = load(scratch, SETTLED + at + _OFFSETS[edge, 0])
+            head = load(scratch, SETTLED + at + _OFFSETS[edge, 1])
+            there, back = load(scratch, forward + at), load(scratch, (forward if steps.symmetric else backward) + at)
+            store(scratch, forward + at, where(equal(tail + there, head) & (head < inf), price, nan))
+            store(scratch, backward + at, where(equal(head + back, tail) & (tail < inf), price, nan))
+    return -1

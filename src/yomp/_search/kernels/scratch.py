@@ -1,13 +1,15 @@
 """A thread's working copy of one tile: where each plane lies, and how planes are filled and transposed."""
 
-from typing import Any
+import numpy as np
 
+from yomp._runtime.abi import FloatPointer
 from yomp._runtime.compiler import helper, inline
-from yomp._runtime.intrinsics import load_float32, load_float64, load_uint32, prefetch
+from yomp._runtime.intrinsics import float32_at, float64_at, load_float32, load_float64, load_uint32, prefetch
 from yomp._runtime.simd import store, transpose_block
-from yomp._search.layout import AREA, FLOAT32, FLOAT64, SIDE, Cells
+from yomp._runtime.structs import call_kernel
+from yomp._search.layout import AREA, FLOAT32, FLOAT64, SIDE, Cells, Steps
 
-Scratch = Any  # a pointer to SCRATCH_SIZE float64 values
+Scratch = FloatPointer  # to SCRATCH_SIZE float64 values
 
 VALUES, TRANSPOSED_VALUES, LOADED, SETTLED, HEIGHTS, TOLLS, FRICTION = range(0, 7 * AREA, AREA)
 # Each of these holds a plane per edge. FORWARD prices tail to head; TRANSPOSED planes are transposed.
@@ -15,11 +17,19 @@ TRANSPOSED_FORWARD, TRANSPOSED_BACKWARD, FACTOR = range(7 * AREA, 31 * AREA, 8 *
 # So do these, with the second half of each knight's move SECOND_HALF further on.
 FORWARD, BACKWARD, RISE, RUN = range(31 * AREA, 79 * AREA, 12 * AREA)
 SECOND_HALF = 4 * AREA
+HELD_TILES = 79 * AREA  # integers, for `work`
 
 
 @inline
 def cell_size(cells: Cells) -> int:
     return 8 if cells.kind == FLOAT64 else 4
+
+
+@inline
+def value_at(cells: Cells, row: int, col: int) -> float:
+    if cells.kind == FLOAT64:
+        return float64_at(cells.address)[row * cells.pitch + col]
+    return np.float64(float32_at(cells.address)[row * cells.pitch + col])
 
 
 @helper
@@ -53,3 +63,10 @@ def transpose(scratch: Scratch, source: int, target: int) -> None:
     for row in range(0, SIDE, 8):
         for col in range(0, SIDE, 8):
             transpose_block(scratch, source + row * SIDE + col, target + col * SIDE + row)
+
+
+@inline
+def price_window(steps: Steps, top: int, left: int, scratch: Scratch) -> int:
+    """Fill the FORWARD and BACKWARD planes. Gives -1, or a cell where the model failed."""
+    failure = call_kernel(steps.price, (steps, top, left, scratch))
+    return call_kernel(steps.restrict, (steps, top, left, scratch)) if steps.restrict and failure < 0 else failure

@@ -1,8 +1,9 @@
 """The shared heap of tiles. Every function but `lock` expects the lock to be held."""
 
-from yomp._runtime.compiler import inline
-from yomp._runtime.intrinsics import atomic_read, atomic_swap
-from yomp._search.layout import IDLE, LOCK, SIZE, TAKEN, Queue
+from yomp._runtime.abi import FloatPointer, IntegerPointer
+from yomp._runtime.compiler import inline, kernel
+from yomp._runtime.intrinsics import atomic_read, atomic_swap, float64_at, uint32_at
+from yomp._search.layout import IDLE, LABELS, LOCK, SIDE, SIZE, TAKEN, Queue, Steps, Tiles
 
 
 @inline
@@ -61,3 +62,27 @@ def _put(queue: Queue, place: int, key: float, tile: int) -> None:
     queue.keys[place] = key
     queue.tiles[place] = tile
     queue.places[tile] = place
+
+
+@kernel
+def seed(steps: Steps, tiles: Tiles, cells: IntegerPointer, values: FloatPointer, count: int) -> int:
+    """Lower some cells to `values`, and queue every tile whose window holds one. No thread may be at work."""
+    queue, stride = tiles.queue, SIDE - 2 * steps.halo
+    for index in range(count):
+        row, col = cells[2 * index], cells[2 * index + 1]
+        at = row * tiles.values.pitch + col
+        if steps.measure == LABELS:  # they spread in the order that costs did
+            labels, key = (
+                uint32_at(tiles.values.address),
+                float64_at(steps.settled.address)[row * steps.settled.pitch + col],
+            )
+            labels[at] = min(labels[at], int(values[index]))
+        else:
+            costs = float64_at(tiles.values.address)
+            costs[at] = key = min(costs[at], values[index]) + 0.0  # the queue compares bits, so -0.0 will not do
+        for down in range((row - 2 * steps.halo) // stride + 1, row // stride + 2):
+            for across in range((col - 2 * steps.halo) // stride + 1, col // stride + 2):
+                tile = down * queue.width + across
+                queue.pending[tile], queue.touched[tile] = min(queue.pending[tile], key), 1
+                offer(queue, tile)
+    return 0

@@ -7,22 +7,33 @@ stale halo is harmless, because whoever lowered it wakes the tile again.
 
 from math import inf, sqrt
 
-import numpy as np
-
+from yomp._runtime.abi import IntegerPointer
 from yomp._runtime.compiler import helper, inline, kernel
 from yomp._runtime.intrinsics import (
+    address_of,
     atomic_min,
     atomic_read,
     atomic_swap,
     count_bits,
     float64_at,
+    int64_at,
+    load_float64,
     lowest_bit,
     store_float64,
     store_uint32,
 )
-from yomp._runtime.simd import bits, lane_numbers, least, lesser, load, splat, store, where
-from yomp._search.kernels.pricing import is_symmetric, price_window
-from yomp._search.kernels.scratch import LOADED, SETTLED, VALUES, Scratch, cell_size, copy_window, prefetch_window
+from yomp._runtime.simd import Row, bits, lane_numbers, least, lesser, load, splat, store, where
+from yomp._search.kernels.scratch import (
+    HELD_TILES,
+    LOADED,
+    SETTLED,
+    VALUES,
+    Scratch,
+    cell_size,
+    copy_window,
+    prefetch_window,
+    price_window,
+)
 from yomp._search.kernels.sweeps import relax
 from yomp._search.kernels.tile_queue import lock, offer, take, unlock
 from yomp._search.layout import (
@@ -33,6 +44,7 @@ from yomp._search.layout import (
     FINISHED,
     IDLE,
     LABELS,
+    LANDMARKS_IN_USE,
     LOWERED,
     PAUSED,
     REACHED,
@@ -46,27 +58,27 @@ from yomp._search.layout import (
     Goals,
     Queue,
     Steps,
+    Tiles,
 )
 
-BATCH = 32
+_BATCH = 32
 _PATIENCE = 20_000  # looks at an empty queue before a thread gives its core back
 
 
 @kernel
-def work(
-    steps: Steps, values: Cells, goals: Goals, queue: Queue, scratch_address: int, batch: np.ndarray, visits: int
-) -> int:
+def work(steps: Steps, tiles: Tiles, scratch: Scratch, visits: int) -> int:
     """Visit about `visits` tiles. Gives PAUSED, STARVED or FINISHED.
 
     Tiles are taken in batches, which shares the cost of the lock and lets the next tile be prefetched.
     """
-    scratch, state = float64_at(scratch_address), queue.state
+    values, queue, goals, state = tiles.values, tiles.queue, tiles.goals, tiles.queue.state
+    batch = int64_at(address_of(scratch) + 8 * HELD_TILES)  # each tile, then the neighbours that it woke
     stride = SIDE - 2 * steps.halo
     taken = lowered = reached = 0
     while True:
         lock(queue)
         for index in range(taken):
-            _release(queue, batch[0, index], batch[1, index])
+            _release(queue, batch[2 * index], batch[2 * index + 1])
         state[WORKING] -= taken
         state[VISITS] += taken
         state[LOWERED] += lowered
@@ -85,13 +97,13 @@ def work(
 
         for index in range(taken):
             if index + 1 < taken:
-                top, left = _corner(queue, batch[0, index + 1], stride)
+                top, left = _corner(queue, batch[2 * index + 2], stride)
                 prefetch_window(values, top, left)
                 prefetch_window(steps.weights, top, left)
                 prefetch_window(steps.heights, top, left)
                 prefetch_window(steps.settled, top, left)
-            tile = batch[0, index]
-            batch[1, index] = 0
+            tile = batch[2 * index]
+            batch[2 * index + 1] = 0
             top, left = _corner(queue, tile, stride)
             atomic_swap(queue.pending, tile, inf)
             failure = price_window(steps, top, left, scratch)
@@ -102,11 +114,12 @@ def work(
             copy_window(values, top, left, scratch, LOADED)
             for at in range(0, AREA, SIDE):
                 store(scratch, VALUES + at, load(scratch, LOADED + at))
-            relax(scratch, steps.edges, is_symmetric(steps))
+            relax(scratch, steps.edges, steps.symmetric and not steps.restrict)
             fallen, newly_reached = _write_back(values, top, left, steps.halo, scratch)
             lowered, reached = lowered + fallen, reached + newly_reached
             if fallen:
-                batch[1, index] = _wake_neighbours(steps, goals, queue, tile, top, left, scratch)
+                queue.touched[tile] = 1
+                batch[2 * index + 1] = _wake_neighbours(steps, tiles, tile, top, left, scratch)
 
 
 @inline
@@ -126,15 +139,15 @@ def _release(queue: Queue, tile: int, woken: int) -> None:
 
 
 @inline
-def _take_batch(queue: Queue, batch: np.ndarray) -> int:
+def _take_batch(queue: Queue, batch: IntegerPointer) -> int:
     # A batch is a small part of the front, so that tiles stay nearly in order.
-    most = min(BATCH, 1 + queue.state[SIZE] // 8)
+    most = min(_BATCH, 1 + queue.state[SIZE] // 8)
     taken = 0
     while taken < most and queue.state[SIZE] > 0:
         worthwhile = queue.keys[0] < queue.limit[0]
         tile = take(queue)
         if worthwhile:
-            batch[0, taken] = tile
+            batch[2 * taken] = tile
             taken += 1
         else:
             queue.places[tile] = IDLE
@@ -157,11 +170,11 @@ def lower_limit(values: Cells, goals: Goals, queue: Queue) -> None:
     if not goals.stops:
         return
     costs, cells, worst = float64_at(values.address), goals.cells, queue.state[WORST_GOAL]
-    if costs[cells[worst, 0] * values.pitch + cells[worst, 1]] == queue.limit[1]:
+    if costs[cells[2 * worst] * values.pitch + cells[2 * worst + 1]] == queue.limit[1]:
         return
     highest = -1.0
-    for goal in range(len(cells)):
-        cost = costs[cells[goal, 0] * values.pitch + cells[goal, 1]]
+    for goal in range(goals.number):
+        cost = costs[cells[2 * goal] * values.pitch + cells[2 * goal + 1]]
         if cost > highest:
             highest, queue.state[WORST_GOAL] = cost, goal
     queue.limit[1] = highest
@@ -189,29 +202,52 @@ def _write_back(values: Cells, top: int, left: int, halo: int, scratch: Scratch)
 
 
 @inline
-def _wake_neighbours(steps: Steps, goals: Goals, queue: Queue, tile: int, top: int, left: int, scratch: Scratch) -> int:
+def _wake_neighbours(steps: Steps, tiles: Tiles, tile: int, top: int, left: int, scratch: Scratch) -> int:
     """Tell each neighbour the lowest cost that fell among its cells in the halo."""
-    halo = steps.halo
+    halo, queue, goals = steps.halo, tiles.queue, tiles.goals
     costs = SETTLED if steps.measure == LABELS else VALUES  # labels spread in the order that costs did
-    bounds = (0, halo, SIDE - halo, SIDE)
     woken = 0
     for down in range(3):
-        lowest = splat(inf)
-        for at in range(bounds[down] * SIDE, bounds[down + 1] * SIDE, SIDE):
+        lowest = bounded = splat(inf)
+        first_row, end_row = _band(down, halo)
+        for at in range(first_row * SIDE, end_row * SIDE, SIDE):
             fell = load(scratch, VALUES + at) < load(scratch, LOADED + at)
-            lowest = lesser(where(fell, load(scratch, costs + at), inf), lowest)
+            fallen = where(fell, load(scratch, costs + at), inf)
+            lowest = lesser(fallen, lowest)
+            if address_of(goals.landmarks):
+                bounded = lesser(
+                    fallen + _landmark_bound(goals, (top + at // SIDE) * tiles.values.pitch + left), bounded
+                )
         for across in range(3):
-            theirs = (bounds[across] <= lane_numbers()) & (lane_numbers() < bounds[across + 1])
+            first_col, end_col = _band(across, halo)
+            theirs = (first_col <= lane_numbers()) & (lane_numbers() < end_col)
             if bits(theirs & (lowest < inf)) == 0 or (down == 1 and across == 1):
                 continue
             key = least(where(theirs, lowest, inf))
-            if goals.row_rate > 0:
-                rows = _gap(goals.cells[0, 0], top + bounds[down], top + bounds[down + 1]) * goals.row_rate
-                cols = _gap(goals.cells[0, 1], left + bounds[across], left + bounds[across + 1]) * goals.col_rate
+            if goals.number == 1:
+                rows = _gap(goals.cells[0], top + first_row, top + end_row) * steps.row_rate
+                cols = _gap(goals.cells[1], left + first_col, left + end_col) * steps.col_rate
                 key += sqrt(rows * rows + cols * cols)
+            if address_of(goals.landmarks):
+                key = max(key, least(where(theirs, bounded, inf)))
             if key < atomic_min(queue.pending, tile + (down - 1) * queue.width + across - 1, key):
                 woken |= 1 << (3 * down + across)
     return woken
+
+
+@inline
+def _band(index: int, halo: int) -> tuple[int, int]:
+    """The rows or columns of a window that are the neighbour's before it (0), its own (1) or the next one's (2)."""
+    return (0, halo) if index == 0 else (halo, SIDE - halo) if index == 1 else (SIDE - halo, SIDE)
+
+
+@inline
+def _landmark_bound(goals: Goals, at: int) -> Row:
+    bound = splat(0.0)
+    for index in range(LANDMARKS_IN_USE):
+        rest = goals.terms[2 * index] - goals.terms[2 * index + 1] * load_float64(goals.landmarks[index] + 8 * at)
+        bound = where(bound < rest, rest, bound)  # NaN, where a landmark reaches neither cell, says nothing
+    return bound
 
 
 @inline

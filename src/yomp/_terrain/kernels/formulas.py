@@ -3,20 +3,15 @@
 A formula takes a row of rises, runs and slopes and the model's parameters, and gives the steps' costs.
 """
 
-import functools
 import math
 from typing import Any
 
 import numpy as np
-from numba import types
 
-from yomp._runtime.compiler import callback, inline
+from yomp._runtime.abi import FloatPointer
+from yomp._runtime.compiler import inline, kernel
 from yomp._runtime.lanes import LANES
 from yomp._runtime.simd import Row, exponent_from_low_bits, lesser, load, magnitude, splat, store, where
-
-_FLOATS = types.CPointer(types.float64)
-SIGNATURE = types.int64(_FLOATS, _FLOATS, _FLOATS, _FLOATS, types.int64, _FLOATS)
-"""(rises, runs, forward costs, backward costs, count, parameters) -> -1, or the index of a failure."""
 
 Parameters = Any
 
@@ -104,21 +99,17 @@ def _squared_climb(rise: Row, run: Row, slope: Row, parameters: Parameters) -> R
     return where(rise <= 0.0, 1.0, rise * rise)
 
 
-_FAMILIES = {
-    "banded_pace": _banded_pace,
-    "banded_speed": _banded_speed,
-    "exponential": _exponential,
-    "gaussian": _gaussian,
-    "lorentzian": _lorentzian,
-    "squared_climb": _squared_climb,
-}
-
-
-@functools.cache
-def compile_family(family: str) -> Any:
-    formula = _FAMILIES[family]
-
-    def price(rises: Any, runs: Any, forward: Any, backward: Any, count: int, parameters: Parameters) -> int:
+def _family(formula: Any) -> Any:
+    @kernel
+    def price(
+        rises: FloatPointer,
+        runs: FloatPointer,
+        forward: FloatPointer,
+        backward: FloatPointer,
+        count: int,
+        parameters: FloatPointer,
+    ) -> int:
+        """Every model has this signature. It gives -1, or the index of a step that it failed on."""
         for at in range(0, count, LANES):
             rise, run = load(rises, at), load(runs, at)
             slope = rise / run
@@ -126,5 +117,8 @@ def compile_family(family: str) -> Any:
             store(backward, at, formula(0.0 - rise, run, 0.0 - slope, parameters))
         return -1
 
-    price.__name__ = price.__qualname__ = family  # names the cache entry and the machine code's symbol
-    return callback(price, SIGNATURE)
+    return price
+
+
+banded_pace, banded_speed, exponential = map(_family, (_banded_pace, _banded_speed, _exponential))
+gaussian, lorentzian, squared_climb = map(_family, (_gaussian, _lorentzian, _squared_climb))

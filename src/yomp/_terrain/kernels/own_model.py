@@ -13,9 +13,6 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._runtime.compiler import callback
-from yomp._terrain.kernels.formulas import SIGNATURE
-
 Floats = NDArray[np.float64]
 StepCost = Callable[[Any, Any], Any]
 
@@ -51,7 +48,8 @@ def _compiled(function: StepCost) -> Any:
                     return at
         return -1
 
-    return callback(price, SIGNATURE, cache=False)
+    floats = numba.types.CPointer(numba.float64)
+    return numba.cfunc(numba.int64(*[floats] * 4, numba.int64, floats), error_model="numpy")(price)
 
 
 class _Interpreted:

@@ -1,0 +1,90 @@
+"""How arguments reach a kernel: each as one 64-bit word, of the kind that its annotation names.
+
+An int, bool or float is itself. A pointer is the address of an array's data. An array, or a NamedTuple of any of
+these, is the address of a flat struct of words, which the kernel reads where it needs to.
+"""
+
+import functools
+import struct
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Kind = tuple[Any, ...]  # ("int",), ("bool",), ("float",), ("array", dtype, ndim) or ("struct", name, kinds)
+
+
+def array_of(dtype: Any, ndim: int) -> Kind:
+    """Marks an annotation as that of a C-contiguous array or, with no dimensions, of a pointer."""
+    return "array", np.dtype(dtype).str, ndim
+
+
+Floats = Annotated[NDArray[np.float64], array_of(np.float64, 1)]
+Integers = Annotated[NDArray[np.int64], array_of(np.int64, 1)]
+Flags = Annotated[NDArray[np.bool_], array_of(np.bool_, 1)]
+FloatMatrix = Annotated[NDArray[np.float64], array_of(np.float64, 2)]
+IntegerMatrix = Annotated[NDArray[np.int64], array_of(np.int64, 2)]
+FlagMatrix = Annotated[NDArray[np.bool_], array_of(np.bool_, 2)]
+# A pointer is given as an array, or as an address that the caller keeps alive.
+FloatPointer = Annotated[Any, array_of(np.float64, 0)]
+IntegerPointer = Annotated[Any, array_of(np.int64, 0)]
+Int32Pointer = Annotated[Any, array_of(np.int32, 0)]
+BytePointer = Annotated[Any, array_of(np.uint8, 0)]
+
+
+@functools.cache
+def kind_of(annotation: Any) -> Kind:
+    if annotation in (int, bool, float):
+        return (annotation.__name__,)
+    if hasattr(annotation, "__metadata__"):
+        return annotation.__metadata__[0]
+    return "struct", annotation.__name__, tuple(map(kind_of, annotation.__annotations__.values()))
+
+
+def word_count(kind: Kind) -> int:
+    """Inside a struct, an array is its address and shape, and a struct is its fields."""
+    return sum(map(word_count, kind[2])) if kind[0] == "struct" else 1 + kind[2] if kind[0] == "array" else 1
+
+
+class Packed:
+    """A struct laid out once, for many calls. It keeps alive what it points to."""
+
+    __slots__ = ("_words", "address", "kind", "value")
+
+    def __init__(self, value: Any, kind: Kind | None = None) -> None:
+        self.value, self.kind = value, kind or kind_of(type(value))
+        self._words = np.array(_flattened([value], [self.kind], []), np.int64)
+        self.address: int = self._words.ctypes.data
+
+
+def to_words(values: Sequence[Any], kinds: Sequence[Kind], alive: list[Packed]) -> list[int]:
+    """A kernel's arguments. They are good for as long as `alive` is kept."""
+    words: list[int] = []
+    for value, kind in zip(values, kinds, strict=True):
+        if kind[0] == "struct" or (kind[0] == "array" and kind[2]):
+            alive.append(value if type(value) is Packed else Packed(value, kind))
+            if alive[-1].kind != kind:
+                raise TypeError(f"A kernel takes {kind[:2]}, not {alive[-1].kind[:2]}.")
+            words.append(alive[-1].address)
+        else:
+            _flattened([value], [kind], words)
+    return words
+
+
+def _flattened(values: Sequence[Any], kinds: Sequence[Kind], words: list[int]) -> list[int]:
+    for value, kind in zip(values, kinds, strict=True):
+        sort = kind[0]
+        if sort == "float":
+            words += struct.unpack("q", struct.pack("d", value))
+        elif sort == "struct":
+            if type(value).__name__ != kind[1]:
+                raise TypeError(f"A kernel takes {kind[1]}, not {type(value).__name__}.")
+            _flattened(value, kind[2], words)
+        elif sort != "array" or (kind[2] == 0 and type(value) is int):
+            words.append(int(value))
+        elif value.dtype.str == kind[1] and kind[2] in (0, value.ndim) and value.flags.c_contiguous:
+            words += (value.ctypes.data, *value.shape[: kind[2]])
+        else:
+            raise TypeError(f"A kernel takes a contiguous {kind}, not {value.dtype} with strides {value.strides}.")
+    return words
