@@ -13,7 +13,7 @@ NO_ROUTE, BAD_INPUT, INTERRUPTED = 1, 2, 130
 def main() -> NoReturn:
     # yomp does no linear algebra worth a pool of threads, and starting one is slow.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(100_000)  # importing Numba makes many objects and little garbage
+    gc.set_threshold(100_000)  # importing makes many objects and little garbage
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that partial outputs are cleared away
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):

@@ -3,12 +3,12 @@
 import importlib
 import re
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
 from yomp import __version__
-from yomp._cli.options import with_groups
+from yomp._cli.parsing import Command
 from yomp._runtime.errors import InputError
 
 _COMMANDS = ("demo", "route", "reach", "surface", "matrix", "corridor", "tour", "climb", "judge", "models", "info")
@@ -16,35 +16,29 @@ _SPACED_FLAGS = ("--from", "--to", "--via", "--budget", "--visit", "--capacity",
 _MORE_OF_VALUE = re.compile(r"(?!--|-[a-z]).*")
 
 
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        print(f"yomp {__version__}")
-        raise typer.Exit
-
-
-def _about(
-    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
-) -> None:
-    """Plan journeys across grids and terrain. Start with `yomp demo`."""
-
-
 def invoke(arguments: Sequence[str]) -> None:
-    settings = {"help_option_names": ["-h", "--help"]}
-    app = typer.Typer(
-        add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, context_settings=settings
-    )
-    app.callback()(_about)
+    about = "Plan journeys across grids and terrain. Start with `yomp demo`."
+    settings = {"help_option_names": ["-h", "--help"], "max_content_width": 120}
+    group = click.Group("yomp", help=about, context_settings=settings)
+    group.params.append(click.Option(["--version"], is_flag=True, callback=_show_version, help="Show the version."))
     for name in arguments[:1] if arguments and arguments[0] in _COMMANDS else _COMMANDS:
-        app.command(name)(with_groups(getattr(importlib.import_module(f"yomp._cli.commands.{name}"), name)))
+        group.add_command(Command(getattr(importlib.import_module(f"yomp._cli.commands.{name}"), name)))
     arguments = _join_values(arguments)
-    group: Any = typer.main.get_command(app)
-    for command in (group, *group.commands.values()):
-        for option in command.get_params(command.context_class(command, **settings)):
-            if getattr(option, "is_flag", False):
-                option.metavar = ""  # else the help shows <bool>, as if it took a value
     if arguments and arguments[0] in _COMMANDS:
         _refuse_repeats(group.commands[arguments[0]], arguments)
-    group(arguments, prog_name="yomp")
+    try:
+        group.main(arguments, "yomp", standalone_mode=False, windows_expand_args=False)
+    except click.Abort:
+        raise KeyboardInterrupt from None
+    except click.ClickException as error:
+        error.show()
+        raise SystemExit(error.exit_code) from None
+
+
+def _show_version(context: click.Context, _: Any, wanted: bool) -> None:
+    if wanted:
+        print(f"yomp {__version__}")
+        context.exit()
 
 
 def _join_values(arguments: Sequence[str]) -> list[str]:
@@ -59,7 +53,7 @@ def _join_values(arguments: Sequence[str]) -> list[str]:
 
 
 def _refuse_repeats(command: Any, arguments: Sequence[str]) -> None:
-    """Typer would keep the last value and drop the others without a word."""
+    """Click would keep the last value and drop the others without a word."""
     for option in command.params:
         takes_one = not option.multiple and not getattr(option, "is_flag", True)
         if takes_one and sum(argument.partition("=")[0] in option.opts for argument in arguments) > 1:

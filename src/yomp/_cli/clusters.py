@@ -1,7 +1,6 @@
 """Start or join the Dask cluster that a command's options name."""
 
 import contextlib
-import logging
 from collections.abc import Iterator
 from types import ModuleType
 from typing import Any
@@ -36,6 +35,8 @@ def planner(options: Cluster, threads: int | None, in_blocks: bool) -> Iterator[
 
 @contextlib.contextmanager
 def _client(options: Cluster) -> Iterator[Any]:
+    import logging
+
     import dask.utils
     from distributed import Client, LocalCluster
 

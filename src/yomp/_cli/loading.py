@@ -12,7 +12,6 @@ from yomp._grid.point_style import PointStyle
 from yomp._io.files import split_layer
 from yomp._io.reading import open_raster, to_grid
 from yomp._io.stored import FIRST_BAND
-from yomp._io.vectors import is_vector_file, read_vectors
 from yomp._runtime.errors import InputError
 from yomp._terrain.terrain import Terrain
 from yomp._text.quantities import parse_number
@@ -50,9 +49,13 @@ def names_a_file(model: str) -> bool:
 
 
 def load_layers(paths: dict[str, str], barriers: list[str] | None, reading: Reading, points: Points) -> dict[str, Any]:
-    vectors = [path for path in barriers or () if is_vector_file(path)]
-    if rasters := [path for path in barriers or () if path not in vectors]:
-        if len(barriers or ()) > 1:
+    if not barriers:
+        return dict(load_grids(paths, reading))
+    from yomp._io.vectors import is_vector_file, read_vectors
+
+    vectors = [path for path in barriers if is_vector_file(path)]
+    if rasters := [path for path in barriers if path not in vectors]:
+        if len(barriers) > 1:
             raise InputError("--barriers takes one raster, or any number of vector files. Merge them first.")
         paths = paths | {"barriers": rasters[0]}
     given: dict[str, Any] = dict(load_grids(paths, reading))

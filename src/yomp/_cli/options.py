@@ -2,18 +2,11 @@
 
 import dataclasses
 import functools
-import inspect
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-import typer
-
-
-def option(text: str, *names: str, metavar: str | None = None, panel: str | None = None, **more: Any) -> Any:
-    return typer.Option(*names, help=text, metavar=metavar, rich_help_panel=panel, **more)
-
+from yomp._cli.parsing import option
 
 _layer = functools.partial(option, metavar="FILE", panel="Layers")
 _rule = functools.partial(option, panel="Movement")
@@ -41,7 +34,7 @@ class Reading:
     cell_size: Annotated[str | None, _reading("Metres, or height,width, for rasters with no CRS.", metavar="SIZE")] = (
         None
     )
-    band: Annotated[int | None, _reading("The band to read of rasters that have several.", min=1, metavar="N")] = None
+    band: Annotated[int | None, _reading("The band to read of rasters that have several.", least=1, metavar="N")] = None
 
 
 @dataclass
@@ -96,7 +89,9 @@ class Cluster:
     cluster: Annotated[
         str | None, _cluster("Work block by block: local, or a Dask scheduler's address.", metavar="WHERE")
     ] = None
-    workers: Annotated[int | None, _cluster("Local workers; by default, one for each core.", min=1, metavar="N")] = None
+    workers: Annotated[int | None, _cluster("Local workers; by default, one for each core.", least=1, metavar="N")] = (
+        None
+    )
     memory: Annotated[str | None, _cluster("Memory for each local worker, such as 2GB.", metavar="SIZE")] = None
     block_size: Annotated[int | None, _cluster("Cells along a block's side.", metavar="N")] = None
     work_dir: Annotated[Path | None, _cluster("Keep the state here, so that a run can resume.", metavar="FOLDER")] = (
@@ -113,29 +108,6 @@ class Planning:
     points: Points = dataclasses.field(default_factory=Points)
     outputs: Outputs = dataclasses.field(default_factory=Outputs)
     blocks: Cluster = dataclasses.field(default_factory=Cluster)
-    threads: Annotated[int | None, option("Threads to use; by default, one for each core.", min=1, metavar="N")] = None
-
-
-def with_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """Show Typer the fields of each dataclass argument as options of their own."""
-
-    def flattened(**given: Any) -> None:
-        _call(command, given)
-
-    parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in _leaves(command)]
-    flattened.__doc__ = command.__doc__
-    flattened.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    flattened.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return flattened
-
-
-def _leaves(target: Any) -> Iterator[inspect.Parameter]:
-    for parameter in inspect.signature(target).parameters.values():
-        yield from _leaves(parameter.annotation) if dataclasses.is_dataclass(parameter.annotation) else [parameter]
-
-
-def _call(target: Any, given: dict[str, Any]) -> Any:
-    kinds = {name: parameter.annotation for name, parameter in inspect.signature(target).parameters.items()}
-    return target(
-        **{name: _call(kind, given) if dataclasses.is_dataclass(kind) else given[name] for name, kind in kinds.items()}
+    threads: Annotated[int | None, option("Threads to use; by default, one for each core.", least=1, metavar="N")] = (
+        None
     )

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from affine import Affine
 from numpy.typing import NDArray
 
 from yomp._grid.georeference import Georeference
@@ -80,6 +79,7 @@ def _parts_of(outlines: Geometries) -> tuple[Geometries, Indices]:
 def _filled(polygons: Geometries, window: Window) -> NDArray[np.bool_]:
     if not (len(polygons) and window.size):
         return np.zeros(window.shape, bool)
+    from affine import Affine
     from rasterio.features import rasterize
 
     corner = Affine(1, 0, window.left, 0, 1, window.top)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from affine import Affine
 from numpy.typing import NDArray
 
 from yomp._grid.field import Field
@@ -63,6 +62,8 @@ def labelled_areas(labels: NDArray[Any], window: Window) -> Iterator[tuple[int, 
 
     # Given an array, or a transform that moves nothing, rasterio warns, and hides it in a way that threads upset.
     profile = {"height": window.shape[0], "width": window.shape[1], "count": 1, "dtype": "int32"}
+    from affine import Affine
+
     with rasterio.open("", "w+", driver="MEM", transform=Affine.translation(1, 1), **profile) as dataset:
         dataset.write(labels.astype(np.int32, copy=False), 1)
         patches = [(int(label), outline) for outline, label in shapes(rasterio.band(dataset, 1)) if label >= 0]
@@ -74,7 +75,7 @@ def labelled_areas(labels: NDArray[Any], window: Window) -> Iterator[tuple[int, 
 def placed(geometry: Any, georef: Georeference) -> Any:
     import shapely
 
-    return shapely.transform(geometry, lambda points: np.column_stack(apply(georef.transform, *points.T)))
+    return shapely.transform(geometry, lambda points: np.column_stack(apply(georef.terms, *points.T)))
 
 
 def polygons_of(geometry: Any) -> Any:

@@ -147,7 +147,7 @@ def to_data_array(values: NDArray[Any], georef: Georeference, name: str, unit: s
     """Laid out as rioxarray and the CF conventions expect."""
     xarray = import_xarray()
     coords: dict[str, Any] = {"spatial_ref": ((), 0, reference_attributes(georef.transform, georef.crs, georef.shape))}
-    a, b, c, d, e, f = georef.transform[:6]
+    a, b, c, d, e, f = georef.terms
     if b == d == 0:
         rows, cols = (np.arange(count) + 0.5 for count in georef.shape)
         coords |= {"y": f + e * rows, "x": c + a * cols}

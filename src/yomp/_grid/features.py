@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from yomp._grid.georeference import Georeference
-from yomp._grid.wgs84 import in_wgs84
 
 
 class Feature(NamedTuple):
@@ -16,6 +15,8 @@ class Feature(NamedTuple):
 
 def feature_collection(features: list[Feature], georef: Georeference) -> dict[str, Any]:
     import shapely
+
+    from yomp._grid.wgs84 import in_wgs84
 
     entries = []
     for geometry, properties in features:

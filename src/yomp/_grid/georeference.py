@@ -2,17 +2,18 @@
 
 import functools
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from affine import Affine
 from numpy.typing import NDArray
 
 from yomp._grid.window import Cell, CellArray, Window
 from yomp._runtime.errors import InputError
 
 if TYPE_CHECKING:
+    from affine import Affine
     from pyproj import CRS, Transformer
 
 Points = NDArray[np.float64]  # (..., 2), each an (x, y)
@@ -66,7 +67,7 @@ def reproject(points: Points, source: Any, target: Any) -> Points:
     return np.stack(_transformer(source, target).transform(xs, ys), axis=-1).reshape(points.shape)
 
 
-def apply(transform: Affine, xs: Any, ys: Any) -> tuple[Any, Any]:
+def apply(transform: Sequence[float], xs: Any, ys: Any) -> tuple[Any, Any]:
     a, b, c, d, e, f = transform[:6]
     return a * xs + b * ys + c, d * xs + e * ys + f
 
@@ -74,23 +75,29 @@ def apply(transform: Affine, xs: Any, ys: Any) -> tuple[Any, Any]:
 @dataclass(frozen=True)
 class Georeference:
     shape: tuple[int, int]
-    transform: Affine
+    terms: tuple[float, ...]  # those of `transform`, whose library is slow to import
     crs: "CRS | None" = None
     placed: bool = True  # false where the transform only stands for a cell size
     name: str = field(default="the grid", compare=False)
 
     @classmethod
     def plain(cls, shape: tuple[int, int], height: float, width: float, name: str = "the grid") -> "Georeference":
-        return cls(shape, Affine(width, 0, 0, 0, -height, shape[0] * height), placed=False, name=name)
+        return cls(shape, (width, 0.0, 0.0, 0.0, -height, shape[0] * height), placed=False, name=name)
 
-    @property
+    @functools.cached_property
+    def transform(self) -> "Affine":
+        from affine import Affine
+
+        return Affine(*self.terms)
+
+    @functools.cached_property
     def window(self) -> Window:
         return Window(0, 0, *self.shape)
 
     @property
     def cell_size(self) -> tuple[float, float]:
         """(height, width) in the units of the coordinates."""
-        a, b, _, d, e, _ = self.transform[:6]
+        a, b, _, d, e, _ = self.terms
         return math.hypot(b, e), math.hypot(a, d)
 
     @property
@@ -127,7 +134,7 @@ class Georeference:
         return bool(np.abs(self.corners() - other.corners()).max() < 1e-3 * min(self.cell_size))
 
     def centres(self, cells: NDArray[Any]) -> Points:
-        return np.stack(apply(self.transform, cells[..., 1] + 0.5, cells[..., 0] + 0.5), axis=-1)
+        return np.stack(apply(self.terms, cells[..., 1] + 0.5, cells[..., 0] + 0.5), axis=-1)
 
     def lonlats(self, cells: NDArray[Any]) -> Points:
         """Cell centres in `lonlat_crs`, with longitudes from -180 up to but not including 180."""

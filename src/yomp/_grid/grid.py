@@ -8,11 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from affine import Affine
 from numpy.typing import NDArray
 
-from yomp._grid.axes import in_unit_of
-from yomp._grid.data_arrays import Packing, Placement, crs_of, layer_of, unit_tag, warn_of_lost_mapping
 from yomp._grid.georeference import Georeference, as_crs
 from yomp._grid.value_units import ValueUnit, value_unit
 from yomp._grid.window import Window
@@ -21,6 +18,7 @@ from yomp._runtime.memory import require_memory
 from yomp._text.units import kmh_per
 
 if TYPE_CHECKING:
+    from affine import Affine
     from pyproj import CRS
 
 Reader = Callable[[Window], NDArray[Any]]
@@ -62,14 +60,17 @@ class Grid:
         self, values: Any, *, cell_size: float | tuple[float, float] = 1.0, transform: Any = None, crs: Any = None
     ) -> None:
         if hasattr(type(values), "dims"):
-            self._adopt(layer_of(values), cell_size, transform, crs)
+            self._adopt(values, cell_size, transform, crs)
         else:
             self._values = _as_values(values)
             self._georef = make_georeference(self._values.shape, cell_size, transform, crs)
 
     def _adopt(self, array: Any, cell_size: Any, transform: Any, crs: Any) -> None:
         """Take the values, place and unit of a DataArray."""
-        packing = Packing.of(array)
+        from yomp._grid.axes import in_unit_of
+        from yomp._grid.data_arrays import Packing, Placement, crs_of, layer_of, unit_tag, warn_of_lost_mapping
+
+        packing = Packing.of(array := layer_of(array))
         values = _as_values(packing.masked(array.to_numpy()))
         if (packing.scale, packing.offset) != (1, 0):
             values = _as_values(values * np.float64(packing.scale) + packing.offset)
@@ -108,7 +109,7 @@ class Grid:
         return self._georef.shape
 
     @property
-    def transform(self) -> Affine:
+    def transform(self) -> "Affine":
         """From (col, row), measured from the raster's corner, to (x, y)."""
         return self._georef.transform
 
@@ -208,6 +209,8 @@ def make_georeference(
         return Georeference.plain((rows, cols), height, width, name)
     if (height, width) != (1, 1):
         raise InputError("Give either cell_size or transform: the transform already fixes the cell size.")
+    from affine import Affine
+
     is_bare_list = not isinstance(transform, Affine)
     try:
         transform = Affine(*(float(term) for term in tuple(transform)[:6]))
@@ -218,7 +221,7 @@ def make_georeference(
         raise InputError("The transform seems to be in GDAL's order. Convert it with affine.Affine.from_gdal(*terms).")
     if not usable:
         raise InputError(f"The transform of {name} must be an invertible Affine(a, b, c, d, e, f).")
-    return Georeference((rows, cols), transform, None if crs is None else as_crs(crs), name=name)
+    return Georeference((rows, cols), tuple(transform[:6]), None if crs is None else as_crs(crs), name=name)
 
 
 def float_type(dtype: np.dtype[Any]) -> np.dtype[Any]:

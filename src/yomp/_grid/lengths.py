@@ -104,7 +104,7 @@ def _metres_per_unit(georef: Georeference) -> float:
 
 
 def _map_runs(georef: Georeference, steps: CellArray = EDGE_STEPS) -> Floats:
-    a, b, _, d, e, _ = georef.transform[:6]
+    a, b, _, d, e, _ = georef.terms
     return np.hypot(*apply((a, b, 0, d, e, 0), steps[:, 1], steps[:, 0])) * _metres_per_unit(georef)
 
 

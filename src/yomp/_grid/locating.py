@@ -11,6 +11,8 @@ from yomp._grid.places import XY, LonLat, place_text
 from yomp._grid.window import CellArray
 from yomp._runtime.errors import InputError
 
+_WHOLE = {int, np.int64, np.int32}
+
 
 def cells_of_places(georef: Georeference, places: Sequence[Any], role: str) -> CellArray:
     """The cell of each place, whether or not it is on the raster."""
@@ -44,8 +46,17 @@ def cells_of_places(georef: Georeference, places: Sequence[Any], role: str) -> C
     return cells
 
 
+def is_cell_of(georef: Georeference, place: Any) -> bool:
+    """A quick test for the commonest place: a plain (row, col) on the raster."""
+    if type(place) is not tuple or len(place) != 2 or type(place[0]) not in _WHOLE or type(place[1]) not in _WHOLE:
+        return False
+    return 0 <= place[0] < georef.shape[0] and 0 <= place[1] < georef.shape[1]
+
+
 def locate(georef: Georeference, places: Sequence[Any], role: str) -> CellArray:
     """The cell of each place. One that is off the raster is an error."""
+    if len(places) == 1 and is_cell_of(georef, places[0]):
+        return np.array(places, np.int64)
     cells = cells_of_places(georef, places, role)
     if len(outside := np.flatnonzero(~georef.window.holds(cells))):
         index = int(outside[0])

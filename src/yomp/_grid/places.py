@@ -1,8 +1,11 @@
 """The ways of saying where."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
+
+import numpy as np
 
 from yomp._runtime.errors import InputError
 
@@ -43,6 +46,20 @@ def _keep_as_floats(point: object, *names: str) -> None:
         if not math.isfinite(value):
             raise InputError(f"{type(point).__name__} needs a finite number for {name}, not {given!r}.")
         object.__setattr__(point, name, value)
+
+
+def as_list(places: Any) -> Sequence[Any]:
+    """A sequence of places. One place or site alone is taken as a list of one."""
+    if isinstance(places, LonLat | XY) or hasattr(places, "place"):
+        return [places]
+    if isinstance(places, str | bytes | dict) or not hasattr(places, "__iter__"):
+        raise InputError(
+            f"Expected a list of places, such as [(0, 0)] or [yomp.LonLat(-71.25, 44.26)], not {places!r}."
+        )
+    listed: Any = places if isinstance(places, np.ndarray) and places.ndim else list(places)
+    return (
+        [tuple(listed)] if len(listed) == 2 and all(isinstance(part, int | np.integer) for part in listed) else listed
+    )
 
 
 def place_text(place: Any) -> str:

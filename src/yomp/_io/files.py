@@ -1,6 +1,5 @@
 """Opening the user's files, with errors that say what to do."""
 
-import difflib
 import os
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -27,6 +26,8 @@ def existing(path: Any) -> Path:
     path = as_path(path)
     try:
         if not path.exists():
+            import difflib
+
             close = difflib.get_close_matches(path.name, [other.name for other in path.parent.glob("*")], 1)
             hint = f"Did you mean {path.with_name(close[0])}?" if close else "Check the path."
             raise InputError(f"{path} does not exist. {hint}")

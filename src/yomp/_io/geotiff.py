@@ -51,8 +51,8 @@ def write(result: Result, path: Path) -> None:
 
 def extent(field: Field, georef: Georeference) -> tuple[Window, Affine]:
     window = georef.window if georef.window.size <= _LARGEST_FILLED_OUT else field.window
-    a, b, _, d, e, _ = georef.transform[:6]
-    x, y = apply(georef.transform, window.left, window.top)
+    a, b, _, d, e, _ = georef.terms
+    x, y = apply(georef.terms, window.left, window.top)
     return window, Affine(a, b, x, d, e, y)
 
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import importlib.util
 import math
 import os
 import re
@@ -11,12 +12,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._grid.axes import in_unit_of
 from yomp._grid.georeference import as_crs
 from yomp._grid.grid import EAGER_CELLS, Grid, Provenance, float_type, make_georeference
 from yomp._grid.value_units import ValueUnit, value_unit
 from yomp._grid.window import Window
-from yomp._io import gdal_raster, netcdf, npy, packed_heights, text_grids
+from yomp._io import gdal_raster, npy, packed_heights
 from yomp._io.files import as_path, existing, read_start
 from yomp._io.stored import FIRST_BAND, Stored
 from yomp._runtime.errors import InputError, WarningLog
@@ -58,7 +58,7 @@ def open_raster(path: Any, band: int, z_unit: str | None = None, *, lone_band_wi
     if isinstance(path, str) and _GDAL_NAME.match(path) and not os.path.lexists(path):
         if (parts := _VARIABLE.fullmatch(path)) and (file := Path(parts[2] or parts[3])).exists() and not encoding:
             if parts[1].upper() == "NETCDF":
-                return netcdf.open_variable(file, parts[4], band, lone_band_will_do, path)
+                return _format("netcdf").open_variable(file, parts[4], band, lone_band_will_do, path)
             if zarr_store := _zarr_reader(file):
                 return zarr_store.open_array(file, parts[4], band, lone_band_will_do, path)
         return gdal_raster.open_band(path, band, lone_band_will_do, encoding)
@@ -68,12 +68,12 @@ def open_raster(path: Any, band: int, z_unit: str | None = None, *, lone_band_wi
         return gdal_raster.open_band(name, band, lone_band_will_do, encoding)
     if suffix == ".zarr" and (zarr_store := _zarr_reader(file)):
         return zarr_store.open_array(file, None, band, lone_band_will_do, None)
-    if file.is_file() and netcdf.is_netcdf(file):
-        return netcdf.open_variable(file, None, band, lone_band_will_do, name)
+    if suffix not in (".npy", ".tif") and file.is_file() and _format("netcdf").is_netcdf(file):
+        return _format("netcdf").open_variable(file, None, band, lone_band_will_do, name)
     if suffix == ".npy":
         stored = npy.open_array(file)
     elif not file.is_dir() and _is_text_grid(file):
-        stored = text_grids.open_text(file)
+        stored = _format("text_grids").open_text(file)
     else:
         return gdal_raster.open_band(name, band, lone_band_will_do)
     if band != 1 and not lone_band_will_do:
@@ -84,7 +84,10 @@ def open_raster(path: Any, band: int, z_unit: str | None = None, *, lone_band_wi
 def to_grid(stored: Stored, crs: Any, nodata: float | None, z_unit: str | None, may_be_empty: bool = False) -> Grid:
     given, own = (None if named is None else as_crs(named) for named in (crs, stored.crs))
     crs = given or own
-    transform = in_unit_of(crs, stored.transform, stored.axis_unit, stored.name)
+    if (transform := stored.transform) is not None and stored.axis_unit:
+        from yomp._grid.axes import in_unit_of
+
+        transform = in_unit_of(crs, transform, stored.axis_unit, stored.name)
     georef = make_georeference(stored.shape, 1.0, transform, crs, stored.name)
     # A CRS that is given only for x and y leaves the file's heights as they are.
     unit = _with_z_unit(value_unit(stored.unit, given if given and given.is_compound else own), z_unit)
@@ -151,10 +154,12 @@ def _is_text_grid(file: Path) -> bool:
     )
 
 
+def _format(name: str) -> Any:
+    """A reader that takes a while to import."""
+    return importlib.import_module(f"yomp._io.{name}")
+
+
 def _zarr_reader(path: Path) -> Any:
     """The module that reads Zarr, or None where it is left to GDAL."""
-    import importlib.util
-
-    from yomp._io import zarr_store
-
+    zarr_store = _format("zarr_store")
     return None if importlib.util.find_spec("zarr") is None or zarr_store.is_gdals_draft(path) else zarr_store

@@ -29,7 +29,7 @@ class View:
         georef = graph.georef
         middle = np.array([[(action.top + action.bottom) // 2, (action.left + action.right) // 2]])
         down, across = graph.layers.metric.runs_at(middle)[0, :2]
-        a, b, _, d, e, _ = georef.transform[:6]
+        a, b, _, d, e, _ = georef.terms
         basis = np.array([[a, b], [d, e]])
         if georef.is_geographic:
             basis[0] *= max(math.cos(math.radians(georef.centres(middle)[0, 1])), 0.01)

@@ -17,7 +17,7 @@ from yomp._runtime.progress import Progress
 ALWAYS_EXACT = 20
 """Up to this many sites within reach, no limit applies."""
 
-_SUBSETS_ALONE = 16
+SUBSETS_ALONE = 16
 _WIDEST_LAYER = 2_000_000
 _MOST_BRANCHING_SITES = 150
 _MOST_BRANCHING_LEGS = 11_000
@@ -42,7 +42,7 @@ def run_portfolio(
     """Improve `best` until it is proven or `limit` is reached."""
     report = progress or (lambda stage, share: None)
     sites = len(reduction.nodes) - 2
-    if sites <= _SUBSETS_ALONE:
+    if sites <= SUBSETS_ALONE:
         for share in search_subsets(reduction, best, clock):
             report(_STAGE, share)
         report(_STAGE, 1.0)

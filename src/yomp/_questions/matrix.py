@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._grid.data_arrays import import_xarray
 from yomp._grid.window import CellArray, as_cell
 from yomp._questions.result import ARRAY, MAP, TABLE, Result, Table, Waypoint, frozen, keeps_warnings
 from yomp._questions.sources import named_places
@@ -64,6 +63,8 @@ class Matrix(Result):
 
     def to_xarray(self) -> Any:
         """`costs` as an `xarray.DataArray`, labelled by origin and destination."""
+        from yomp._grid.data_arrays import import_xarray
+
         coords = {"origin": self.origins, "destination": self.destinations}
         return import_xarray().DataArray(self.costs, coords, tuple(coords), "cost", {"units": self.unit})
 

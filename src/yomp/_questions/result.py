@@ -9,7 +9,6 @@ from typing import Any, ClassVar, NamedTuple, ParamSpec, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._grid.data_arrays import to_data_array
 from yomp._grid.features import Feature, feature_collection
 from yomp._grid.field import ArrayField, Field
 from yomp._grid.window import Cell
@@ -132,6 +131,8 @@ class Drawn(Result):
 
     def to_xarray(self) -> Any:
         """The value of each cell, as an `xarray.DataArray` with coordinates and CRS."""
+        from yomp._grid.data_arrays import to_data_array
+
         name, unit, _ = self._raster()
         return to_data_array(self._array(), self._graph.georef, name, unit)
 

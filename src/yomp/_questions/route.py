@@ -7,11 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from yomp._grid.places import Place
+from yomp._grid.places import Place, as_list
 from yomp._grid.window import Cell, as_cell
 from yomp._questions.line import Line
 from yomp._questions.result import Drawn, Raster, Track, Waypoint, frozen, keeps_warnings
-from yomp._questions.sources import as_list
 from yomp._runtime.errors import InputError, NoRouteError, warn
 from yomp._runtime.progress import Progress
 from yomp._search.in_memory import MemorySolver

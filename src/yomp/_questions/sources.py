@@ -9,12 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._grid.burning import cells_under, least_cells_under
 from yomp._grid.grid import MAX_SIDE, Grid, as_grid, marked
 from yomp._grid.locating import cells_of_places
-from yomp._grid.places import XY, LonLat, Place
+from yomp._grid.places import XY, LonLat, Place, as_list
 from yomp._grid.shapes import Shape, as_shapes, outlines_in_cells
-from yomp._grid.warping import warp
 from yomp._grid.window import CellArray
 from yomp._runtime.errors import InputError
 from yomp._search.solver import CellValues, seeds_at
@@ -54,20 +52,6 @@ class Sources:
 
     def name(self, label: int) -> str:
         return self.names[label] or f"Source {label + 1}"
-
-
-def as_list(places: Any) -> Sequence[Any]:
-    """A sequence of places. One place alone is taken as a list of one."""
-    if isinstance(places, LonLat | XY | Site):
-        return [places]
-    if isinstance(places, str | bytes | dict) or not hasattr(places, "__iter__"):
-        raise InputError(
-            f"Expected a list of places, such as [(0, 0)] or [yomp.LonLat(-71.25, 44.26)], not {places!r}."
-        )
-    listed: Any = places if isinstance(places, np.ndarray) and places.ndim else list(places)
-    return (
-        [tuple(listed)] if len(listed) == 2 and all(isinstance(part, int | np.integer) for part in listed) else listed
-    )
 
 
 def named_places(given: Any) -> tuple[Sequence[Any], list[str | None]]:
@@ -148,6 +132,8 @@ def _from_list(graph: Graph, given: Any) -> tuple[CellArray, NDArray[np.int64], 
 
 def _under_shapes(graph: Graph, shapes_of: Sequence[Sequence[Shape]]) -> tuple[CellArray, NDArray[np.int64]]:
     """Each shape's cells in row order, with the index of its source."""
+    from yomp._grid.burning import cells_under, least_cells_under
+
     outlines = outlines_in_cells([shape for shapes in shapes_of for shape in shapes], graph.georef)
     _limit_cells(least_cells_under(outlines, graph.georef.window))
     sizes, found, count = (max(len(outlines), 1), *graph.georef.shape), [np.empty(0, np.int64)], 0
@@ -171,6 +157,8 @@ def _from_raster(graph: Graph, grid: Grid) -> tuple[CellArray, NDArray[np.int64]
         found.append(cells)
         values.append(marks)
     if own.placed and not own.matches(georef):
+        from yomp._grid.warping import warp
+
         # A source keeps the cell under its own centre, and gains every cell whose centre it covers.
         warped = warp(grid, georef)
         found = [georef.cells_at(own.centres(cells), own.crs) for cells in found]

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from yomp._grid.locating import cells_of_places, why_outside
-from yomp._grid.places import Place, place_text
+from yomp._grid.places import Place, as_list, place_text
 from yomp._grid.shapes import as_shapes
 from yomp._grid.window import CellArray, as_cell
 from yomp._orienteer import DEFAULT_TIME_LIMIT, MAX_SITES, budget_trail, check_effort, orienteer
@@ -18,7 +18,7 @@ from yomp._questions.budgets import Floats, Reached, out_and_back, warn_of_budge
 from yomp._questions.matrix import costs_between
 from yomp._questions.result import keeps_warnings
 from yomp._questions.route import find_legs, no_route, warn_of_steep_ground
-from yomp._questions.sources import Site, as_list, as_site
+from yomp._questions.sources import Site, as_site
 from yomp._questions.tour_result import Leg, Skipped, Tour, site_name
 from yomp._runtime.errors import InputError, NoRouteError, warn
 from yomp._runtime.progress import Progress

@@ -53,7 +53,7 @@ class Packed:
     __slots__ = ("_words", "address", "kind", "value")
 
     def __init__(self, value: Any, kind: Kind | None = None) -> None:
-        self.value, self.kind = value, kind or kind_of(type(value))
+        self.value, self.kind = value, kind or kind_of(value.__class__)
         self._words = np.array(_flattened([value], [self.kind], []), np.int64)
         self.address: int = self._words.ctypes.data
 

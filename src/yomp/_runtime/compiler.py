@@ -1,6 +1,7 @@
 """The decorators for compiled functions, and the step from a kernel to object code that needs no Numba.
 
-Kernels may not allocate or raise. `python -m yomp._runtime.compiler NAME...` compiles some into the cache.
+Kernels may not allocate, and an exception in one ends the process.
+`python -m yomp._runtime.compiler NAME...` compiles some into the cache.
 """
 
 import gc
@@ -19,6 +20,14 @@ from yomp._runtime.cache import Entry, target_machine, write
 from yomp._runtime.structs import word_reader
 
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
+# Numba's way to report an exception starts with this call. Cut off there, the code needs nothing of Numba's.
+_NO_EXCEPTIONS = """
+define void @numba_gil_ensure(ptr %state) {
+  call void @llvm.trap()
+  unreachable
+}
+declare void @llvm.trap()
+"""
 
 
 def kernel(function: Callable[..., int]) -> Any:
@@ -49,6 +58,7 @@ def optimised(name: str) -> tuple[llvm.ModuleRef, Entry]:
     compiled = numba.cfunc(signature, **_OPTIONS)(eval(source, readers | {"function": function}))
 
     module, machine = llvm.parse_assembly(compiled.inspect_llvm()), target_machine()
+    module.link_in(llvm.parse_assembly(_NO_EXCEPTIONS))
     for value in (*module.functions, *module.global_variables):
         if not value.is_declaration and value.name != compiled.native_name:
             value.linkage = "internal"
@@ -56,7 +66,7 @@ def optimised(name: str) -> tuple[llvm.ModuleRef, Entry]:
     passes = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=3))
     passes.getModulePassManager().run(module, passes)
     if needed := [each.name for each in module.functions if each.name.startswith(("numba_", "NRT_", "Py"))]:
-        raise TypeError(f"{name} may raise or allocate: it needs {needed}.")
+        raise TypeError(f"{name} is not self-contained: it needs {needed}.")
     return module, Entry(b"", symbol, tuple(map(kind_of, annotations)))
 
 

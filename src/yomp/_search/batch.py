@@ -42,7 +42,7 @@ class Landmark(NamedTuple):
 
 def suits(graph: Graph, pairs: int) -> bool:
     model, size = graph.rule.compiled, graph.georef.window.size
-    is_held = graph.layers.sources is None and not (model and model.model.function)
+    is_held = not graph.layers.is_lazy and not (model and model.model.function)
     return is_held and (size <= SMALL or (size <= _LARGEST and pairs > 2 * _SAMPLE))
 
 
@@ -64,12 +64,10 @@ class _Worker:
         self._pairs, self._lengths = np.zeros((_CHUNK, 2, 2), np.int64), np.zeros(_CHUNK, np.int64)
         self._cells, self._costs = np.empty((room, 2), np.int64), np.empty(room)
         addresses, signs = [each.values.ctypes.data for each in landmarks], [each.sign for each in landmarks]
+        kernels = SEED.address, WORK.address, DESCEND.address, _MOST_VISITS, graph.rule.pays_first
+        potentials = np.array(addresses, np.int64), np.array(signs, float), len(landmarks)
         self._batch = Packed(
-            layout.Batch(
-                *(SEED.address, WORK.address, DESCEND.address, _MOST_VISITS, graph.rule.pays_first),
-                *(np.array(addresses, np.int64), np.array(signs, float), len(landmarks)),
-                *(self._pairs, self._lengths, self._cells, self._costs, room),
-            )
+            layout.Batch(*kernels, *potentials, self._pairs, self._lengths, self._cells, self._costs, room)
         )
         self._bind(graph)
 

@@ -38,7 +38,7 @@ class Search:
         self.space, self._steps = space, Packed(space.steps())
         self._queue = new_queue(space.padded, space.graph.rule.halo, budget)
         ends = layout.Goals(np.ascontiguousarray(goals - space.padded.corner), len(goals), stops and len(goals) > 0)
-        self._tiles = Packed(layout.Tiles(layout.cells_of(space.array), *space.array.shape, self._queue, ends))
+        self._tiles = Packed(layout.Tiles(layout.cells_of(space.array), *space.padded.shape, self._queue, ends))
         self.helper_slices = 0  # that other threads worked through
         self.dijkstra_cells = 0  # relaxed one by one
 
@@ -50,7 +50,7 @@ class Search:
         """Whether a cost that still matters crossed the top, left, bottom and right of the window."""
         window, raster = self.space.window, self.space.graph.georef.window
         # Tiles leave word with the ring of tiles; going cell by cell leaves costs in the halo itself.
-        rims = (np.s_[0], np.s_[:, 0], np.s_[-1], np.s_[:, -1])
+        rims: Any = (np.s_[0], np.s_[:, 0], np.s_[-1], np.s_[:, -1])
         pending, array, limit = self._queue.pending, self.space.array, self._queue.limit[0]
         return tuple(
             window[side] != raster[side] and min(pending[rim].min(), array[rim].min()) < limit

@@ -41,9 +41,9 @@ class SearchSpace:
 
     @classmethod
     def blank(cls, graph: Graph, window: Window, pool: ThreadPool, reverse: bool = False) -> "SearchSpace":
-        (window, padded), sources = tile_cover(graph, window), graph.layers.sources
+        window, padded = tile_cover(graph, window)
         what = "Searching {:,} x {:,} cells of {}".format(*window.shape, graph.georef.name)
-        require_memory(padded.size * (9 + (8 * len(sources.layers) if sources else 0)), what)
+        require_memory(padded.size * (9 + 8 * len(graph.layers.roles) * graph.layers.is_lazy), what)
         return cls(
             graph, graph.layers.read(window), window, padded, _filled(padded, np.float64, math.inf, pool), reverse
         )
@@ -69,7 +69,7 @@ class SearchSpace:
 
     def descend(self, cell: Cell) -> CellValues:
         values, scratch = layout.cells_of(self.array), new_scratch()
-        tiles = layout.Tiles(values, *self.array.shape, _NO_QUEUE, layout.Goals(0, 0, False))
+        tiles = layout.Tiles(values, *self.padded.shape, _NO_QUEUE, layout.Goals(0, 0, False))
         descend, pieces = DESCEND.bind(self.steps(), tiles, scratch), []
         first, room = (cell[0] - self.padded.top, cell[1] - self.padded.left), 1024
         while True:

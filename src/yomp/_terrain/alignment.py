@@ -6,12 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._grid.burning import burn
 from yomp._grid.georeference import Georeference
 from yomp._grid.grid import EAGER_CELLS, Grid, as_grid, marked
 from yomp._grid.shapes import as_shapes
 from yomp._grid.value_units import vertical_unit
-from yomp._grid.warping import warp
 from yomp._grid.window import Window
 from yomp._runtime.errors import InputError, warn
 from yomp._runtime.threads import ThreadPool
@@ -40,6 +38,8 @@ def align(given: dict[str, Any]) -> tuple[Georeference, dict[str, Grid]]:
     for role, grid in grids.items():
         grids[role] = _fit(grid, role, georef)
     if shapes is not None:
+        from yomp._grid.burning import burn
+
         grids["barriers"] = burn(shapes, georef)
     if "barriers" in grids and georef.window.size <= EAGER_CELLS and not marked(grids["barriers"].values).any():
         warn(f"The barriers close no cell of {georef.name}. Check where they lie: non-zero cells block.")
@@ -71,6 +71,8 @@ def _fit(grid: Grid, role: str, georef: Georeference) -> Grid:
         return grid
     if own.matches(georef):
         return grid
+    from yomp._grid.warping import warp
+
     warped = warp(grid, georef, keep_marks=role == "barriers")
     method = (
         "so that its walls stay closed." if role == "barriers" else "by nearest neighbour, which can open thin walls."

@@ -24,7 +24,7 @@ class CompiledModel:
     """Compiles on first use, so that a terrain that is never searched loads nothing."""
 
     def __init__(self, model: Model) -> None:
-        self.model, self.kernels = model, () if model.function else (_family_kernel(model.family),)
+        self.model, self.kernels = model, [] if model.function else [_family_kernel(model.family)]
         self._compiled: Any = None if model.function else self.kernels[0]
         self._lock = threading.Lock()
 

@@ -7,14 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yomp._grid.georeference import Georeference
-from yomp._grid.locating import locate, name_place
+from yomp._grid.locating import is_cell_of, locate, name_place
 from yomp._grid.window import Cell, CellArray, as_cell
 from yomp._runtime.errors import InputError
 from yomp._terrain.layers import Layers
 from yomp._terrain.snapping import why_closed
 from yomp._terrain.step_rules import StepRule
-
-_WHOLE = {int, np.int64, np.int32}
 
 
 class Graph(NamedTuple):
@@ -35,8 +33,8 @@ class Graph(NamedTuple):
         return self.rule.start_costs(self.layers, cells)
 
     def open_cell(self, place: Any, role: str) -> Cell:
-        is_cell = type(place) is tuple and len(place) == 2 and all(map(_WHOLE.__contains__, map(type, place)))
-        return as_cell(place if is_cell and self.layers.is_known_open(*place) else self.open_cells([place], role)[0])
+        is_plain = is_cell_of(self.layers.georef, place) and self.layers.is_known_open(*place)
+        return as_cell(place if is_plain else self.open_cells([place], role)[0])
 
     def open_cells(self, places: Sequence[Any], role: str) -> CellArray:
         """The cell of each place. One that is off the raster or on a barrier is an error."""

@@ -1,8 +1,7 @@
 """A window of a terrain, checked and laid out as the kernels read it."""
 
 import math
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -17,8 +16,7 @@ from yomp._terrain.alignment import least_cost, reject_fillers
 from yomp._terrain.steepness import ground_slopes
 
 
-@dataclass(frozen=True)
-class LayerWindow:
+class LayerWindow(NamedTuple):
     """Each array covers `window`, with NaN beyond the raster. A cell is open if it is finite in both."""
 
     window: Window
@@ -27,6 +25,9 @@ class LayerWindow:
     runs: NDArray[np.float64]
     least_weight: float
     highest: float
+    # What the barriers in `weights` hide, for changing cells later: bits by row, and the steep cells' weights.
+    closed: NDArray[np.uint8] | None = None
+    steep: tuple[NDArray[np.uint8], NDArray[Any]] | None = None
 
     def heights_at(self, cells: CellArray) -> NDArray[np.float64]:
         assert self.heights is not None
@@ -60,14 +61,20 @@ class LayerWindow:
         return ground_slopes(blocks, metric.runs_at(cells))
 
 
+def to_friction(speeds: NDArray[np.float64], pace_per_kmh: float) -> NDArray[np.float64]:
+    """In place."""
+    speeds[np.isinf(speeds)] = np.nan
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+        return np.divide(pace_per_kmh, np.abs(speeds, out=speeds), out=speeds)
+
+
 def padded_array(shape: tuple[int, int], dtype: Any) -> NDArray[Any]:
     """Rows are an odd number of cache lines apart: at a power of two, a tile's rows evict one another."""
     line = 64 // np.dtype(dtype).itemsize
     return np.empty((shape[0], (-(-shape[1] // line) | 1) * line), dtype)[:, : shape[1]]
 
 
-@dataclass(frozen=True)
-class LayerSources:
+class LayerSources(NamedTuple):
     """The grids that a `LayerWindow` is made from."""
 
     metric: Metric
@@ -91,13 +98,12 @@ class LayerSources:
         weights, least_weight = self._weights(inside, window)
         if weights is None and ("barriers" in self.layers or self.max_slope is not None):
             weights = _padded(np.ones((), np.float32), inside, window, np.float32)
-        if weights is not None:
-            self._close_barriers(weights, inside, window)
+        hidden = () if weights is None else self._close_barriers(weights, inside, window)
         for layer in (heights, weights):
             if layer is not None:
                 layer.flags.writeable = False
         runs = self.metric.runs(np.arange(window.top, window.bottom))
-        return LayerWindow(window, heights, weights, runs, least_weight, highest)
+        return LayerWindow(window, heights, weights, runs, least_weight, highest, *hidden)
 
     def _weights(self, inside: Window, window: Window) -> tuple[NDArray[Any] | None, float]:
         weights, least = None, 1.0
@@ -107,22 +113,28 @@ class LayerSources:
                 layer = _padded(given, inside, window, np.float64 if role == "speed" else float_type(given.dtype))
                 least = least_cost(layer, window, role, grid)
                 if role == "speed":
-                    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-                        layer[np.isinf(layer)] = np.nan
-                        np.divide(self.pace_per_kmh, np.abs(layer, out=layer), out=layer)
+                    with np.errstate(invalid="ignore", over="ignore"):
+                        to_friction(layer, self.pace_per_kmh)
                         if weights is not None:
                             layer *= weights
                     least = least_cost(layer, window, role, grid)
                 weights = layer
         return weights, least
 
-    def _close_barriers(self, weights: NDArray[Any], inside: Window, window: Window) -> None:
+    def _close_barriers(self, weights: NDArray[Any], inside: Window, window: Window) -> tuple[Any, Any]:
+        """Gives `closed` and `steep`."""
+        closed, steep, hidden = [], [], []
         for strip in inside.strips():
+            band = weights[strip.within(window)]
             if grid := self.layers.get("barriers"):
-                weights[strip.within(window)][marked(grid._read(strip))] = np.nan
+                band[marks := marked(grid._read(strip))] = np.nan
+                closed.append(np.packbits(marks, axis=1))
             if self.max_slope is not None:
                 # The margin keeps ground of exactly the limit open.
-                weights[strip.within(window)][self._slopes(strip) > self.max_slope + 1e-9] = np.nan
+                hidden.append(band[marks := self._slopes(strip) > self.max_slope + 1e-9])
+                band[marks] = np.nan
+                steep.append(np.packbits(marks, axis=1))
+        return np.vstack(closed) if closed else None, (np.vstack(steep), np.concatenate(hidden)) if steep else None
 
     def _slopes(self, strip: Window) -> NDArray[np.float64]:
         known = strip.grown(1).intersection(self.metric.georef.window)

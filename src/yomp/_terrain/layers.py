@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from yomp._grid.grid import EAGER_CELLS, Grid
 from yomp._grid.window import CellArray, Window
 from yomp._runtime.lanes import LANES
+from yomp._terrain.editing import WEIGHTS, check_changes, edited_sources, edited_window
 from yomp._terrain.layer_window import LayerSources, LayerWindow
 
 _SMALL_READ = 1 << 12  # cells
@@ -18,36 +19,62 @@ _NEARBY = 1 << 20  # cells that are read at once to look at scattered places
 
 
 class Layers:
-    """Weights are friction or tolls. `sources` is None once everything has been read."""
+    """Weights are friction or tolls."""
 
     warnings: tuple[str, ...] = ()  # they hold for every answer on these layers
 
     def __init__(self, sources: LayerSources, halo: int) -> None:
         grids, self.metric, self.georef = sources.layers, sources.metric, sources.metric.georef
-        self.max_slope, self._halo = sources.max_slope, halo
-        self.has_heights, self.has_weights = "elevation" in grids, bool(grids.keys() & {"friction", "speed", "toll"})
+        self.max_slope, self._halo, self.roles = sources.max_slope, halo, frozenset(grids)
         self.paths = tuple(path for grid in grids.values() for path in grid._provenance.paths)
 
         # Files too large to read whole wait until a search asks for a window.
         is_unread = any(grid._values is None and grid._provenance.paths for grid in grids.values())
-        self.sources = sources if is_unread and self.georef.window.size > EAGER_CELLS else None
-        self._held = None if self.sources else sources.read(self._with_overhang(self.georef.window))
-        if self.sources:
-            grids.update({role: _own_copy(grid) for role, grid in grids.items()})
-        self.highest = self._held.highest if self._held else math.nan
-        self.least_weight = self._held.least_weight if self._held else 0.0 if self.has_weights else 1.0
+        self.is_lazy = is_unread and self.georef.window.size > EAGER_CELLS
+        self._held = None if self.is_lazy else sources.read(self._with_overhang(self.georef.window))
+        # Once read, grids are let go, but for two whose product is all that is held.
+        kept = grids.keys() if self.is_lazy else {"friction", "speed"} if {"friction", "speed"} <= self.roles else ()
+        self.sources = sources._replace(layers={role: _own_copy(grids[role]) for role in kept})
+
+    @property
+    def has_heights(self) -> bool:
+        return "elevation" in self.roles
+
+    @property
+    def has_weights(self) -> bool:
+        return not self.roles.isdisjoint(WEIGHTS)
+
+    @property
+    def highest(self) -> float:
+        return self._held.highest if self._held and not self.is_lazy else math.nan
+
+    @property
+    def least_weight(self) -> float:
+        return self._held.least_weight if self._held and not self.is_lazy else 0.0 if self.has_weights else 1.0
+
+    def replace(self, places: Any, given: dict[str, Any]) -> "Layers":
+        cells, changes = check_changes(self.georef, self.roles, places, given)
+        new = Layers.__new__(Layers)
+        vars(new).update(vars(self), roles=self.roles.union(changes))
+        if self._held is None or self.is_lazy:
+            new.sources, new._held = edited_sources(self.sources, cells, changes), None  # noqa: SLF001
+        else:
+            new._held = edited_window(self._held, self.sources, cells, changes)  # noqa: SLF001
+            if factors := {role: values for role, values in changes.items() if role in self.sources.layers}:
+                new.sources = edited_sources(self.sources, cells, factors)
+                new.sources.layers.update({role: Grid(grid.values) for role, grid in new.sources.layers.items()})
+        return new
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | ({"_held": None} if self.sources else {})  # a window can be read again
+        return vars(self) | ({"_held": None} if self.is_lazy else {})  # a window can be read again
 
     def read(self, window: Window) -> LayerWindow:
         """At least a window of the raster, and all that tiles laid over it can overhang."""
-        if self.sources is None and self._held:
+        if not self.is_lazy and self._held:
             return self._held
         needed, held = self._with_overhang(window.intersection(self.georef.window)), self._held
         if held is not None and held.window.covers(needed):
             return held
-        assert self.sources is not None
         # Searches from nearby places would otherwise read much the same ground in turn.
         if held is not None and (both := held.window.union(needed)).size < 1.5 * max(held.window.size, needed.size):
             needed = both
@@ -58,12 +85,8 @@ class Layers:
         return layers
 
     def is_known_open(self, row: int, col: int) -> bool:
-        """A quick answer for one cell. False may only mean that it has not been read."""
-        if (
-            (held := self._held) is None
-            or self.sources
-            or not (0 <= row < self.georef.shape[0] and 0 <= col < self.georef.shape[1])
-        ):
+        """A quick answer for one cell of the raster. False may only mean that it has not been read."""
+        if (held := self._held) is None or self.is_lazy:
             return False
         at = row + self._halo, col + self._halo
         return (held.heights is None or math.isfinite(held.heights.item(at))) and (
@@ -84,7 +107,7 @@ class Layers:
 
     def _sample(self, cells: CellArray, read: Callable[[LayerWindow, CellArray], NDArray[Any]]) -> NDArray[Any]:
         """Read something at each of some cells, without reading all that lies between them in a large file."""
-        if self.sources is None and self._held:
+        if not self.is_lazy and self._held:
             return read(self._held, cells)
         window, held = Window.around(cells), self._held
         if window.size <= _NEARBY or (held and held.window.covers(self._with_overhang(window))):

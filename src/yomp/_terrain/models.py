@@ -1,6 +1,5 @@
 """The built-in movement models. Each is a family of formula (see `kernels.formulas`) and its parameters."""
 
-import difflib
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -107,6 +106,8 @@ def as_model(given: Any) -> Model:
         if not 1e-6 <= (critical := parse_number(name.removeprefix("wheeled:"))) < math.inf:
             raise InputError("The critical slope must be above 0, as in wheeled:0.08 for 8%.")
         return _wheeled(critical)
+    import difflib
+
     close = difflib.get_close_matches(name, CATALOGUE, 1)
     hint = f"Did you mean {close[0]!r}?" if close else f"Choose from {', '.join(CATALOGUE)}."
     raise InputError(f"There is no model {given!r}. {hint}")

@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from affine import Affine
 
 from yomp._grid.lengths import Metric
 from yomp._grid.locating import locate
@@ -26,6 +25,7 @@ from yomp._terrain.step_rules import SlopeRule, StepRule, TollRule
 from yomp._text.quantities import SECONDS, length_text, unit_name
 
 if TYPE_CHECKING:
+    from affine import Affine
     from pyproj import CRS
 
 
@@ -93,7 +93,7 @@ class Terrain:
         return self._layers.georef.shape
 
     @property
-    def transform(self) -> Affine:
+    def transform(self) -> "Affine":
         return self._layers.georef.transform
 
     @property
@@ -114,6 +114,20 @@ class Terrain:
         if distance > 0:
             warn(f"{place_text(place)} is on a barrier: moved {length_text(distance)} to cell {nearest}.")
         return nearest
+
+    def replace(
+        self, cells: Any, *, friction: Any = None, toll: Any = None, speed: Any = None, elevation: Any = None
+    ) -> "Terrain":
+        """A new terrain with some cells changed, for much less than building one. This one stays as it is.
+
+        `cells` is a place, a list of places or a boolean mask. Each value is one number, or one for each cell.
+        `barriers` and `max_slope` still apply. A value is stored at its layer's precision.
+        """
+        layers = {"friction": friction, "toll": toll, "speed": speed, "elevation": elevation}
+        given = {role: values for role, values in layers.items() if values is not None}
+        new = Terrain.__new__(Terrain)
+        vars(new).update(vars(self), _layers=self._layers.replace(cells, given))
+        return new
 
     def __repr__(self) -> str:
         (rows, cols), rule, unit = self.shape, self._rule, unit_name(self.unit)

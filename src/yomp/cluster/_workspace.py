@@ -62,8 +62,8 @@ class Workspace:
 
 def _of_graph(graph: Graph) -> dict[str, Any]:
     (layers, rule), model = graph, graph.rule.compiled and graph.rule.compiled.model
-    if sources := layers.sources:
-        stamps = [_stamps(path) for path in layers.paths]
+    if layers.is_lazy:
+        sources, stamps = layers.sources, [_stamps(path) for path in layers.paths]
         contents = digest(sources.layers, sources.pace_per_kmh, sources.max_slope, stamps)
     else:
         held = layers.read(graph.georef.window)
@@ -109,7 +109,7 @@ def _parts(thing: Any) -> list[Any]:
     if isinstance(thing, Grid):
         return [thing._georef, thing._reader if thing._values is None else thing._values]
     if isinstance(thing, Georeference):
-        return [thing.shape, thing.transform[:6], thing.crs and (thing.crs.to_authority() or thing.crs.name)]
+        return [thing.shape, thing.terms, thing.crs and (thing.crs.to_authority() or thing.crs.name)]
     if isinstance(thing, dict):
         return sorted(thing.items())
     if isinstance(thing, list | tuple | np.ndarray):

@@ -1,7 +1,8 @@
 import re
 from typing import Annotated, Any
 
-from yomp._cli.options import POINT_HELP, Barriers, Outputs, Planning, Points, Reading, option
+from yomp._cli.options import POINT_HELP, Barriers, Outputs, Planning, Points, Reading
+from yomp._cli.parsing import option
 from yomp._cli.reporting import ProgressBar
 
 

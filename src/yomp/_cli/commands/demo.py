@@ -3,7 +3,8 @@ from pathlib import Path
 from typing import Annotated
 
 import yomp
-from yomp._cli.options import Outputs, Planning, option
+from yomp._cli.options import Outputs, Planning
+from yomp._cli.parsing import option
 
 _HOME, _BUDGET = "-84.195,36.545", "5h"
 

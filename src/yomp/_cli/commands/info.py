@@ -2,9 +2,8 @@ import contextlib
 import json
 from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
-
 from yomp._cli.options import Json, Reading
+from yomp._cli.parsing import positional
 from yomp._runtime.errors import InputError, warn
 
 if TYPE_CHECKING:
@@ -16,7 +15,7 @@ _SAMPLE_SIDE = 2048
 
 def info(
     reading: Reading,
-    file: Annotated[str, typer.Argument(help="A raster, a vector file, or a table of sites, classes or slopes.")],
+    file: Annotated[str, positional("A raster, a vector file, or a table of sites, classes or slopes.")],
     as_json: Json = False,
 ) -> None:
     """Show how a file will be understood."""
@@ -55,8 +54,6 @@ def _is_table(file: str) -> bool:
 def _of_places(file: str) -> Facts | None:
     from collections import Counter
 
-    from affine import Affine
-
     from yomp._grid.georeference import WGS84, Georeference, as_crs
     from yomp._grid.point_style import PointStyle
     from yomp._io.sites import describe_places
@@ -67,7 +64,7 @@ def _of_places(file: str) -> Facts | None:
         return None
     try:
         columns, kinds = describe_places(
-            file, PointStyle(Georeference((1, 1), Affine.identity(), as_crs(WGS84)), crs="native")
+            file, PointStyle(Georeference((1, 1), (1, 0, 0, 0, 1, 0), as_crs(WGS84)), crs="native")
         )
     except NoHeaderError:
         return None
@@ -115,7 +112,7 @@ def _of_raster(file: str, reading: Reading) -> Facts:
     facts: Facts = {
         "File": ({"format": grid._provenance.kind}, f"{georef.name} ({grid._provenance.kind})"),
         "Size": ({"shape": georef.shape}, "{:,} rows x {:,} columns".format(*georef.shape)),
-        "CRS": ({"crs": crs, "transform": georef.transform[:6]}, crs_text),
+        "CRS": ({"crs": crs, "transform": georef.terms}, crs_text),
     }
     if georef.has_ellipsoid:
         west, south, east, north = bounds = georef.bounds(georef.lonlat_crs)

@@ -1,12 +1,12 @@
 import sys
 from typing import Annotated
 
-import typer
+from yomp._cli.parsing import positional
 
 
 def judge(
-    problem: Annotated[str, typer.Argument(help="1486, 2969, 4485 or 20208.")],
-    file: Annotated[str | None, typer.Argument(help="The input; standard input by default.")] = None,
+    problem: Annotated[str, positional("1486, 2969, 4485 or 20208.")],
+    file: Annotated[str | None, positional("The input; standard input by default.")] = None,
 ) -> None:
     """Solve one of the four contest problems that yomp generalises."""
     from yomp._io.files import existing, read_stream, read_text

@@ -1,7 +1,8 @@
 from typing import Annotated
 
 import yomp
-from yomp._cli.options import Planning, option
+from yomp._cli.options import Planning
+from yomp._cli.parsing import option
 
 
 def matrix(

@@ -1,7 +1,8 @@
 from typing import Annotated
 
 import yomp
-from yomp._cli.options import Goal, Planning, Start, option
+from yomp._cli.options import Goal, Planning, Start
+from yomp._cli.parsing import option
 
 
 def route(

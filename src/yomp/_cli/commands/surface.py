@@ -3,7 +3,8 @@ from pathlib import Path
 from typing import Annotated
 
 import yomp
-from yomp._cli.options import POINT_HELP, Planning, option
+from yomp._cli.options import POINT_HELP, Planning
+from yomp._cli.parsing import option
 
 
 def surface(

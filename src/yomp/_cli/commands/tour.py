@@ -1,7 +1,8 @@
 from typing import Annotated, Any
 
 import yomp
-from yomp._cli.options import Budget, Planning, Start, option
+from yomp._cli.options import Budget, Planning, Start
+from yomp._cli.parsing import option
 
 
 def tour(
@@ -18,9 +19,10 @@ def tour(
 ) -> None:
     """Which sites to visit on a budget, in what order, and by what way."""
     from yomp._cli.job import Job
-    from yomp._cli.warming import solvers_compiled_aside
     from yomp._io.sites import read_sites
-    from yomp._runtime.threads import ThreadPool
+    from yomp._orienteer.kernels import ANNEAL, CLOSE, EXTEND, FIND_SUBTOURS
+    from yomp._orienteer.portfolio import SUBSETS_ALONE
+    from yomp._runtime.kernel import prefetch
     from yomp._text.quantities import SECONDS, as_amount
 
     with Job(yomp.Tour, options, sites) as job:
@@ -30,5 +32,6 @@ def tour(
         if time_limit is not None:
             seconds = time_limit + "s" * time_limit.replace(".", "").isdigit()
             settings["time_limit"] = as_amount(seconds, SECONDS, "--time-limit")
-        with solvers_compiled_aside(ThreadPool.of(options.threads).threads > 1):
-            job.deliver(job.ask("tour", home, listed, budget, end=end and job.place(end, "--to"), **settings))
+        # On a first run, the solvers then compile while the legs are priced.
+        prefetch(*[ANNEAL, FIND_SUBTOURS] * (len(listed) > SUBSETS_ALONE), EXTEND, CLOSE)
+        job.deliver(job.ask("tour", home, listed, budget, end=end and job.place(end, "--to"), **settings))

@@ -1,0 +1,91 @@
+"""From an annotated function to a Click command. A dataclass among its arguments stands for a group of options."""
+
+import dataclasses
+import inspect
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from types import UnionType
+from typing import Any, NamedTuple, get_args, get_origin
+
+import click
+
+_TYPES = {str: click.STRING, int: click.INT, float: click.FLOAT, Path: click.Path(path_type=Path)}
+
+
+class Help(NamedTuple):
+    """What annotates an argument. With no `names`, its flag is the argument's own name."""
+
+    text: str
+    names: tuple[str, ...] = ()
+    metavar: str | None = None
+    panel: str = "Options"
+    least: int | None = None
+    is_positional: bool = False
+
+
+def option(text: str, *names: str, **more: Any) -> Help:
+    return Help(text, names, **more)
+
+
+def positional(text: str) -> Help:
+    return Help(text, panel="Arguments", is_positional=True)
+
+
+class Command(click.Command):
+    def __init__(self, function: Callable[..., None]) -> None:
+        leaves = list(_leaves(function))
+        self._helps = {leaf.name: get_args(leaf.annotation)[1] for leaf in leaves}
+        parameters, text = list(map(_parameter, leaves)), inspect.getdoc(function)
+        super().__init__(
+            function.__name__, callback=lambda **given: _call(function, given), params=parameters, help=text
+        )
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        panels: dict[str, list[tuple[str, str]]] = {"Arguments": [], "Options": []}
+        for parameter in self.get_params(ctx):
+            described = self._helps.get(parameter.name or "", Help(""))
+            record = (
+                (str(parameter.name).upper(), described.text)
+                if described.is_positional
+                else parameter.get_help_record(ctx)
+            )
+            panels.setdefault(described.panel, []).extend([record] if record else [])
+        for title, records in panels.items():
+            if records:
+                with formatter.section(title):
+                    formatter.write_dl(records)
+
+
+def _leaves(target: Any) -> Iterator[inspect.Parameter]:
+    for parameter in inspect.signature(target).parameters.values():
+        yield from _leaves(parameter.annotation) if dataclasses.is_dataclass(parameter.annotation) else [parameter]
+
+
+def _parameter(leaf: inspect.Parameter) -> click.Parameter:
+    kind, described = get_args(leaf.annotation)
+    kind = get_args(kind)[0] if get_origin(kind) is UnionType else kind  # the other is None
+    is_list, is_required = get_origin(kind) is list, leaf.default is leaf.empty
+    kind = get_args(kind)[0] if is_list else kind
+    if described.is_positional:
+        return click.Argument([leaf.name], is_required, nargs=-1 if is_list else 1)
+    names = [*(described.names or [f"--{leaf.name.replace('_', '-')}"]), leaf.name]
+    if kind is bool:
+        return click.Option(names, is_flag=True, help=described.text)
+    default = {} if is_required or leaf.default is None else {"default": leaf.default, "show_default": True}
+    return click.Option(
+        names,
+        type=_TYPES[kind] if described.least is None else click.IntRange(described.least),
+        multiple=is_list,
+        required=is_required,
+        help=described.text,
+        metavar=described.metavar,
+        **default,
+    )
+
+
+def _call(target: Any, given: dict[str, Any]) -> Any:
+    arguments = {}
+    for name, parameter in inspect.signature(target).parameters.items():
+        value = _call(parameter.annotation, given) if dataclasses.is_dataclass(parameter.annotation) else given[name]
+        arguments[name] = (list(value) or None) if isinstance(value, tuple) else value
+    return target(**arguments)

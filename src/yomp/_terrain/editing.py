@@ -1,0 +1,109 @@
+"""Layers with some cells changed. The result is what building them afresh from changed arrays would give."""
+
+import functools
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from yomp._grid.georeference import Georeference
+from yomp._grid.grid import Grid, Provenance, float_type
+from yomp._grid.locating import locate
+from yomp._grid.places import as_list
+from yomp._grid.window import CellArray, Window
+from yomp._runtime.errors import InputError
+from yomp._terrain.layer_window import LayerSources, LayerWindow, padded_array, to_friction
+
+Changes = dict[str, NDArray[np.float64]]  # by layer, a value for each cell
+WEIGHTS = frozenset({"friction", "speed", "toll"})
+_LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
+
+
+def check_changes(
+    georef: Georeference, roles: frozenset[str], places: Any, given: dict[str, Any]
+) -> tuple[CellArray, Changes]:
+    if isinstance(places, np.ndarray) and places.dtype == bool:
+        if places.shape != georef.shape:
+            raise InputError(f"The mask has shape {places.shape}, and the terrain {georef.shape}. Make them the same.")
+        cells = np.argwhere(places)
+    else:
+        cells = locate(georef, as_list(places), "The cell")
+    changes = {}
+    for role, value in given.items():
+        if role not in roles and (role != "friction" or roles & WEIGHTS):
+            raise InputError(f"This terrain has no {role} layer to change, only {' and '.join(sorted(roles))}.")
+        changes[role] = values = np.empty(len(cells))
+        try:
+            values[:] = np.ma.filled(value.astype(float), np.nan) if hasattr(value, "mask") else value
+        except (TypeError, ValueError):
+            raise InputError(f"{role} must be one number, or one for each of the {len(cells):,} cells.") from None
+        if role != "elevation" and np.count_nonzero(values < 0):
+            raise InputError(
+                f"{role} cannot be negative, and is {np.nanmin(values):.10g}. For a barrier, give inf or NaN."
+            )
+    if not changes:
+        raise InputError("Say what changes, with friction=, toll=, speed= or elevation=.")
+    return cells, changes
+
+
+def edited_sources(sources: LayerSources, cells: CellArray, changes: Changes) -> LayerSources:
+    grids, georef = dict(sources.layers), sources.metric.georef
+    for role, values in changes.items():
+        grid = grids.get(role) or Grid._from_reader(georef, functools.partial(_ones), Provenance())
+        edits: Any = cells, values
+        reader: Any = grid._reader if grid._values is None else None
+        if getattr(reader, "func", None) is _with_cells:  # one list of changes, however many calls made it
+            grid, edits = reader.args[0], tuple(map(np.concatenate, zip(reader.args[1:], edits, strict=True)))
+        grids[role] = grid._derived(georef, functools.partial(_with_cells, grid, *edits))
+    return sources._replace(layers=grids)
+
+
+def edited_window(held: LayerWindow, sources: LayerSources, cells: CellArray, changes: Changes) -> LayerWindow:
+    """For a raster that is held whole. `sources` has only the layers that cannot be read back from `held`."""
+    if "speed" in changes and not sources.layers:
+        changes = changes | {"speed": to_friction(changes["speed"].copy(), sources.pace_per_kmh)}
+    if not sources.layers:
+        changes = {"friction" if role in WEIGHTS else role: values for role, values in changes.items()}
+    is_plain = held.closed is None and held.steep is None and not sources.layers
+    if is_plain and held.weights is not None and "elevation" not in changes:
+        values = changes["friction"]
+        weights = padded_array(held.weights.shape, _type_for(held.weights.dtype, values))
+        weights[:] = held.weights
+        at = cells[:, 0] - held.window.top, cells[:, 1] - held.window.left
+        weights[at] = values
+        return held._replace(
+            weights=weights, least_weight=float(np.fmin.reduce(weights[at], initial=held.least_weight))
+        )
+    grids = {role: Grid(values) for role, values in _read_back(held, sources.metric.georef).items()}
+    if sources.layers:
+        grids.pop("friction")
+    return edited_sources(sources._replace(layers=grids | sources.layers), cells, changes).read(held.window)
+
+
+def _read_back(held: LayerWindow, georef: Georeference) -> dict[str, NDArray[Any]]:
+    def unpacked(bits: NDArray[np.uint8]) -> NDArray[np.bool_]:
+        return np.unpackbits(bits, axis=1, count=georef.shape[1]).view(bool)
+
+    arrays = {} if held.heights is None else {"elevation": held.heights_in(georef.window)}
+    if held.weights is not None:
+        arrays["friction"] = held.weights_in(georef.window).copy()
+    if held.steep is not None:
+        arrays["friction"][unpacked(held.steep[0])] = held.steep[1]
+    return arrays if held.closed is None else arrays | {"barriers": unpacked(held.closed)}
+
+
+def _ones(window: Window) -> NDArray[np.float32]:
+    return np.ones(window.shape, np.float32)
+
+
+def _with_cells(grid: Grid, cells: CellArray, values: NDArray[np.float64], window: Window) -> NDArray[Any]:
+    array, inside = grid._read(window), window.holds(cells)
+    array = array.astype(_type_for(array.dtype, values))
+    array[tuple((cells[inside] - window.corner).T)] = values[inside]
+    return array
+
+
+def _type_for(dtype: np.dtype[Any], values: NDArray[np.float64]) -> np.dtype[Any]:
+    """A layer keeps its precision, unless a value would overflow it and so become a barrier."""
+    sizes = np.abs(values)
+    return np.dtype(float) if np.count_nonzero((sizes > _LARGEST_FLOAT32) & (sizes < np.inf)) else float_type(dtype)
