@@ -1,5 +1,6 @@
 """Whole commands, from file to file, beside GRASS."""
 
+import os
 import shutil
 import sys
 import tempfile
@@ -68,10 +69,23 @@ def _band(folder: str, name: str) -> Any:
 def start_up() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         np.save(grid := Path(folder, "grid.npy"), np.ones((50, 50)))
+        (sample := Path(folder, "4485.in")).write_text("3\n5 5 4\n3 9 1\n3 2 7\n0\n")
         commands = {
-            "yomp --version": ("--version",),
+            "yomp judge on a sample": ("judge", "4485", sample),
             "A tiny route": ("route", "--friction", grid, "--from", "0,0", "--to", "9,9"),
         }
         for work, command in commands.items():
-            bare = {"python -c 'import numba'": lambda: run(sys.executable, "-c", "import numba")}
-            yield from compare(f"{work}, whole process", lambda command=command: run(*YOMP, *command), bare)
+            bare = {"python -c 'import numpy'": lambda: run(sys.executable, "-c", "import numpy")}
+            yield from compare(f"{work}, whole process", lambda command=command: run(*YOMP, *command), bare, 21)
+
+
+def first_run() -> Iterator[Row]:
+    """Matplotlib's list of fonts starts empty too."""
+
+    def demo(is_first: bool) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            empty = dict.fromkeys(("YOMP_CACHE_DIR", "MPLCONFIGDIR"), folder) if is_first else {}
+            run(*YOMP, "demo", cwd=folder, env=os.environ | empty)
+
+    demo(False)
+    yield from compare("yomp demo on an empty cache", lambda: demo(True), {"yomp demo again": lambda: demo(False)}, 3)

@@ -10,6 +10,7 @@ import contests
 import processes
 import reading
 import searches
+import small_calls
 from measuring import labelled
 from report import chart, line, table
 
@@ -19,7 +20,8 @@ SECTIONS = {
     section.__name__: section
     for section in (
         *(searches.surfaces, searches.awkward, searches.tobler, searches.routes, searches.memory, searches.scaling),
-        *(processes.grass, processes.start_up, contests.contests, reading.reading),
+        *(small_calls.small, small_calls.scenarios),
+        *(processes.grass, processes.start_up, processes.first_run, contests.contests, reading.reading),
     )
 }
 

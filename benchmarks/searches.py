@@ -140,7 +140,6 @@ def routes() -> Iterator[Row]:
     for name, make in rasters.TYPICAL.items():
         rows += _compare_routes(f"Corner to corner, {name}", make(SIDE), (0, 0), (SIDE - 1, SIDE - 1), 5)
     yield from rows + geometric_means("Corner to corner, mean of the three", rows)
-    yield from _compare_routes("Corner to corner, 64 x 64", rasters.noise(64), (0, 0), (63, 63), 51)
 
 
 def scaling() -> Iterator[Row]:

@@ -1,5 +1,7 @@
 """The `yomp` command. Each subcommand imports what it needs only when it runs."""
 
+import atexit
+import contextlib
 import gc
 import os
 import signal
@@ -18,9 +20,19 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")
-    status = run(sys.argv[1:])
-    gc.freeze()  # the system is about to free it all
-    sys.exit(status)
+    statuses: list[int] = []
+    atexit.register(_leave, statuses)  # the first to be registered is the last to run
+    statuses.append(run(sys.argv[1:]))
+    sys.exit(statuses[0])
+
+
+def _leave(statuses: list[int]) -> None:
+    """Skip taking the interpreter apart, which is a tenth of a short command's time."""
+    with contextlib.suppress(OSError, ValueError, AttributeError):  # Python's own exit reports a stream that fails
+        sys.stdout.flush()
+        sys.stderr.flush()
+        for status in statuses:
+            os._exit(status)
 
 
 def run(arguments: Sequence[str]) -> int:
