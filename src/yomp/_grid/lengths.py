@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yomp._grid.georeference import Georeference, apply, as_crs, reproject
-from yomp._grid.moves import EDGE_STEPS, EDGES
+from yomp._grid.moves import EDGE_STEPS, EDGES, FIRST_KNIGHT
 from yomp._grid.window import CellArray
 from yomp._runtime.errors import InputError, warn
 from yomp._runtime.lanes import LANES
@@ -54,19 +54,22 @@ class Metric:
         """Columns between the knots of `runs`, or 0 for a single knot."""
         return max(LANES, -(-self.georef.shape[1] // _KNOTS_ACROSS)) if self.varies == "by cell" else 0
 
-    def runs(self, rows: NDArray[np.int64]) -> Floats:
-        """Edge lengths by (row, knot, edge). Knot 0 is one spacing left of column 0. Rows may overhang."""
+    def runs(self, rows: NDArray[np.int64], edges: int = FIRST_KNIGHT) -> Floats:
+        """The lengths of at least the first `edges`, by (row, knot, edge).
+
+        Knot 0 is one spacing left of column 0. Rows may overhang.
+        """
         rows = rows.clip(0, self.georef.shape[0] - 1)
         if self.varies == "never":
             return np.tile(_map_runs(self.georef), (len(rows), 1, 1))
         if self.varies == "by row":
-            return _filled(_ground_runs(self.georef, rows, np.zeros(1)))
+            return _filled(_ground_runs(self.georef, rows, np.zeros(1), edges))
         spacing, lattice = self._lattice
         knots, rest = np.divmod(rows, spacing)
         return lattice[knots] + (lattice[knots + 1] - lattice[knots]) * (rest / spacing)[:, None, None]
 
     def runs_at(self, cells: CellArray) -> Floats:
-        """The lengths of all edges stored at each of some cells, by (cell, edge)."""
+        """The lengths of the straight and diagonal edges stored at each of some cells, by (cell, edge)."""
         rows, inverse = np.unique(cells[:, 0], return_inverse=True)
         table = self.runs(rows)
         if not self.knot_spacing:
@@ -89,7 +92,10 @@ class Metric:
         if self.varies == "never":
             return _map_runs(self.georef)
         # Lengths change smoothly from row to row; the margin covers a dip between samples.
-        return self.runs(np.linspace(0, self.georef.shape[0] - 1, 33).astype(np.int64)).min(axis=(0, 1)) * 0.995
+        return (
+            self.runs(np.linspace(0, self.georef.shape[0] - 1, 33).astype(np.int64), len(EDGES)).min(axis=(0, 1))
+            * 0.995
+        )
 
     @functools.cached_property
     def _lattice(self) -> tuple[int, Floats]:
@@ -108,9 +114,9 @@ def _map_runs(georef: Georeference, steps: CellArray = EDGE_STEPS) -> Floats:
     return np.hypot(*apply((a, b, 0, d, e, 0), steps[:, 1], steps[:, 0])) * _metres_per_unit(georef)
 
 
-def _ground_runs(georef: Georeference, rows: NDArray[Any], cols: NDArray[Any]) -> Floats:
+def _ground_runs(georef: Georeference, rows: NDArray[Any], cols: NDArray[Any], edges: int = len(EDGES)) -> Floats:
     corners = np.stack(np.meshgrid(rows, cols, indexing="ij"), axis=-1)[:, :, None]
-    return _geodesics(georef, corners + EDGES[:, 0:2], corners + EDGES[:, 2:4])
+    return _geodesics(georef, corners + EDGES[:edges, 0:2], corners + EDGES[:edges, 2:4])
 
 
 def _geodesics(georef: Georeference, starts: NDArray[Any], ends: NDArray[Any]) -> Floats:

@@ -61,6 +61,7 @@ class Steps(NamedTuple):
     weights: Cells  # friction, or tolls
     runs: FloatPointer  # edge lengths by (row, knot, edge); between knots they are interpolated
     knots: int  # in a row
+    knot_size: int  # edges at a knot
     knot_spacing: int  # in columns; 0 where lengths do not vary along a row
     first_col: int  # the window's column 0, counted from the first knot
     edges: int
@@ -82,6 +83,7 @@ class PlainSteps(NamedTuple):
     weights: Cells
     are_tolls: bool
     runs: FloatPointer
+    knot_size: int
     edges: int
     diagonals: int
 

@@ -82,7 +82,7 @@ class Search:
         def assist() -> None:
             share = self._worker()
             while not stop.is_set():
-                if share(min(visits, _FIRST_SLICE)) == layout.PAUSED:
+                if share(visits) == layout.PAUSED:
                     self.helper_slices += 1
                 else:
                     stop.wait(0.0002)

@@ -95,7 +95,9 @@ class SearchSpace:
             0,
             layout.COSTS,
         ):
-            return layout.PlainSteps(steps.weights, rule.kind == "tolls", steps.runs, steps.edges, steps.diagonals)
+            return layout.PlainSteps(
+                steps.weights, rule.kind == "tolls", steps.runs, steps.knot_size, steps.edges, steps.diagonals
+            )
         return None
 
 
@@ -133,6 +135,7 @@ def steps_over(
         layout.cells_of(layers.weights, top, left),
         layers.runs[top:],
         layers.runs.shape[1],
+        layers.runs.shape[2],
         spacing,
         padded.left + spacing,
         rule.neighbours // 2,

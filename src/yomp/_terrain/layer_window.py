@@ -15,6 +15,8 @@ from yomp._runtime.threads import ThreadPool
 from yomp._terrain.alignment import least_cost, reject_fillers
 from yomp._terrain.steepness import ground_slopes
 
+_HUGE_PAGE = 1 << 21
+
 
 class LayerWindow(NamedTuple):
     """Each array covers `window`, with NaN beyond the raster. A cell is open if it is finite in both."""
@@ -70,8 +72,13 @@ def to_friction(speeds: NDArray[np.float64], pace_per_kmh: float) -> NDArray[np.
 
 def padded_array(shape: tuple[int, int], dtype: Any) -> NDArray[Any]:
     """Rows are an odd number of cache lines apart: at a power of two, a tile's rows evict one another."""
-    line = 64 // np.dtype(dtype).itemsize
-    return np.empty((shape[0], (-(-shape[1] // line) | 1) * line), dtype)[:, : shape[1]]
+    size = np.dtype(dtype).itemsize
+    pitch = -(-shape[1] * size // 64) | 1
+    if (total := shape[0] * pitch * 64) < 2 * _HUGE_PAGE:
+        return np.empty((shape[0], pitch * 64 // size), dtype)[:, : shape[1]]
+    # Where it starts and ends on a huge page, the system hands it out in far fewer pieces.
+    spare = np.empty(-(-total // _HUGE_PAGE) * _HUGE_PAGE + _HUGE_PAGE, np.uint8)
+    return spare[-spare.ctypes.data % _HUGE_PAGE :][:total].view(dtype).reshape(shape[0], -1)[:, : shape[1]]
 
 
 class LayerSources(NamedTuple):
@@ -81,6 +88,7 @@ class LayerSources(NamedTuple):
     layers: dict[str, Grid]
     pace_per_kmh: float  # the friction that a speed of 1 km/h stands for
     max_slope: float | None
+    edges: int  # that moves use
 
     def read(self, window: Window) -> LayerWindow:
         georef = self.metric.georef
@@ -93,16 +101,16 @@ class LayerSources(NamedTuple):
 
         heights, highest = None, math.nan
         if grid := self.layers.get("elevation"):
-            heights = _padded(grid._read(inside), inside, window, types["elevation"])
+            heights, _ = _padded(grid._read(inside), inside, window, types["elevation"])
             highest = reject_fillers(heights, window, grid)[1]
         weights, least_weight = self._weights(inside, window)
         if weights is None and ("barriers" in self.layers or self.max_slope is not None):
-            weights = _padded(np.ones((), np.float32), inside, window, np.float32)
+            weights, _ = _padded(np.ones((), np.float32), inside, window, np.float32)
         hidden = () if weights is None else self._close_barriers(weights, inside, window)
         for layer in (heights, weights):
             if layer is not None:
                 layer.flags.writeable = False
-        runs = self.metric.runs(np.arange(window.top, window.bottom))
+        runs = self.metric.runs(np.arange(window.top, window.bottom), self.edges)
         return LayerWindow(window, heights, weights, runs, least_weight, highest, *hidden)
 
     def _weights(self, inside: Window, window: Window) -> tuple[NDArray[Any] | None, float]:
@@ -110,8 +118,10 @@ class LayerSources(NamedTuple):
         for role in ("friction", "toll", "speed"):
             if grid := self.layers.get(role):
                 given = grid._read(inside)
-                layer = _padded(given, inside, window, np.float64 if role == "speed" else float_type(given.dtype))
-                least = least_cost(layer, window, role, grid)
+                layer, least = _padded(
+                    given, inside, window, np.float64 if role == "speed" else float_type(given.dtype)
+                )
+                least = least_cost(layer, window, role, grid) if least < 0 else least  # which says where
                 if role == "speed":
                     with np.errstate(invalid="ignore", over="ignore"):
                         to_friction(layer, self.pace_per_kmh)
@@ -146,15 +156,19 @@ class LayerSources(NamedTuple):
         return ground_slopes(sliding_window_view(heights, (3, 3)), runs)
 
 
-def _padded(values: NDArray[Any], inside: Window, window: Window, dtype: Any) -> NDArray[Any]:
+def _padded(values: NDArray[Any], inside: Window, window: Window, dtype: Any) -> tuple[NDArray[Any], float]:
+    """A copy with NaN round it, and its lowest value."""
     array = padded_array(window.shape, dtype)
     rows, cols = inside.within(window)
     array[: rows.start] = array[rows.stop :] = np.nan
 
-    def copy(strip: Window) -> None:
-        band = array[strip.within(window)[0]]
-        band[:, cols] = values[strip.within(inside)] if values.ndim else values
-        band[:, : cols.start] = band[:, cols.stop :] = np.nan
+    def copy(part: Window) -> float:
+        lowest = math.nan
+        for strip in part.strips(1 << 16):  # still in the cache when it is searched
+            band = array[strip.within(window)[0]]
+            band[:, cols] = values[strip.within(inside)] if values.ndim else values
+            band[:, : cols.start] = band[:, cols.stop :] = np.nan
+            lowest = np.fmin.reduce(band, None, initial=lowest)
+        return lowest
 
-    ThreadPool.of().map(copy, inside.strips())
-    return array
+    return array, float(np.fmin.reduce(ThreadPool.of().map(copy, inside.strips(1 << 19))))

@@ -81,7 +81,9 @@ class Terrain:
             elif self._rule.is_for_walkers:
                 warn_of_terraces(grids["elevation"], metric)
             pace_per_kmh = 3.6 / _level_pace(compiled) if "speed" in given else 1.0
-            sources = LayerSources(metric, grids, pace_per_kmh, None if max_slope is None else float(max_slope))
+            sources = LayerSources(
+                metric, grids, pace_per_kmh, None if max_slope is None else float(max_slope), 4 * self._rule.halo
+            )
             self._layers = Layers(sources, self._rule.halo)
             if self._rule.is_for_walkers:
                 warn_of_height_unit(georef, grids["elevation"], self._layers.highest)

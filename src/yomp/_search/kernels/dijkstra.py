@@ -7,7 +7,7 @@ from math import inf
 
 import numpy as np
 
-from yomp._grid.moves import ANY, EDGES, FIRST_DIAGONAL, STRICT, WATERTIGHT
+from yomp._grid.moves import ANY, FIRST_DIAGONAL, STRICT, WATERTIGHT
 from yomp._runtime.abi import FloatPointer, IntegerPointer
 from yomp._runtime.compiler import inline, kernel
 from yomp._runtime.intrinsics import address_of, block_below, float32_at, float64_at, int64_at
@@ -17,7 +17,6 @@ from yomp._search.layout import FLOAT64, Cells, PlainSteps, Tiles
 # A move is a cell of the 3x3 block round the current one, in row order. Sets of them are bit masks.
 _DOWN, _ACROSS = np.divmod(np.arange(9), 3) - np.ones((2, 1), np.int64)
 _EDGE = np.array([2, 0, 3, 1, 0, 1, 3, 0, 2])
-_ALL_EDGES = len(EDGES)
 _STRAIGHT = 0b010101010
 
 
@@ -73,7 +72,7 @@ def relax_cells(
                 down, across = _DOWN[move], _ACROSS[move]
                 price = _weight(weights, weight_at + down * weights.pitch + across)
                 if not steps.are_tolls:
-                    price = (here + price) * 0.5 * steps.runs[(row + min(down, 0)) * _ALL_EDGES + _EDGE[move]]
+                    price = (here + price) * 0.5 * steps.runs[(row + min(down, 0)) * steps.knot_size + _EDGE[move]]
                 new, neighbour = cost + price, cell + (down << 32) + across
                 if new < costs[at + down * values.pitch + across]:
                     costs[at + down * values.pitch + across] = new

@@ -32,7 +32,6 @@ from yomp._search.kernels.scratch import (
 from yomp._search.layout import AREA, LENGTHS, SIDE, Steps
 
 _OFFSETS = EDGES[:, 0::2] * SIDE + EDGES[:, 1::2]  # of the tail, the head and the two cells passed
-_ALL_EDGES = len(EDGES)
 _SPANS = np.abs(EDGE_STEPS)
 _CELL_LENGTHS = np.hypot(*EDGE_STEPS.T)
 
@@ -94,12 +93,12 @@ def _mean_friction(scratch: Scratch, at: int, edge: int, diagonals: int) -> Row:
 def _run(steps: Steps, row: int, left: int, edge: int) -> Row:
     runs, spacing = steps.runs, steps.knot_spacing
     if spacing == 0:
-        return splat(runs[row * _ALL_EDGES + edge])
+        return splat(runs[row * steps.knot_size + edge])
     # Knots are at least a window apart, so a row of lanes crosses one at most.
     knot = (steps.first_col + left) // spacing
     cols = lane_numbers() + (steps.first_col + left - knot * spacing)
-    at = (row * steps.knots + knot) * _ALL_EDGES + edge
-    first, second, third = runs[at], runs[at + _ALL_EDGES], runs[at + 2 * _ALL_EDGES]
+    at = (row * steps.knots + knot) * steps.knot_size + edge
+    first, second, third = runs[at], runs[at + steps.knot_size], runs[at + 2 * steps.knot_size]
     before = first + cols * ((second - first) / spacing)
     return where(cols < spacing, before, second + (cols - spacing) * ((third - second) / spacing))
 

@@ -1,13 +1,13 @@
 """Relax a priced window until no step can lower any cell.
 
 A sweep carries costs through one quarter of the compass, a whole row at a time. Down and up run on the
-window, right and left on its transpose. A sweep only visits rows that a change can have reached.
+window, right and left on its transpose. Each row waits for the one before, so opposite sweeps run together,
+and without a branch: skipping rows that had not changed was slower.
 """
 
 from yomp._grid.moves import FIRST_DIAGONAL, FIRST_KNIGHT
 from yomp._runtime.compiler import helper, inline
-from yomp._runtime.intrinsics import highest_bit, lowest_bit
-from yomp._runtime.simd import bits, lesser, load, shift_left, shift_right, store
+from yomp._runtime.simd import Row, bits, lesser, load, shift_left, shift_right, store
 from yomp._search.kernels.scratch import (
     BACKWARD,
     FORWARD,
@@ -20,8 +20,6 @@ from yomp._search.kernels.scratch import (
 )
 from yomp._search.layout import AREA, SIDE
 
-_ALL = (1 << SIDE) - 1
-
 
 @helper
 def relax(scratch: Scratch, edges: int, symmetric: bool) -> None:
@@ -32,21 +30,24 @@ def relax(scratch: Scratch, edges: int, symmetric: bool) -> None:
     if not symmetric:
         _transpose_prices(scratch, edges, BACKWARD, FORWARD, TRANSPOSED_BACKWARD)
 
-    # Bit masks of the rows (or columns) that have changed since each sweep last saw them.
-    down = up = right = left = _ALL
     values, transposed_values = VALUES, TRANSPOSED_VALUES
     forward, transposed_forward = FORWARD, TRANSPOSED_FORWARD
+    others_hold = False  # whether the steps that only the other pair of sweeps takes can lower nothing
     while True:
-        rows, cols = _sweep(scratch, values, forward, edges, down, 1)
-        down, more_cols = _sweep(scratch, values, backward, edges, up | rows, -1)
-        right, left, up = right | cols | more_cols, left | cols | more_cols, 0
-        if right | left == 0:
+        # With the number of edges a constant, each loop is compiled for it.
+        if edges == FIRST_KNIGHT:
+            has_changed = _sweep_both_ways(scratch, values, forward, backward, FIRST_KNIGHT)
+        else:
+            has_changed = _sweep_both_ways(scratch, values, forward, backward, edges)
+        if others_hold and not has_changed:
             break
+        others_hold = not has_changed or (
+            edges <= FIRST_KNIGHT and _straight_steps_hold(scratch, values, forward, backward)
+        )
         transpose(scratch, values, transposed_values)
         values, transposed_values = transposed_values, values
         forward, transposed_forward = transposed_forward, forward
         backward, transposed_backward = transposed_backward, backward
-        down, up, right, left = right, left, down, up
     if values != VALUES:
         transpose(scratch, values, transposed_values)
 
@@ -65,41 +66,46 @@ def _transpose_prices(scratch: Scratch, edges: int, same: int, opposite: int, tr
 
 
 @inline
-def _sweep(scratch: Scratch, values: int, prices: int, edges: int, changed: int, step: int) -> tuple[int, int]:
-    """Carry costs down (step 1) or up (-1) from the `changed` rows. Gives the rows and columns lowered."""
-    knights = edges > FIRST_KNIGHT
-    pending = _reached_from(changed, step, knights)
-    rows = cols = 0
-    if pending == 0:
-        return rows, cols
-    rightward, leftward = (2 * AREA, 3 * AREA) if step > 0 else (3 * AREA, 2 * AREA)
-    row = lowest_bit(pending) if step > 0 else highest_bit(pending)
-    previous = load(scratch, values + (row - step) * SIDE)
-    while pending:
-        at = prices + (row - 1 if step > 0 else row) * SIDE
+def _sweep_both_ways(scratch: Scratch, values: int, forward: int, backward: int, edges: int) -> bool:
+    above, below = load(scratch, values), load(scratch, values + AREA - SIDE)
+    lowered = above < above
+    for row in range(1, SIDE):
         old = load(scratch, values + row * SIDE)
-        new = lesser(previous + load(scratch, at), old)
-        if knights and 0 <= row - 2 * step < SIDE:
-            far = load(scratch, values + (row - 2 * step) * SIDE)
-            far_at = at + 2 * AREA - (SIDE if step > 0 else 0)
-            new = lesser(shift_left(far) + load(scratch, far_at + leftward), new)
-            new = lesser(shift_right(far + load(scratch, far_at + rightward)), new)
-        if edges > FIRST_DIAGONAL:
-            new = lesser(shift_left(previous) + load(scratch, at + leftward), new)
-            new = lesser(shift_right(previous + load(scratch, at + rightward)), new)
-        store(scratch, values + row * SIDE, new)
-        lowered = bits(new < old)
-        this_row = (1 << row) if lowered else 0
-        rows |= this_row
-        cols |= lowered
-        pending = pending & ~(1 << row) | _reached_from(this_row, step, knights)
-        previous = new
-        row += step
-    return rows, cols
+        above = _lower_row(scratch, values, forward, edges, row, 1, above, old)
+        lowered = lowered | (above < old)
+        old = load(scratch, values + (SIDE - 1 - row) * SIDE)
+        below = _lower_row(scratch, values, backward, edges, SIDE - 1 - row, -1, below, old)
+        lowered = lowered | (below < old)
+    return bits(lowered) != 0
 
 
 @inline
-def _reached_from(rows: int, step: int, knights: bool) -> int:
-    if step > 0:
-        return (rows << 1 | (rows << 2 if knights else 0)) & _ALL
-    return rows >> 1 | (rows >> 2 if knights else 0)
+def _lower_row(
+    scratch: Scratch, values: int, prices: int, edges: int, row: int, step: int, previous: Row, old: Row
+) -> Row:
+    """Carry costs into a row from the one above it (step 1) or below it (-1)."""
+    rightward, leftward = (2 * AREA, 3 * AREA) if step > 0 else (3 * AREA, 2 * AREA)
+    at = prices + (row - 1 if step > 0 else row) * SIDE
+    new = lesser(previous + load(scratch, at), old)
+    if edges > FIRST_KNIGHT and 0 <= row - 2 * step < SIDE:
+        far = load(scratch, values + (row - 2 * step) * SIDE)
+        far_at = at + 2 * AREA - (SIDE if step > 0 else 0)
+        new = lesser(shift_left(far) + load(scratch, far_at + leftward), new)
+        new = lesser(shift_right(far + load(scratch, far_at + rightward)), new)
+    if edges > FIRST_DIAGONAL:
+        new = lesser(shift_left(previous) + load(scratch, at + leftward), new)
+        new = lesser(shift_right(previous + load(scratch, at + rightward)), new)
+    store(scratch, values + row * SIDE, new)
+    return new
+
+
+@inline
+def _straight_steps_hold(scratch: Scratch, values: int, forward: int, backward: int) -> bool:
+    """Whether no step straight down or up would lower a cell. Diagonal ones are taken on the transpose too."""
+    above = load(scratch, values)
+    lowers = above < above
+    for at in range(0, AREA - SIDE, SIDE):
+        below = load(scratch, values + at + SIDE)
+        lowers = lowers | (above + load(scratch, forward + at) < below) | (below + load(scratch, backward + at) < above)
+        above = below
+    return bits(lowers) == 0

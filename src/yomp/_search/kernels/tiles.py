@@ -18,6 +18,7 @@ from yomp._runtime.intrinsics import (
     float64_at,
     int64_at,
     load_float64,
+    load_uint32,
     lowest_bit,
     store_float64,
     store_uint32,
@@ -30,14 +31,12 @@ from yomp._search.kernels.scratch import (
     VALUES,
     Scratch,
     cell_size,
-    copy_window,
     prefetch_window,
     price_window,
 )
 from yomp._search.kernels.sweeps import relax
 from yomp._search.kernels.tile_queue import lock, offer, take, unlock
 from yomp._search.layout import (
-    AREA,
     FAILED,
     FAILED_COL,
     FAILED_ROW,
@@ -111,9 +110,7 @@ def work(steps: Steps, tiles: Tiles, scratch: Scratch, visits: int) -> int:
                 if not atomic_swap(state, FAILED, 1):
                     state[FAILED_ROW], state[FAILED_COL] = top + failure // SIDE, left + failure % SIDE
                 continue
-            copy_window(values, top, left, scratch, LOADED)
-            for at in range(0, AREA, SIDE):
-                store(scratch, VALUES + at, load(scratch, LOADED + at))
+            _load_values(values, top, left, scratch)
             relax(scratch, steps.edges, steps.symmetric and not steps.restrict)
             fallen, newly_reached = _write_back(values, top, left, steps.halo, scratch)
             lowered, reached = lowered + fallen, reached + newly_reached
@@ -180,6 +177,15 @@ def lower_limit(values: Cells, goals: Goals, queue: Queue) -> None:
     queue.limit[1] = highest
     # The margin keeps ties, and covers rounding in the lower bound.
     queue.limit[0] = min(queue.limit[0], highest * (1 + 1e-9) + 1e-300)
+
+
+@inline
+def _load_values(values: Cells, top: int, left: int, scratch: Scratch) -> None:
+    for row in range(SIDE):
+        address = values.address + ((top + row) * values.pitch + left) * cell_size(values)
+        loaded = load_float64(address) if cell_size(values) == 8 else load_uint32(address)
+        store(scratch, LOADED + row * SIDE, loaded)
+        store(scratch, VALUES + row * SIDE, loaded)
 
 
 @helper
