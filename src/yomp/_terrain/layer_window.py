@@ -164,7 +164,7 @@ def _padded(values: NDArray[Any], inside: Window, window: Window, dtype: Any) ->
 
     def copy(part: Window) -> float:
         lowest = math.nan
-        for strip in part.strips(1 << 16):  # still in the cache when it is searched
+        for strip in part.strips(1 << 18):  # still in the cache when it is searched
             band = array[strip.within(window)[0]]
             band[:, cols] = values[strip.within(inside)] if values.ndim else values
             band[:, : cols.start] = band[:, cols.stop :] = np.nan

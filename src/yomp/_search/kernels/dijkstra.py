@@ -10,14 +10,15 @@ import numpy as np
 from yomp._grid.moves import ANY, FIRST_DIAGONAL, STRICT, WATERTIGHT
 from yomp._runtime.abi import FloatPointer, IntegerPointer
 from yomp._runtime.compiler import inline, kernel
-from yomp._runtime.intrinsics import address_of, block_below, float32_at, float64_at, int64_at
+from yomp._runtime.intrinsics import block_below, float32_at, float64_at, lowest_bit, prefetch
+from yomp._search.kernels.scratch import cell_size, value_at
 from yomp._search.kernels.tiles import lower_limit
-from yomp._search.layout import FLOAT64, Cells, PlainSteps, Tiles
+from yomp._search.layout import FLOAT64, PlainSteps, Tiles
 
 # A move is a cell of the 3x3 block round the current one, in row order. Sets of them are bit masks.
 _DOWN, _ACROSS = np.divmod(np.arange(9), 3) - np.ones((2, 1), np.int64)
 _EDGE = np.array([2, 0, 3, 1, 0, 1, 3, 0, 2])
-_STRAIGHT = 0b010101010
+_STRAIGHT, _CENTRE = 0b010101010, 0b000010000
 
 
 def _legal_moves() -> np.ndarray:
@@ -34,6 +35,7 @@ _LEGAL = _legal_moves()
 # The cheapest cell's corridors are followed some way before the heap is asked again, which keeps to memory
 # that is in the cache. They wait in a small ring; where it overflows, the ground is open and order matters.
 _LEAD, _RING = 512, 8
+_STRAIGHT_RUN = 12
 
 
 @kernel
@@ -46,49 +48,69 @@ def relax_cells(
     """
     values, queue, goals, rows, cols = tiles.values, tiles.queue, tiles.goals, tiles.rows, tiles.cols
     costs, weights = float64_at(values.address), steps.weights
-    ring_keys, ring_cells = (
-        float64_at(address_of(keys) + 8 * (room - _RING)),
-        int64_at(address_of(cells) + 8 * (room - _RING)),
-    )
+    ring = room - _RING  # at the end of the heap's arrays
+    move = straight = 0
     while size > 0 and count > 0 and size + 8 * _LEAD + 2 * _RING < room:
         lower_limit(values, goals, queue)
-        ring_keys[0], ring_cells[0] = keys[0], cells[0]
+        keys[ring], cells[ring] = keys[0], cells[0]
         size = _pop(keys, cells, size)
         first, end = 0, 1
         while first < end:
-            cost, cell = ring_keys[first % _RING], ring_cells[first % _RING]
+            cost, cell = keys[ring + first % _RING], cells[ring + first % _RING]
             first += 1
             row, col = cell >> 32, cell & 0xFFFFFFFF
             at, weight_at = row * values.pitch + col, row * weights.pitch + col
             if cost != costs[at] or not (cost < queue.limit[0] and 0 < row < rows - 1 and 0 < col < cols - 1):
                 continue
             count -= 1
-            here = _weight(weights, weight_at)
-            moves = _open_moves(steps, weight_at)
-            # Testing each move in turn lets the processor guess its way along a straight corridor.
-            for move in range(9):
-                if not moves >> move & 1:
-                    continue
-                down, across = _DOWN[move], _ACROSS[move]
-                price = _weight(weights, weight_at + down * weights.pitch + across)
-                if not steps.are_tolls:
-                    price = (here + price) * 0.5 * steps.runs[(row + min(down, 0)) * steps.knot_size + _EDGE[move]]
-                new, neighbour = cost + price, cell + (down << 32) + across
-                if new < costs[at + down * values.pitch + across]:
-                    costs[at + down * values.pitch + across] = new
-                    if end < _LEAD and end - first < _RING:
-                        ring_keys[end % _RING], ring_cells[end % _RING] = new, neighbour
-                        end += 1
-                    else:
-                        size = _push(keys, cells, size, new, neighbour)
+            moves = _open_moves(steps, weight_at) & ~_CENTRE
+            # On a long straight the processor guesses the move and runs ahead. In a maze it would guess wrong, so
+            # there the move is computed: only a dearer cell can be lowered, which in a corridor leaves one.
+            straight = straight + 1 if moves == (1 << move | 256 >> move) else 0
+            if straight > _STRAIGHT_RUN and costs[at - _DOWN[move] * values.pitch - _ACROSS[move]] <= cost:
+                size, end = _relax(steps, tiles, keys, cells, ring, size, first, end, cost, cell, move)
+                continue
+            moves &= ~block_below(costs, at, values.pitch, cost)
+            # Each row is a cache line of its own, and waiting for those took a third of the time.
+            for ahead in (-3, -2, 2, 3):
+                prefetch(values.address + 8 * (at + ahead * values.pitch))
+                prefetch(weights.address + cell_size(weights) * (weight_at + ahead * weights.pitch))
+            while moves:
+                move = lowest_bit(moves)
+                moves &= moves - 1
+                size, end = _relax(steps, tiles, keys, cells, ring, size, first, end, cost, cell, move)
     return size
 
 
 @inline
-def _weight(weights: Cells, at: int) -> float:
-    if weights.kind == FLOAT64:
-        return float64_at(weights.address)[at]
-    return np.float64(float32_at(weights.address)[at])
+def _relax(
+    steps: PlainSteps,
+    tiles: Tiles,
+    keys: FloatPointer,
+    cells: IntegerPointer,
+    ring: int,
+    size: int,
+    first: int,
+    end: int,
+    cost: float,
+    cell: int,
+    move: int,
+) -> tuple[int, int]:
+    """Take one step. Gives the heap's size, and the end of the ring."""
+    row, col, down, across = cell >> 32, cell & 0xFFFFFFFF, _DOWN[move], _ACROSS[move]
+    price = value_at(steps.weights, row + down, col + across)
+    if not steps.are_tolls:
+        run = steps.runs[(row + min(down, 0)) * steps.knot_size + _EDGE[move]]
+        price = (value_at(steps.weights, row, col) + price) * 0.5 * run
+    costs, at = float64_at(tiles.values.address), (row + down) * tiles.values.pitch + col + across
+    new, neighbour = cost + price, cell + (down << 32) + across
+    if not new < costs[at]:
+        return size, end
+    costs[at] = new
+    if end < _LEAD and end - first < _RING:
+        keys[ring + end % _RING], cells[ring + end % _RING] = new, neighbour
+        return size, end + 1
+    return _push(keys, cells, size, new, neighbour), end
 
 
 @inline
