@@ -1,6 +1,7 @@
 """Time yomp beside its peers: `python benchmarks/run.py [SECTION ...]`. Prints a table and draws a chart."""
 
 import argparse
+import compileall
 import os
 import platform
 import warnings
@@ -32,6 +33,7 @@ def main() -> None:
     names = parser.parse_args().sections or list(SECTIONS)
     if unknown := set(names) - SECTIONS.keys():
         parser.error(f"no section {unknown.pop()}; choose from {', '.join(SECTIONS)}")
+    compileall.compile_dir(Path(yomp.__file__).parent, quiet=1)  # as pip does on installing
     warnings.simplefilter("ignore", yomp.YompWarning)
     print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}, {labelled('numba')}\n")
     print(table([]))

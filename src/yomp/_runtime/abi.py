@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Kind = tuple[Any, ...]  # ("int",), ("bool",), ("float",), ("array", dtype, ndim) or ("struct", name, kinds)
+_WORD, _FLOAT = struct.Struct("q"), struct.Struct("d")
 
 
 def array_of(dtype: Any, ndim: int) -> Kind:
@@ -67,6 +68,8 @@ def to_words(values: Sequence[Any], kinds: Sequence[Kind], alive: list[Packed]) 
             if alive[-1].kind != kind:
                 raise TypeError(f"A kernel takes {kind[:2]}, not {alive[-1].kind[:2]}.")
             words.append(alive[-1].address)
+        elif kind[0] == "int" and type(value) is int:
+            words.append(value)
         else:
             _flattened([value], [kind], words)
     return words
@@ -75,14 +78,14 @@ def to_words(values: Sequence[Any], kinds: Sequence[Kind], alive: list[Packed]) 
 def _flattened(values: Sequence[Any], kinds: Sequence[Kind], words: list[int]) -> list[int]:
     for value, kind in zip(values, kinds, strict=True):
         sort = kind[0]
-        if sort == "float":
-            words += struct.unpack("q", struct.pack("d", value))
+        if sort in ("int", "bool") or (type(value) is int and sort == "array" and kind[2] == 0):
+            words.append(value if type(value) is int else int(value))
+        elif sort == "float":
+            words += _WORD.unpack(_FLOAT.pack(value))
         elif sort == "struct":
             if type(value).__name__ != kind[1]:
                 raise TypeError(f"A kernel takes {kind[1]}, not {type(value).__name__}.")
             _flattened(value, kind[2], words)
-        elif sort != "array" or (kind[2] == 0 and type(value) is int):
-            words.append(int(value))
         elif value.dtype.str == kind[1] and kind[2] in (0, value.ndim) and value.flags.c_contiguous:
             words += (value.ctypes.data, *value.shape[: kind[2]])
         else:

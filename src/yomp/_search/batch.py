@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from yomp._grid.window import Cell, CellArray
 from yomp._runtime.abi import Packed
+from yomp._runtime.buffers import padded_array
 from yomp._runtime.kernel import load
 from yomp._runtime.threads import ThreadPool
 from yomp._search import layout
@@ -19,7 +20,6 @@ from yomp._search.search import Search
 from yomp._search.solver import CellValues, seeds_at
 from yomp._search.space import SearchSpace, kernels_for, new_queue, new_scratch, steps_over, tile_cover
 from yomp._terrain.graph import Graph
-from yomp._terrain.layer_window import padded_array
 
 SMALL = 1 << 16  # cells; up to here even a single pair is a batch, and each thread keeps its arrays for the next
 _LARGEST = 1 << 20  # cells

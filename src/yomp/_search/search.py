@@ -35,7 +35,7 @@ class Search:
     def __init__(
         self, space: SearchSpace, budget: float = math.inf, goals: CellArray = NO_GOALS, stops: bool = True
     ) -> None:
-        self.space, self._steps = space, Packed(space.steps())
+        self.space, self._steps = space, space.steps
         self._queue = new_queue(space.padded, space.graph.rule.halo, budget)
         ends = layout.Goals(np.ascontiguousarray(goals - space.padded.corner), len(goals), stops and len(goals) > 0)
         self._tiles = Packed(layout.Tiles(layout.cells_of(space.array), *space.padded.shape, self._queue, ends))

@@ -1,6 +1,7 @@
 """The array that a search works on, and the layers under it."""
 
 import dataclasses
+import functools
 import math
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +12,8 @@ from numpy.typing import NDArray
 from yomp._grid.field import ArrayField
 from yomp._grid.moves import DIAGONALS
 from yomp._grid.window import Cell, Window
+from yomp._runtime.abi import Packed
+from yomp._runtime.buffers import padded_array
 from yomp._runtime.kernel import Kernel, load
 from yomp._runtime.memory import require_memory
 from yomp._runtime.threads import ThreadPool
@@ -18,7 +21,7 @@ from yomp._search import layout
 from yomp._search.kernels import DESCEND, KEEP_CHEAPEST_WAYS, PRICING, SEED, WORK
 from yomp._search.solver import CellValues
 from yomp._terrain.graph import Graph
-from yomp._terrain.layer_window import LayerWindow, padded_array
+from yomp._terrain.layer_window import LayerWindow
 from yomp._terrain.step_rules import StepRule
 
 NO_LABEL = np.iinfo(np.uint32).max  # -1 when read as int32
@@ -70,7 +73,7 @@ class SearchSpace:
     def descend(self, cell: Cell) -> CellValues:
         values, scratch = layout.cells_of(self.array), new_scratch()
         tiles = layout.Tiles(values, *self.padded.shape, _NO_QUEUE, layout.Goals(0, 0, False))
-        descend, pieces = DESCEND.bind(self.steps(), tiles, scratch), []
+        descend, pieces = DESCEND.bind(self.steps, tiles, scratch), []
         first, room = (cell[0] - self.padded.top, cell[1] - self.padded.left), 1024
         while True:
             cells, costs = np.empty((room, 2), np.int64), np.empty(room)
@@ -84,12 +87,16 @@ class SearchSpace:
         cells, costs = (np.concatenate(parts)[::-1] for parts in zip(*pieces, strict=True))
         return CellValues(cells + self.padded.corner, costs)
 
-    def steps(self) -> layout.Steps:
-        return steps_over(self.graph, self.layers, self.padded, self.reverse, self.measure, self.settled)
+    @functools.cached_property
+    def steps(self) -> Packed:
+        return Packed(steps_over(self.graph, self.layers, self.padded, self.reverse, self.measure, self.settled))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "steps"}  # they are addresses
 
     def plain_steps(self) -> layout.PlainSteps | None:
         """None for any other steps, so that a kernel that takes these is never handed those."""
-        steps, rule = self.steps(), self.graph.rule
+        steps, rule = self.steps.value, self.graph.rule
         if rule.kind in ("friction", "tolls") and (steps.halo, steps.knot_spacing, steps.measure) == (
             1,
             0,

@@ -11,8 +11,9 @@ from yomp._grid.grid import Grid, Provenance, float_type
 from yomp._grid.locating import locate
 from yomp._grid.places import as_list
 from yomp._grid.window import CellArray, Window
+from yomp._runtime.buffers import padded_array
 from yomp._runtime.errors import InputError
-from yomp._terrain.layer_window import LayerSources, LayerWindow, padded_array, to_friction
+from yomp._terrain.layer_window import LayerSources, LayerWindow, to_friction
 
 Changes = dict[str, NDArray[np.float64]]  # by layer, a value for each cell
 WEIGHTS = frozenset({"friction", "speed", "toll"})

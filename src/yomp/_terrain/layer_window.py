@@ -10,12 +10,11 @@ from numpy.typing import NDArray
 from yomp._grid.grid import Grid, float_type, marked
 from yomp._grid.lengths import Metric
 from yomp._grid.window import CellArray, Window, crop_or_pad
+from yomp._runtime.buffers import padded_array
 from yomp._runtime.memory import require_memory
 from yomp._runtime.threads import ThreadPool
 from yomp._terrain.alignment import least_cost, reject_fillers
 from yomp._terrain.steepness import ground_slopes
-
-_HUGE_PAGE = 1 << 21
 
 
 class LayerWindow(NamedTuple):
@@ -68,17 +67,6 @@ def to_friction(speeds: NDArray[np.float64], pace_per_kmh: float) -> NDArray[np.
     speeds[np.isinf(speeds)] = np.nan
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         return np.divide(pace_per_kmh, np.abs(speeds, out=speeds), out=speeds)
-
-
-def padded_array(shape: tuple[int, int], dtype: Any) -> NDArray[Any]:
-    """Rows are an odd number of cache lines apart: at a power of two, a tile's rows evict one another."""
-    size = np.dtype(dtype).itemsize
-    pitch = -(-shape[1] * size // 64) | 1
-    if (total := shape[0] * pitch * 64) < 2 * _HUGE_PAGE:
-        return np.empty((shape[0], pitch * 64 // size), dtype)[:, : shape[1]]
-    # Where it starts and ends on a huge page, the system hands it out in far fewer pieces.
-    spare = np.empty(-(-total // _HUGE_PAGE) * _HUGE_PAGE + _HUGE_PAGE, np.uint8)
-    return spare[-spare.ctypes.data % _HUGE_PAGE :][:total].view(dtype).reshape(shape[0], -1)[:, : shape[1]]
 
 
 class LayerSources(NamedTuple):

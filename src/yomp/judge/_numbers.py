@@ -17,8 +17,12 @@ class Numbers:
     def __init__(self, text: str) -> None:
         require_memory(8 * len(text), "Reading the input", "Give a smaller one.")
         data = ("\n".join(map(tidy, text.split("\n"))) if not text.isascii() else text).encode(errors="replace") + b"\n"
-        values, self._line_ends = np.empty(len(data) // 2, np.int64), np.empty(data.count(b"\n"), np.int64)
-        if (at := _SCAN(np.frombuffer(data, np.uint8), len(data), values, self._line_ends)) >= 0:
+        letters = np.frombuffer(data, np.uint8)
+        values, self._line_ends = (
+            np.empty(len(data) // 2, np.int64),
+            np.empty(np.count_nonzero(letters == 10), np.int64),
+        )
+        if (at := _SCAN(letters, len(data), values, self._line_ends)) >= 0:
             line = data.count(b"\n", 0, at) + 1
             word = re.split(rb"\s", data[max(at - 40, 0) : at])[-1] + re.split(rb"\s", data[at : at + 40])[0]
             shown = shorten(word.decode(errors="replace"))
@@ -48,7 +52,8 @@ class Numbers:
     def take_square(self, side: int, least: float = -np.inf, most: float = np.inf) -> NDArray[np.int64]:
         """Lines may hold one row each, or several whole rows, or one number each."""
         start, stop = self._next, min(self._next + side * side, len(self._values))
-        ends = np.unique(self._line_ends[slice(*np.searchsorted(self._line_ends, [start, stop], "right"))]) - start
+        ends = self._line_ends[slice(*np.searchsorted(self._line_ends, [start, stop], "right"))] - start
+        ends = ends[np.diff(ends, prepend=0) > 0]  # without the empty lines
         if len(ends) and len(ends) != stop - start:
             overrun = self._line_ends[np.searchsorted(self._line_ends, stop)] - start
             ends = np.append(ends, overrun)

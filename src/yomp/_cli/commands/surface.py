@@ -22,7 +22,6 @@ def surface(
 ) -> None:
     """The cost of every cell from or to the nearest source, with catchments and isochrones."""
     from yomp._cli.job import Job
-    from yomp._io.sites import read_sources
     from yomp._questions.surface import as_levels, check_direction
     from yomp._text.quantities import as_amount
 
@@ -37,6 +36,8 @@ def surface(
             levels = as_levels(isochrones.split(";" if ";" in isochrones else ","), unit, limit)
         given = [job.place(text, "--from") for text in starts or ()]
         if sources:
+            from yomp._io.sites import read_sources
+
             given, start_costs = read_sources(sources, job.style, unit)
         found = job.ask("surface", job.snapped(given), direction=direction, budget=limit, start_costs=start_costs)
         also = [(found.catchments(), path) for path in nearest or ()]

@@ -10,7 +10,8 @@ from yomp._runtime.abi import Int32Pointer, IntegerMatrix, Integers, array_of
 from yomp._runtime.compiler import inline, kernel
 
 CountMatrix = Annotated[NDArray[np.int32], array_of(np.int32, 2)]
-_POSITION = 0xFFFFFFFF
+_BITS = 28  # hold any row or column
+_POSITION = (1 << _BITS) - 1
 
 
 @kernel
@@ -29,27 +30,26 @@ def rate_jumps(
 
     `counts` and `following` are indexed like `order`. Cells are posted to the leaders of their row and
     column only when a lower rank comes up, so equal heights never see each other. A leader is
-    count << 32 | ~position, and the leaders have an empty line on each side.
+    count << _BITS + 2 | ~position, and the leaders have an empty line on each side.
     """
     cols = len(col_leaders) - 2
     for index in range(start, stop):
         while ranks[posted] != ranks[index]:
             row, col = divmod(order[posted], cols)
-            count = np.int64(counts[posted]) << 32
+            count = np.int64(counts[posted]) << _BITS + 2
             _post(row_leaders, row + 1, count | (_POSITION - col))
             _post(col_leaders, col + 1, count | (_POSITION - row))
             posted += 1
         row, col = divmod(order[index], cols)
-        best, target = 0, -1
-        for side in (-1, 1):
-            leader = _best_beyond(row_leaders, row + 1 + side, col)
-            if leader >> 32 > best:
-                best, target = leader >> 32, (row + side) * cols + _POSITION - (leader & _POSITION)
-            leader = _best_beyond(col_leaders, col + 1 + side, row)
-            if leader >> 32 > best:
-                best, target = leader >> 32, (_POSITION - (leader & _POSITION)) * cols + col + side
-        counts[index] = best + 1
-        following[order[index]] = target
+        # Which of the four is best cannot be guessed, so it is found without a branch. The first wins a tie.
+        up, left = _best_beyond(row_leaders, row, col), _best_beyond(col_leaders, col, row)
+        down, right = _best_beyond(row_leaders, row + 2, col), _best_beyond(col_leaders, col + 2, row)
+        best = max(up | 3 << _BITS, left | 2 << _BITS, down | 1 << _BITS, right)
+        position, is_row, side = _POSITION - (best & _POSITION), best >> _BITS & 1, 1 - (best >> _BITS & 2)
+        counts[index] = (best >> _BITS + 2) + 1
+        following[order[index]] = is_row * ((row + side) * cols + position) + (1 - is_row) * (
+            position * cols + col + side
+        )
     return posted
 
 

@@ -34,7 +34,7 @@ def _legal_moves() -> np.ndarray:
 _LEGAL = _legal_moves()
 # The cheapest cell's corridors are followed some way before the heap is asked again, which keeps to memory
 # that is in the cache. They wait in a small ring; where it overflows, the ground is open and order matters.
-_LEAD, _RING = 512, 8
+_LEAD, _RING = 2048, 8
 _STRAIGHT_RUN = 12
 
 
