@@ -50,7 +50,7 @@ PLACES = {  # the CRS, the middle of the grid, and the size of a cell
 def georef_of(place):
     crs, x, y, cell = PLACES[place]
     transform = Affine(cell, 0, x - cell * SHAPE[1] / 2, 0, -cell, y + cell * SHAPE[0] / 2)
-    return Georeference(SHAPE, transform, as_crs(crs))
+    return Georeference(SHAPE, transform[:6], as_crs(crs))
 
 
 def written(geometry, georef):

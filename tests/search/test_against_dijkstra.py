@@ -9,7 +9,7 @@ from samples import random_terrain
 from skimage.graph import MCP, MCP_Geometric
 
 import yomp
-from yomp._search import in_memory
+from yomp._search import batch, in_memory
 
 pytestmark = pytest.mark.filterwarnings("ignore::yomp.YompWarning")
 
@@ -18,6 +18,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::yomp.YompWarning")
 def windows(request, monkeypatch):
     """With no margin, even small searches outgrow their first window."""
     if request.param == "growing":
+        monkeypatch.setattr(batch, "SMALL", 0)
         monkeypatch.setattr(in_memory, "_GOAL_MARGIN", 0)
         monkeypatch.setattr(in_memory, "_BUDGET_MARGIN", 0)
 

@@ -1,8 +1,8 @@
 """Threads, interruption, and the amount of work done, counted rather than timed."""
 
 import multiprocessing
+import os
 import pickle
-import re
 import subprocess
 import sys
 import threading
@@ -56,6 +56,8 @@ def test_searching_after_a_fork(rough):
 def test_results_pickle(rough):
     way = yomp.route(rough, (5, 5), (350, 400))
     assert str(pickle.loads(pickle.dumps(way))) == str(way)
+    stored = pickle.dumps(yomp.surface(rough, [(5, 5)]))
+    assert_array_equal(pickle.loads(stored).route_to((350, 400)).cells, way.cells)
 
 
 @pytest.mark.parametrize("ask", [yomp.surface, yomp.matrix])
@@ -107,14 +109,17 @@ def test_a_matrix_is_searched_from_its_smaller_side(searches, rough):
     assert [each.space.reverse for each in searches] == [True]
 
 
-def test_sweeps_and_pricing_are_vector_code(tmp_path, monkeypatch):
-    monkeypatch.setenv("YOMP_CACHE_DIR", str(tmp_path))  # cached code cannot be inspected
-    script = (
-        "import yomp; from yomp._search.kernels import tiles; from yomp._terrain.kernels import formulas\n"
-        "yomp.surface(yomp.Terrain(elevation=[[1, 2]]), [(0, 0)])\n"
-        "print(tiles.work.inspect_llvm(tiles.work.signatures[0]))\n"
-        "print(formulas.compile_family('exponential').inspect_llvm())"
-    )
-    code = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
-    for operation in ("fadd", "fmul", "fdiv", "fcmp olt"):
-        assert re.search(f"{operation} <16 x double>", code)
+@pytest.mark.parametrize(
+    ("kernel", "operations"),
+    [
+        ("_search.kernels.tiles.work", ("fadd", "fcmp olt")),
+        ("_search.kernels.pricing.price_slopes", ("fadd", "fmul")),
+        ("_terrain.kernels.formulas.exponential", ("fmul", "fdiv")),
+    ],
+)
+def test_sweeps_and_pricing_are_vector_code(kernel, operations):
+    script = f"from yomp._runtime.compiler import optimised; print(optimised({kernel!r})[0])"
+    settings = {"capture_output": True, "text": True, "check": True, "env": os.environ | {"NUMBA_OPT": "0"}}
+    code = subprocess.run([sys.executable, "-c", script], **settings).stdout
+    for operation in operations:
+        assert f"{operation} <16 x double>" in code

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from samples import hills, random_terrain
 
 import yomp
-from yomp._search import in_memory, layout, search
+from yomp._search import batch, in_memory, layout, search
 
 pytestmark = pytest.mark.filterwarnings("ignore::yomp.YompWarning")
 
@@ -25,6 +25,7 @@ def force(monkeypatch):
         for name, value in settings.items():
             monkeypatch.setattr(module, name, value)
 
+    monkeypatch.setattr(batch, "SMALL", 0)  # a batch has none of these paths
     interval = sys.getswitchinterval()
     sys.setswitchinterval(1e-5)
     yield set_all

@@ -131,7 +131,9 @@ def _geodesics(georef: Georeference, starts: NDArray[Any], ends: NDArray[Any]) -
     points = np.degrees(points * geodetic.axis_info[0].unit_conversion_factor)  # a few CRSs count in grads
     flat = points.reshape(2, -1, 2)
     ends_of_steps = flat[0, :, 0], flat[0, :, 1], flat[1, :, 0], flat[1, :, 1]
-    return np.reshape(geodetic.get_geod().inv(*(part.tolist() for part in ends_of_steps))[2], starts.shape[:-1])
+    # pyproj takes an array of one element for a scalar, so a single step goes as lists.
+    parts = [part.tolist() if len(part) == 1 else part for part in ends_of_steps]
+    return np.reshape(geodetic.get_geod().inv(*parts)[2], starts.shape[:-1])
 
 
 def _filled(runs: Floats) -> Floats:

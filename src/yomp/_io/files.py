@@ -58,11 +58,11 @@ def read_text(path: Path, bytes_per_byte: int, limit: int = MAX_TEXT_BYTES) -> s
 
 def read_stream(stream: BinaryIO, name: str, limit: int = MAX_TEXT_BYTES) -> str:
     """A pipe has no size to check beforehand, and may have no end."""
-    data = bytearray()
+    pieces = []
     while piece := stream.read(1 << 24):
-        data += piece
-        check_size(name, len(data), 2, limit)
-    return decode(bytes(data), name)
+        pieces.append(piece)
+        check_size(name, sum(map(len, pieces)), 2, limit)
+    return decode(b"".join(pieces), name)
 
 
 def check_size(name: str, size: int, bytes_per_byte: int, limit: int) -> None:

@@ -89,7 +89,7 @@ def terrain_for_climbing(elevation: Any, barriers: Any = None) -> Terrain:
     if (
         grid._values is not None
         and grid._values.dtype.kind in "iu"
-        and np.abs(grid._values, dtype=float).max() >= 2**53
+        and max(-int(grid._values.min()), int(grid._values.max())) >= 2**53
     ):
         raise InputError("Heights from 2**53 up cannot be told apart in float64. Pass their ranks instead.")
     return Terrain(elevation=grid, barriers=barriers, model="squared-climb", unit="moves")
@@ -123,18 +123,19 @@ def longest_chain(
 
 
 def _sort(ranks: NDArray[Any], cells: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """The cells by rank, and integers that are equal where their ranks are."""
-    ranks = ranks[cells]
+    """The cells by rank, and integers that are equal where their ranks are. It overwrites `cells`."""
+    ranks = ranks[cells] if len(cells) < len(ranks) else ranks
     with np.errstate(over="ignore"):
-        narrow = ranks.astype(np.float32)
-    if cells[-1] >= 1 << 32 or not np.array_equal(narrow, ranks):
+        narrow = ranks.astype(np.float32, copy=False)
+    if cells[-1] >= 1 << 32 or not (narrow is ranks or np.array_equal(narrow, ranks)):
         order = np.argsort(ranks)
         return cells[order], ranks[order].view(np.int64 if ranks.itemsize == 8 else np.int32).astype(np.int64)
     # Rank and cell fit one integer, and sorting values is several times faster than sorting indices.
     bits = narrow.view(np.int32)
-    keys = (bits ^ (bits >> 31 & 0x7FFFFFFF)).astype(np.int64) << 32 | cells
+    keys = np.left_shift(bits ^ (bits >> 31 & 0x7FFFFFFF), 32, dtype=np.int64)
+    keys |= cells
     keys.sort()
-    return keys & 0xFFFFFFFF, keys >> 32
+    return np.bitwise_and(keys, 0xFFFFFFFF, out=cells), np.right_shift(keys, 32, out=keys)
 
 
 def _rate(
@@ -146,8 +147,9 @@ def _rate(
 ) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
     """The longest chain from each cell of `order`, and for each cell of the grid the next in its chain."""
     counts, following = np.empty(len(order), np.int32), np.empty(shape[0] * shape[1], np.int64)
+    tables: list[Any]
     if offsets is None:
-        rate, tables = RATE_JUMPS, [np.zeros((lines + 2, LEADERS), np.int64) for lines in shape]
+        rate, tables = RATE_JUMPS, [shape[1], *(np.zeros((lines + 2, LEADERS), np.int64) for lines in shape)]
     else:
         rate, tables = RATE_STEPS, [offsets, np.zeros(shape, np.int32)]
     posted, per_slice = 0, max(_WORK_PER_SLICE // (8 if offsets is None else len(offsets)), 1)

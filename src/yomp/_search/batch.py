@@ -24,6 +24,7 @@ from yomp._terrain.graph import Graph
 SMALL = 1 << 16  # cells; up to here even a single pair is a batch, and each thread keeps its arrays for the next
 _LARGEST = 1 << 20  # cells
 _MOST_VISITS = 1 << 15  # between returns to Python; a pair that needs more is given up
+_FEWEST_SHARED_VISITS = 1000  # less work is not worth a thread
 _CHUNK = 128  # pairs
 _SAMPLE = 12  # pairs that show whether landmarks would pay
 _MOST_LANDMARKS, _LANDMARK_BYTES = 16, 128 << 20
@@ -119,7 +120,7 @@ def find_paths(graph: Graph, pairs: Sequence[tuple[Cell, Cell]], pool: ThreadPoo
     first.find(graph, table[sample], lambda _: pool.report(stage, 0.0))
     expected = first.visits * len(table) / _SAMPLE
     landmarks = _landmarks(graph, table.reshape(-1, 2), expected, pool, stage)
-    shares = 1 if expected < 1000 else pool.threads
+    shares = 1 if expected < _FEWEST_SHARED_VISITS else pool.threads
 
     def find(share: int, pool: ThreadPool) -> Found:
         worker = _Worker(graph, landmarks) if share or landmarks else first

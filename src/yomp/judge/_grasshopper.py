@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from yomp._questions.climb import climb
 from yomp.judge._numbers import Numbers
 
@@ -12,4 +14,5 @@ def solve(text: str) -> Iterator[int]:
     start = numbers.take("R", 1, side) - 1, numbers.take("C", 1, side) - 1
     petals = numbers.take_square(side, 0)
     numbers.finish()
-    yield climb(petals, start).count
+    # The problem's own numbers fit float32, which halves the memory to be touched.
+    yield climb(petals.astype(np.float32) if petals.max() < 1 << 24 else petals, start).count

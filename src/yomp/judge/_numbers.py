@@ -16,7 +16,8 @@ _SCAN = Kernel("judge._scanning.scan_integers")
 class Numbers:
     def __init__(self, text: str) -> None:
         require_memory(8 * len(text), "Reading the input", "Give a smaller one.")
-        data = ("\n".join(map(tidy, text.split("\n"))) if not text.isascii() else text).encode(errors="replace") + b"\n"
+        data = ("\n".join(map(tidy, text.split("\n"))) if not text.isascii() else text).encode(errors="replace")
+        data += b"" if data.endswith(b"\n") else b"\n"
         letters = np.frombuffer(data, np.uint8)
         values, self._line_ends = (
             np.empty(len(data) // 2, np.int64),

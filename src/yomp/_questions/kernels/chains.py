@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yomp._questions.kernels import LEADERS
-from yomp._runtime.abi import Int32Pointer, IntegerMatrix, Integers, array_of
+from yomp._runtime.abi import Int32Pointer, IntegerMatrix, IntegerPointer, Integers, array_of
 from yomp._runtime.compiler import inline, kernel
+from yomp._runtime.intrinsics import address_of, prefetch
 
 CountMatrix = Annotated[NDArray[np.int32], array_of(np.int32, 2)]
 _BITS = 28  # hold any row or column
@@ -16,15 +17,16 @@ _POSITION = (1 << _BITS) - 1
 
 @kernel
 def rate_jumps(
-    order: Integers,
-    ranks: Integers,
+    order: IntegerPointer,
+    ranks: IntegerPointer,
     start: int,
     stop: int,
     posted: int,
-    row_leaders: IntegerMatrix,
-    col_leaders: IntegerMatrix,
+    cols: int,
+    row_leaders: IntegerPointer,
+    col_leaders: IntegerPointer,
     counts: Int32Pointer,
-    following: Integers,
+    following: IntegerPointer,
 ) -> int:
     """Rate `order[start:stop]` under the grasshopper's rule, in O(1) a cell. Gives the new `posted`.
 
@@ -32,15 +34,15 @@ def rate_jumps(
     column only when a lower rank comes up, so equal heights never see each other. A leader is
     count << _BITS + 2 | ~position, and the leaders have an empty line on each side.
     """
-    cols = len(col_leaders) - 2
     for index in range(start, stop):
         while ranks[posted] != ranks[index]:
-            row, col = divmod(order[posted], cols)
+            row, col = _cell(order[posted], cols)
             count = np.int64(counts[posted]) << _BITS + 2
             _post(row_leaders, row + 1, count | (_POSITION - col))
             _post(col_leaders, col + 1, count | (_POSITION - row))
             posted += 1
-        row, col = divmod(order[index], cols)
+        prefetch(address_of(following) + 8 * order[min(index + 16, stop - 1)])
+        row, col = _cell(order[index], cols)
         # Which of the four is best cannot be guessed, so it is found without a branch. The first wins a tie.
         up, left = _best_beyond(row_leaders, row, col), _best_beyond(col_leaders, col, row)
         down, right = _best_beyond(row_leaders, row + 2, col), _best_beyond(col_leaders, col + 2, row)
@@ -54,16 +56,22 @@ def rate_jumps(
 
 
 @inline
-def _post(leaders: IntegerMatrix, line: int, entry: int) -> None:
-    for place in range(LEADERS):
-        held = leaders[line, place]
-        leaders[line, place], entry = max(held, entry), min(held, entry)
+def _cell(number: int, cols: int) -> tuple[int, int]:
+    row = np.int64(np.uint64(number) // np.uint64(cols))  # unsigned, which spares the checks of Python's rounding
+    return int(row), int(number - row * cols)
 
 
 @inline
-def _best_beyond(leaders: IntegerMatrix, line: int, position: int) -> int:
+def _post(leaders: IntegerPointer, line: int, entry: int) -> None:
     for place in range(LEADERS):
-        leader = leaders[line, place]
+        held = leaders[line * LEADERS + place]
+        leaders[line * LEADERS + place], entry = max(held, entry), min(held, entry)
+
+
+@inline
+def _best_beyond(leaders: IntegerPointer, line: int, position: int) -> int:
+    for place in range(LEADERS):
+        leader = leaders[line * LEADERS + place]
         if abs(_POSITION - (leader & _POSITION) - position) > 1:
             return leader
     return 0
@@ -71,15 +79,15 @@ def _best_beyond(leaders: IntegerMatrix, line: int, position: int) -> int:
 
 @kernel
 def rate_steps(
-    order: Integers,
-    ranks: Integers,
+    order: IntegerPointer,
+    ranks: IntegerPointer,
     start: int,
     stop: int,
     posted: int,
     offsets: IntegerMatrix,
     posted_counts: CountMatrix,
     counts: Int32Pointer,
-    following: Integers,
+    following: IntegerPointer,
 ) -> int:
     """As `rate_jumps`, for a list of (row, col) offsets. `posted_counts` is a grid, 0 until a cell is posted."""
     rows, cols = posted_counts.shape
@@ -99,7 +107,7 @@ def rate_steps(
 
 
 @kernel
-def unwind(following: Integers, chain: Integers) -> int:
+def unwind(following: IntegerPointer, chain: Integers) -> int:
     """Fill `chain` from its first cell."""
     for link in range(1, len(chain)):
         chain[link] = following[chain[link - 1]]
