@@ -7,6 +7,7 @@ import platform
 import warnings
 from pathlib import Path
 
+import any_angle
 import contests
 import processes
 import reading
@@ -21,6 +22,7 @@ SECTIONS = {
     section.__name__: section
     for section in (
         *(searches.surfaces, searches.awkward, searches.tobler, searches.routes, searches.memory, searches.scaling),
+        any_angle.any_angle,
         *(small_calls.small, small_calls.scenarios),
         *(processes.grass, processes.start_up, processes.first_run, contests.contests, reading.reading),
     )

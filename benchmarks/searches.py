@@ -176,12 +176,12 @@ print((resident("VmHWM") - before) / friction.size)
 """
 
 
-def memory() -> Iterator[Row]:
+def peak(work: str) -> float:
     """Peak resident bytes a cell beyond the float32 input array, so with the terrain's own copy. Linux only."""
+    return float(run(sys.executable, "-c", _PEAK.format(work=work), cwd=Path(__file__).parent))
 
-    def peak(work: str) -> float:
-        return float(run(sys.executable, "-c", _PEAK.format(work=work), cwd=Path(__file__).parent))
 
+def memory() -> Iterator[Row]:
     if sys.platform == "linux":
         theirs = peak("searches._scikit_image(friction, (0, 0))") if graph else np.nan
         with_nearest = "yomp.surface(yomp.Terrain(friction=friction), [(0, 0), (500, 500)]).nearest"

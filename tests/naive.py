@@ -1,6 +1,7 @@
 """Plain, slow twins of the algorithms, written from the rules and sharing no code with the package."""
 
 import heapq
+import itertools
 import math
 
 import numpy as np
@@ -86,6 +87,67 @@ class Graph:
                         price = self.step(other, cell) if back else self.step(cell, other)
                         heapq.heappush(heap, (cost + price, other))
         return costs + np.nan_to_num(self.toll) if back and self.toll is not None else costs
+
+
+def moves_up_to(span):
+    sizes = range(-span, span + 1)
+    return [(down, across) for down in sizes for across in sizes if math.gcd(down, across) == 1]
+
+
+LONG_MOVES = [move for move in moves_up_to(5) if 5 not in map(abs, move) or 1 in map(abs, move)]
+
+
+class Lines(Graph):
+    """Straight pieces between any two points."""
+
+    def __init__(self, moves=LONG_MOVES, **given):
+        super().__init__(**given)
+        self.moves = moves
+
+    def step(self, a, b):
+        crossed = [cell for cell, _ in cells_along(a, b)]
+        if not self.open.issuperset(crossed):
+            return math.inf
+        for one, other in itertools.pairwise(crossed):
+            sides = ((one[0], other[1]) in self.open) + ((other[0], one[1]) in self.open)
+            if sides < {"any": 0, "watertight": 1, "strict": 2}[self.diagonals]:
+                return math.inf
+            if self.elevation is not None and abs(self.elevation[one] - self.elevation[other]) > self.max_step:
+                return math.inf
+        down, across = b[0] - a[0], b[1] - a[1]
+        count, total = math.ceil(max(abs(down), abs(across)) - 1e-9), 0.0
+        cuts = [(a[0] + down * part / count, a[1] + across * part / count) for part in range(count + 1)]
+        for tail, head in itertools.pairwise(cuts):
+            cost = math.hypot(down * self.cell_size[0], across * self.cell_size[1]) / count
+            if self.elevation is not None:
+                rise = self.height(head) - self.height(tail)
+                cost = self.model(rise, cost) if abs(rise) <= self.max_step else math.inf
+            if self.friction is not None and cost < math.inf:
+                cost *= sum(self.friction[cell] * share for cell, share in cells_along(tail, head))
+            total += cost
+        return total
+
+    def height(self, point):
+        total = weights = 0.0
+        for row in (math.floor(point[0]), math.floor(point[0]) + 1):
+            for col in (math.floor(point[1]), math.floor(point[1]) + 1):
+                if 0 <= row < self.shape[0] and 0 <= col < self.shape[1] and math.isfinite(self.elevation[row, col]):
+                    weight = (1 - abs(point[0] - row)) * (1 - abs(point[1] - col))
+                    total, weights = total + weight * self.elevation[row, col], weights + weight
+        return total / weights
+
+
+def cells_along(a, b):
+    """The cells that a segment crosses, each with its share of the length."""
+    shares = {0.0, 1.0}
+    for start, end in zip(a, b, strict=True):
+        edges = range(math.ceil(min(start, end) - 0.5), math.floor(max(start, end) - 0.5) + 1)
+        shares |= {(edge + 0.5 - start) / (end - start) for edge in edges if start != end}
+    stretches = [(first, last) for first, last in itertools.pairwise(sorted(shares)) if last - first > 1e-12]
+    middles = [[p + (q - p) * (first + last) / 2 for p, q in zip(a, b, strict=True)] for first, last in stretches]
+    return [
+        ((round(row), round(col)), last - first) for (row, col), (first, last) in zip(middles, stretches, strict=True)
+    ]
 
 
 def longest_chains(heights, can_move):

@@ -43,7 +43,7 @@ def spiral(side):
     return friction
 
 
-def random_terrain(seed, largest=45, smallest=1, kinds=("friction", "toll", "elevation", "both")):
+def random_terrain(seed, largest=45, smallest=1, kinds=("friction", "toll", "elevation", "both"), any_angle=False):
     rng = np.random.default_rng(seed)
     shape = rng.integers(smallest, largest, 2)
     weights = [
@@ -64,7 +64,8 @@ def random_terrain(seed, largest=45, smallest=1, kinds=("friction", "toll", "ele
     if "elevation" in layers and rng.random() < 0.4:
         rules["max_step"] = 6.0
     cell_size = tuple(rng.uniform(20, 40, 2))
-    ground = naive.Graph(**layers, **rules, cell_size=cell_size)
+    ground = (naive.Lines if any_angle else naive.Graph)(**layers, **rules, cell_size=cell_size)
+    rules |= {"neighbours": "any"} if any_angle else {}
     grids = {role: yomp.Grid(layer, cell_size=cell_size) for role, layer in layers.items()}
     cells = sorted(ground.open)
     return yomp.Terrain(**grids, **rules), ground, [cells[at] for at in rng.integers(len(cells), size=4)], rng

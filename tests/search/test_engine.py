@@ -112,7 +112,7 @@ def test_a_matrix_is_searched_from_its_smaller_side(searches, rough):
 @pytest.mark.parametrize(
     ("kernel", "operations"),
     [
-        ("_search.kernels.tiles.work", ("fadd", "fcmp olt")),
+        ("_search.kernels.short_tiles.work", ("fadd", "fcmp olt")),
         ("_search.kernels.pricing.price_slopes", ("fadd", "fmul")),
         ("_terrain.kernels.formulas.exponential", ("fmul", "fdiv")),
     ],

@@ -38,10 +38,9 @@ def load_terrain(layers: Layers, reading: Reading, points: Points) -> Terrain:
         from yomp._io.lookups import read_slope_table
 
         model = read_slope_table(layers.model)
-    rules = {
-        name: getattr(layers, name) for name in ("neighbours", "diagonals", "max_step", "max_slope", "unit", "smooth")
-    }
-    return Terrain(**given, model=model, **rules)
+    rules = {name: getattr(layers, name) for name in ("diagonals", "max_step", "max_slope", "unit", "smooth")}
+    neighbours: Any = int(typed) if (typed := layers.neighbours.strip().lower()).isdecimal() else typed
+    return Terrain(**given, model=model, neighbours=neighbours, **rules)
 
 
 def names_a_file(model: str) -> bool:

@@ -56,7 +56,15 @@ class Layers:
     classes: Annotated[str | None, _layer("A table of class and friction, resistance or speed.")] = None
     barriers: Barriers = None
     model: Annotated[str, _rule("See `yomp models`; or a table of slope and speed.", metavar="NAME|FILE")] = "tobler"
-    neighbours: Annotated[int, _rule("Moves from each cell.", "--neighbours", "--neighbors", metavar="4|8|16")] = 8
+    neighbours: Annotated[
+        str,
+        _rule(
+            "Moves from each cell; any gives straight lines at any heading.",
+            "--neighbours",
+            "--neighbors",
+            metavar="4|8|16|any",
+        ),
+    ] = "8"
     diagonals: Annotated[str, _rule("Diagonals beside barriers: watertight, strict or any.", metavar="RULE")] = (
         "watertight"
     )

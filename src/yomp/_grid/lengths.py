@@ -1,14 +1,13 @@
 """How long steps are on the ground, in metres."""
 
-import functools
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from yomp._grid.georeference import Georeference, apply, as_crs, reproject
-from yomp._grid.moves import EDGE_STEPS, EDGES, FIRST_KNIGHT
+from yomp._grid.moves import ALL_STEPS, EDGE_STEPS, EDGES, FIRST_KNIGHT
 from yomp._grid.window import CellArray
 from yomp._runtime.errors import InputError, warn
 from yomp._runtime.lanes import LANES
@@ -25,6 +24,8 @@ class Metric:
     georef: Georeference
     varies: Literal["never", "by row", "by cell"]
     scale_error: float = 0.0  # the worst of the projection's, as a share
+    _shortest: dict[int, Floats] = field(default_factory=dict, compare=False, repr=False)
+    _lattices: dict[int, Floats] = field(default_factory=dict, compare=False, repr=False)
 
     @classmethod
     def of(cls, georef: Georeference) -> "Metric":
@@ -61,10 +62,10 @@ class Metric:
         """
         rows = rows.clip(0, self.georef.shape[0] - 1)
         if self.varies == "never":
-            return np.tile(_map_runs(self.georef), (len(rows), 1, 1))
-        if self.varies == "by row":
+            return np.tile(self.shortest_runs(edges), (len(rows), 1, 1))
+        if self.varies == "by row" and edges <= len(EDGES):
             return _filled(_ground_runs(self.georef, rows, np.zeros(1), edges))
-        spacing, lattice = self._lattice
+        spacing, lattice = self._lattice(edges)
         knots, rest = np.divmod(rows, spacing)
         return lattice[knots] + (lattice[knots + 1] - lattice[knots]) * (rest / spacing)[:, None, None]
 
@@ -78,45 +79,51 @@ class Metric:
         before, after = table[inverse, knots], table[inverse, knots + 1]
         return before + (after - before) * (rest / self.knot_spacing)[:, None]
 
-    def distances(self, starts: CellArray, ends: CellArray) -> Floats:
-        """Straight lengths between cells that are near each other."""
+    def distances(self, starts: NDArray[Any], ends: NDArray[Any]) -> Floats:
+        """Straight lengths between cells, or points among them, that are near each other."""
         if self.varies == "never":
             return _map_runs(self.georef, ends - starts)
         return _geodesics(self.georef, *np.broadcast_arrays(starts, ends))
 
-    @functools.cached_property
-    def shortest_runs(self) -> Floats:
-        """For each edge, a length that it is nowhere below."""
-        if self.varies == "by cell":
-            return self._lattice[1].min(axis=(0, 1))
-        if self.varies == "never":
-            return _map_runs(self.georef)
-        # Lengths change smoothly from row to row; the margin covers a dip between samples.
-        return (
-            self.runs(np.linspace(0, self.georef.shape[0] - 1, 33).astype(np.int64), len(EDGES)).min(axis=(0, 1))
-            * 0.995
-        )
+    def shortest_runs(self, edges: int) -> Floats:
+        """For at least the first `edges`, a length that each is nowhere below."""
+        if (edges := max(edges, len(EDGES))) not in self._shortest:
+            if self.varies == "never":
+                shortest = _map_runs(self.georef, ALL_STEPS[:edges])
+            elif self.varies == "by row" and edges == len(EDGES):
+                # Lengths change smoothly from row to row; the margin covers a dip between samples.
+                rows = np.linspace(0, self.georef.shape[0] - 1, 33).astype(np.int64)
+                shortest = self.runs(rows, edges).min(axis=(0, 1)) * 0.995
+            else:
+                shortest = self._lattice(edges)[1].min(axis=(0, 1))
+            self._shortest[edges] = shortest
+        return self._shortest[edges]
 
-    @functools.cached_property
-    def _lattice(self) -> tuple[int, Floats]:
+    def _lattice(self, edges: int) -> tuple[int, Floats]:
+        """The rows between knots, and the lengths at them."""
         rows, cols = self.georef.shape
         spacing = -(-rows // _KNOTS_DOWN)
-        across = np.arange(-1, cols // self.knot_spacing + 5) * self.knot_spacing
-        return spacing, _filled(_ground_runs(self.georef, np.arange(rows // spacing + 2) * spacing, across))
+        if (edges := max(edges, len(EDGES))) not in self._lattices:
+            down, across = np.arange(rows // spacing + 2) * spacing, np.zeros(1)
+            if self.knot_spacing:
+                across = np.arange(-1.0, cols // self.knot_spacing + 5) * self.knot_spacing
+            self._lattices[edges] = _filled(_ground_runs(self.georef, down, across, edges))
+        return spacing, self._lattices[edges]
 
 
 def _metres_per_unit(georef: Georeference) -> float:
     return georef.crs.axis_info[0].unit_conversion_factor if georef.crs and georef.crs.axis_info else 1.0
 
 
-def _map_runs(georef: Georeference, steps: CellArray = EDGE_STEPS) -> Floats:
+def _map_runs(georef: Georeference, steps: NDArray[Any] = EDGE_STEPS) -> Floats:
     a, b, _, d, e, _ = georef.terms
     return np.hypot(*apply((a, b, 0, d, e, 0), steps[:, 1], steps[:, 0])) * _metres_per_unit(georef)
 
 
 def _ground_runs(georef: Georeference, rows: NDArray[Any], cols: NDArray[Any], edges: int = len(EDGES)) -> Floats:
     corners = np.stack(np.meshgrid(rows, cols, indexing="ij"), axis=-1)[:, :, None]
-    return _geodesics(georef, corners + EDGES[:edges, 0:2], corners + EDGES[:edges, 2:4])
+    tails = corners + (-ALL_STEPS[:edges]).clip(min=0)
+    return _geodesics(georef, tails, tails + ALL_STEPS[:edges])
 
 
 def _geodesics(georef: Georeference, starts: NDArray[Any], ends: NDArray[Any]) -> Floats:

@@ -82,11 +82,11 @@ def find_corridor(solver: Solver, start: Place, goal: Place) -> Corridor:
     first, last = stops_of(graph, start, goal, ())
     solver.begin(corridor=(first, last))
     out, back = out_and_back(solver, seeds_at(graph, np.array([first])), seeds_at(graph, np.array([last])))
-    if out.at(back.seeds.cells)[0] == math.inf:
+    if (cost := float(out.at(back.seeds.cells)[0])) == math.inf:
         raise no_route(graph, first, last)
     best = read_route(solver, out, out.seeds, last)
     costs = solver.combine(_through, out.values, back.values)
-    return Corridor(cost=best.cost, unit=graph.unit, route=best, _costs=costs, _graph=graph)
+    return Corridor(cost=cost, unit=graph.unit, route=best, _costs=costs, _graph=graph)
 
 
 def _through(graph: Graph, window: Window, out: Floats, back: Floats) -> Floats:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yomp._grid.field import ArrayField
+from yomp._grid.pieces import crossings, nearest_cells
 from yomp._grid.window import CellArray, Window
 from yomp._terrain.graph import Graph
 
@@ -19,8 +20,9 @@ Floats = NDArray[np.float64]
 class Line:
     cost: float
     _graph: Graph
-    _vertices: CellArray  # (row, col), where whole numbers are cell centres
+    _vertices: NDArray[Any]  # (row, col), where whole numbers are cell centres; no two are over a move apart
     _spent: Floats  # on arrival at each vertex
+    _turns: NDArray[np.intp] | None = None  # the vertices where pieces end; None for a line of steps between cells
 
     @property
     def unit(self) -> str:
@@ -29,14 +31,14 @@ class Line:
     @property
     def cells(self) -> CellArray:
         """An (n, 2) array of (row, col)."""
-        return self._vertices
+        return self._vertices if self._turns is None else self._crossed[0]
 
     @functools.cached_property
     def line(self) -> Any:
         """A Shapely LineString in the grid's own coordinates."""
         import shapely
 
-        points = self._graph.georef.centres(self._vertices)
+        points = self._graph.georef.centres(self._vertices if self._turns is None else self._vertices[self._turns])
         return shapely.LineString(points if len(points) > 1 else points[[0, 0]])
 
     @property
@@ -65,11 +67,28 @@ class Line:
 
     @functools.cached_property
     def _heights(self) -> Floats | None:
-        return self._graph.layers.heights_at(self._vertices) if self._graph.layers.has_heights else None
+        if not (layers := self._graph.layers).has_heights:
+            return None
+        return layers.heights_at(self._vertices) if self._turns is None else layers.heights_between(self._vertices)
 
     @functools.cached_property
     def _slopes(self) -> Floats | None:
-        return self._graph.layers.slopes_at(self._vertices) if self._graph.layers.has_heights else None
+        """At each of `cells`."""
+        return self._graph.layers.slopes_at(self.cells) if self._graph.layers.has_heights else None
+
+    @functools.cached_property
+    def _crossed(self) -> tuple[CellArray, Floats]:
+        """Every cell that a line of pieces crosses, and the cost so far half way across it."""
+        cells, shares = crossings(self._vertices[:-1], self._vertices[1:])
+        cells = np.concatenate([nearest_cells(self._vertices[:1]), cells.reshape(-1, 2)])
+        spent = np.r_[
+            self._spent[0], (self._spent[:-1, None] + shares.cumsum(axis=1) * np.diff(self._spent)[:, None]).ravel()
+        ]
+        entered = np.flatnonzero(np.diff(cells, axis=0).any(axis=1)) + 1
+        middles = (spent[entered - 1][:-1] + spent[entered - 1][1:]) / 2
+        cells = cells[np.r_[0, entered]]
+        cells.flags.writeable = False
+        return cells, np.r_[spent[0], middles, spent[-1]][: len(cells)]
 
     @functools.cached_property
     def _rises(self) -> Floats:
@@ -96,6 +115,8 @@ class Line:
         steps, passed, _ = self._knight_moves()
         cells = np.concatenate([self._vertices, passed])
         spent = np.concatenate([self._spent, (self._spent[steps] + self._spent[steps + 1]) / 2])
+        if self._turns is not None:
+            cells, spent = self._crossed
         window = Window.around(cells)
         values = np.full(window.shape, math.inf)
         np.minimum.at(values, tuple((cells - window.corner).T), spent)

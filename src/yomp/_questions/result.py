@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from yomp._grid.features import Feature, feature_collection
 from yomp._grid.field import ArrayField, Field
+from yomp._grid.pieces import nearest_cells
 from yomp._grid.window import Cell
 from yomp._questions.line import Line
 from yomp._runtime.errors import WarningLog
@@ -86,7 +87,10 @@ class Result:
             columns["seconds" if line.unit == SECONDS else "cost"] = departure + line._spent
             if line._heights is not None:
                 rises, runs = (np.diff(part, prepend=part[0]) for part in (line._heights, line._distances))
-                columns["height"], columns["ground_slope"] = line._heights, line._slopes
+                columns["height"], columns["ground_slope"] = (
+                    line._heights,
+                    self._graph.layers.slopes_at(nearest_cells(cells)),
+                )
                 columns["step_slope"] = np.degrees(np.arctan2(rises, runs))
             pieces.append(zip(*(column.tolist() for column in columns.values()), strict=True))
             walked += line.length

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from yomp._grid.pieces import cut
 from yomp._grid.places import Place, as_list
 from yomp._grid.window import Cell, as_cell
 from yomp._questions.line import Line
@@ -16,6 +17,7 @@ from yomp._runtime.progress import Progress
 from yomp._search.in_memory import MemorySolver
 from yomp._search.solver import CellValues, CostField, Solver
 from yomp._terrain.graph import Graph
+from yomp._terrain.line_costs import part_costs
 from yomp._terrain.terrain import Terrain
 from yomp._text.quantities import amount_text, length_text
 
@@ -120,7 +122,23 @@ def find_legs(solver: Solver, stops: Sequence[Cell], stage: str) -> list[Route]:
 
 
 def _along(graph: Graph, path: CellValues) -> Route:
-    return Route(cost=path.values.item(-1), _graph=graph, _vertices=frozen(path.cells), _spent=path.values)
+    cost = path.values.item(-1)
+    if not graph.rule.is_any_angle or len(path.cells) == 1:
+        return Route(cost=cost, _graph=graph, _vertices=frozen(path.cells), _spent=path.values)
+    return _straightened(graph, path)
+
+
+def _straightened(graph: Graph, path: CellValues) -> Route:
+    from yomp._questions.straightening import straighten
+
+    first, cost = path.values[[0, -1]].tolist()
+    turns = straighten(graph, path.cells, cost - first)
+    parts = cut(turns[:-1], turns[1:])
+    spent = first + np.r_[0.0, part_costs(graph, parts).cumsum()]
+    if not spent[-1] <= cost:  # by rounding alone, which must not break a budget
+        spent = np.minimum(spent, cost)
+    vertices, ends = np.concatenate([parts.ends[0], turns[-1:]]), np.searchsorted(parts.pieces, np.arange(len(turns)))
+    return Route(cost=float(spent[-1]), _graph=graph, _vertices=frozen(vertices), _spent=spent, _turns=ends)
 
 
 def no_route(graph: Graph, start: Cell, goal: Cell) -> NoRouteError:
@@ -137,6 +155,8 @@ def read_route(solver: Solver, field: CostField, seeds: CellValues, cell: Cell, 
     if homeward:
         cells = cells[::-1]
         spent = cost - spent[::-1] + solver.graph.start_costs(cells)
+    if solver.graph.rule.is_any_angle and len(cells) > 1:
+        return _straightened(solver.graph, CellValues(cells, spent))
     return Route(cost=cost, _graph=solver.graph, _vertices=frozen(cells.copy()), _spent=spent)
 
 
@@ -151,8 +171,19 @@ def concatenate(legs: Sequence[Route], *, pay_twice: bool = False) -> Route:
         vertices.append(leg._vertices[1:])
         spent.append(before + leg._spent[1:])
         cost = before + leg.cost
-    joined = frozen(np.concatenate(vertices))
-    return Route(cost=cost, _graph=graph, _vertices=joined, _spent=np.concatenate(spent), _vias=tuple(vias))
+    joined, turns = frozen(np.concatenate(vertices)), None
+    if any(leg._turns is not None for leg in legs):
+        turns = np.unique(
+            np.concatenate(
+                [
+                    at + (leg._turns if leg._turns is not None else [0])
+                    for at, leg in zip(np.r_[0, vias], legs, strict=True)
+                ]
+            )
+        )
+    return Route(
+        cost=cost, _graph=graph, _vertices=joined, _spent=np.concatenate(spent), _turns=turns, _vias=tuple(vias)
+    )
 
 
 def warn_of_steep_ground(ways: Sequence[Route]) -> None:

@@ -99,6 +99,10 @@ def find_tour(
     order = tuple(candidates[node - len(ends)] for node in best.order[1:-1])
     routes = find_legs(solver, [as_cell(cell) for cell in stops[list(best.order)]], "Tracing")
     warn_of_steep_ground(routes)
+    # A straightened line may cost less than the path that the tour was planned on.
+    taken = best.order[:-1], best.order[1:]
+    savings = np.maximum(costs[taken] - [way.cost for way in routes], 0)
+    costs[taken] -= savings
     trail = budget_trail(costs, best.order, limit, **terms)[1:]
     names = [site_name(listed, index) for index in order] + ["Home" if end is None else "End"]
     legs = (
@@ -110,7 +114,7 @@ def find_tour(
     return Tour(
         order=order,
         score=best.score,
-        cost=best.cost,
+        cost=best.cost - float(savings.sum()),
         optimal=best.optimal,
         bound=best.bound,
         unit=unit,

@@ -111,7 +111,8 @@ class Tour(Drawn):
         tracks = self._tracks()
         vertices = np.concatenate([way._vertices for _, way, _ in tracks])
         spent = np.concatenate([departure + way._spent for _, way, departure in tracks])
-        whole = Line(cost=self.cost, _graph=self._graph, _vertices=vertices, _spent=spent)
+        turns = np.arange(len(vertices)) if self._graph.rule.is_any_angle else None
+        whole = Line(cost=self.cost, _graph=self._graph, _vertices=vertices, _spent=spent, _turns=turns)
         return Raster("cost", self.unit, whole._costs_by_cell())
 
     def _tracks(self) -> list[Track]:

@@ -84,7 +84,7 @@ def _atomic(operation: str) -> Any:
     return update
 
 
-atomic_swap, atomic_min = _atomic("xchg"), _atomic("min")
+atomic_swap, atomic_min, atomic_or = map(_atomic, ("xchg", "min", "or"))
 
 
 @intrinsic

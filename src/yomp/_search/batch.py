@@ -15,7 +15,7 @@ from yomp._runtime.buffers import padded_array
 from yomp._runtime.kernel import load
 from yomp._runtime.threads import ThreadPool
 from yomp._search import layout
-from yomp._search.kernels import DESCEND, FIND_PATHS, SEED, WORK
+from yomp._search.kernels import FIND_PATHS, SEED, SHORT_MOVES
 from yomp._search.search import Search
 from yomp._search.solver import CellValues, seeds_at
 from yomp._search.space import SearchSpace, kernels_for, new_queue, new_scratch, steps_over, tile_cover
@@ -44,19 +44,19 @@ class Landmark(NamedTuple):
 def suits(graph: Graph, pairs: int) -> bool:
     model, size = graph.rule.compiled, graph.georef.window.size
     is_held = not graph.layers.is_lazy and not (model and model.model.function)
-    return is_held and (size <= SMALL or (size <= _LARGEST and pairs > 2 * _SAMPLE))
+    return is_held and not graph.rule.is_any_angle and (size <= SMALL or (size <= _LARGEST and pairs > 2 * _SAMPLE))
 
 
 class _Worker:
     """One thread's arrays. They serve any graph of the same shape and halo."""
 
     def __init__(self, graph: Graph, landmarks: Sequence[Landmark] = ()) -> None:
-        load(*kernels_for(graph.rule), DESCEND, FIND_PATHS)
+        load(*kernels_for(graph.rule), SHORT_MOVES.descend, FIND_PATHS)
         self.fits, self._graph = _fit(graph), graph
         self._padded, room = tile_cover(graph, graph.georef.window)[1], 2 * min(graph.georef.window.size, SMALL) + 2
         self._values, self._scratch = padded_array(self._padded.shape, np.float64), new_scratch()
         self._values.fill(math.inf)
-        self._queue, self._landmarks = new_queue(self._padded, graph.rule.halo), landmarks
+        self._queue, self._landmarks = new_queue(self._padded, graph.rule), landmarks
         in_use = (
             (np.zeros(layout.LANDMARKS_IN_USE, np.int64), np.zeros(2 * layout.LANDMARKS_IN_USE)) if landmarks else ()
         )
@@ -65,7 +65,13 @@ class _Worker:
         self._pairs, self._lengths = np.zeros((_CHUNK, 2, 2), np.int64), np.zeros(_CHUNK, np.int64)
         self._cells, self._costs = np.empty((room, 2), np.int64), np.empty(room)
         addresses, signs = [each.values.ctypes.data for each in landmarks], [each.sign for each in landmarks]
-        kernels = SEED.address, WORK.address, DESCEND.address, _MOST_VISITS, graph.rule.pays_first
+        kernels = (
+            SEED.address,
+            SHORT_MOVES.work.address,
+            SHORT_MOVES.descend.address,
+            _MOST_VISITS,
+            graph.rule.pays_first,
+        )
         potentials = np.array(addresses, np.int64), np.array(signs, float), len(landmarks)
         self._batch = Packed(
             layout.Batch(*kernels, *potentials, self._pairs, self._lengths, self._cells, self._costs, room)

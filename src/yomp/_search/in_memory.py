@@ -16,11 +16,10 @@ from yomp._runtime.memory import require_memory
 from yomp._runtime.progress import Progress
 from yomp._runtime.threads import ThreadPool
 from yomp._search import batch
-from yomp._search.kernels import DESCEND
 from yomp._search.layout import SIDE
 from yomp._search.search import Search
 from yomp._search.solver import CellValues, CostField, Outcome, Query, Solver
-from yomp._search.space import SearchSpace, kernels_for
+from yomp._search.space import SearchSpace, kernels_for, move_kernels
 from yomp._terrain.graph import Graph
 from yomp._terrain.terrain import Terrain, graph_of
 
@@ -71,7 +70,7 @@ class MemorySolver(Solver):
 
     def paths(self, stage: str, pairs: Sequence[tuple[Cell, Cell]]) -> list[CellValues | None]:
         if not batch.suits(self.graph, len(pairs)):
-            load(*kernels_for(self.graph.rule), DESCEND)
+            load(*kernels_for(self.graph.rule), move_kernels(self.graph.rule).descend)
             return super().paths(stage, pairs)
         found: list[Any] = batch.find_paths(self.graph, pairs, self._pool, stage)
         if given_up := [index for index, path in enumerate(found) if path is False]:

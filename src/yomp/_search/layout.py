@@ -1,8 +1,8 @@
 """The shapes of the data that the search kernels work on. This module does not load Numba.
 
-A raster is cut into tiles. A tile's window is SIDE cells square: the cells that the tile owns, inside a
-halo of its neighbours' cells as wide as the longest move. Every array carries that halo round its edge,
-and barriers (NaN) where the raster has ended, so no kernel checks an edge.
+A raster is cut into tiles. A tile's window is the cells that it owns, inside a halo of its neighbours' cells as
+wide as the longest move. The window is SIDE cells square or, for any-angle moves, the tile is. Every array carries that
+halo round its edge, and barriers (NaN) where the raster has ended, so no kernel checks an edge.
 """
 
 from typing import Any, NamedTuple
@@ -54,7 +54,7 @@ def cells_of(array: NDArray[Any] | None, top: int = 0, left: int = 0) -> Cells:
 class Steps(NamedTuple):
     """All that prices a step."""
 
-    price: int  # the address of the step rule's kernel in `pricing`
+    price: int  # the address of the step rule's pricing kernel
     restrict: int  # and that of `keep_cheapest_ways`, or 0 where the measure is COSTS
     symmetric: bool  # opposite steps cost the same, so only the FORWARD planes are filled
     heights: Cells
@@ -66,6 +66,7 @@ class Steps(NamedTuple):
     first_col: int  # the window's column 0, counted from the first knot
     edges: int
     halo: int
+    stride: int  # the side of a tile
     diagonals: int
     max_step: float
     model: int  # the address of a function like those of `formulas`
@@ -95,6 +96,7 @@ class Queue(NamedTuple):
     places: Int32Pointer  # per tile: its index in the heap, IDLE or TAKEN
     keys: FloatPointer
     tiles: Int32Pointer
+    wakers: IntegerPointer  # per tile, for any-angle moves: which of the 3x3 tiles round it have news, as bits
     touched: BytePointer  # per tile: whether any of its cells has a value
     height: int  # in tiles, ring included
     width: int

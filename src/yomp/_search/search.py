@@ -13,10 +13,10 @@ from yomp._grid.window import CellArray, Window, as_cell
 from yomp._runtime.abi import Packed
 from yomp._runtime.threads import ThreadPool, helper_threads
 from yomp._search import layout
-from yomp._search.kernels import RELAX_CELLS, SEED, WORK
+from yomp._search.kernels import RELAX_CELLS, SEED
 from yomp._search.layout import IDLE, SIDE, SIZE, VISITS
 from yomp._search.solver import NO_GOALS, CellValues
-from yomp._search.space import SearchSpace, new_queue, new_scratch
+from yomp._search.space import SearchSpace, move_kernels, new_queue, new_scratch
 
 _FIRST_SLICE = 256  # visits; a search that ends within it starts no thread
 _FEWEST_SHARED = 8  # tiles in the queue that make threads worth starting
@@ -36,7 +36,7 @@ class Search:
         self, space: SearchSpace, budget: float = math.inf, goals: CellArray = NO_GOALS, stops: bool = True
     ) -> None:
         self.space, self._steps = space, space.steps
-        self._queue = new_queue(space.padded, space.graph.rule.halo, budget)
+        self._queue = new_queue(space.padded, space.graph.rule, budget)
         ends = layout.Goals(np.ascontiguousarray(goals - space.padded.corner), len(goals), stops and len(goals) > 0)
         self._tiles = Packed(layout.Tiles(layout.cells_of(space.array), *space.padded.shape, self._queue, ends))
         self.helper_slices = 0  # that other threads worked through
@@ -106,7 +106,7 @@ class Search:
         return is_over
 
     def _worker(self) -> Callable[[int], int]:
-        return WORK.bind(self._steps, self._tiles, new_scratch())
+        return move_kernels(self.space.graph.rule).work.bind(self._steps, self._tiles, new_scratch())
 
     def _run_dijkstra(self, steps: layout.PlainSteps, stint: int, pool: ThreadPool, stage: str) -> None:
         queue, array = self._queue, self.space.array

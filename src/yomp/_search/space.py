@@ -18,7 +18,7 @@ from yomp._runtime.kernel import Kernel, load
 from yomp._runtime.memory import require_memory
 from yomp._runtime.threads import ThreadPool
 from yomp._search import layout
-from yomp._search.kernels import DESCEND, KEEP_CHEAPEST_WAYS, PRICING, SEED, WORK
+from yomp._search.kernels import LONG_MOVES, SEED, SHORT_MOVES, MoveKernels
 from yomp._search.solver import CellValues
 from yomp._terrain.graph import Graph
 from yomp._terrain.layer_window import LayerWindow
@@ -73,7 +73,7 @@ class SearchSpace:
     def descend(self, cell: Cell) -> CellValues:
         values, scratch = layout.cells_of(self.array), new_scratch()
         tiles = layout.Tiles(values, *self.padded.shape, _NO_QUEUE, layout.Goals(0, 0, False))
-        descend, pieces = DESCEND.bind(self.steps, tiles, scratch), []
+        descend, pieces = move_kernels(self.graph.rule).descend.bind(self.steps, tiles, scratch), []
         first, room = (cell[0] - self.padded.top, cell[1] - self.padded.left), 1024
         while True:
             cells, costs = np.empty((room, 2), np.int64), np.empty(room)
@@ -108,9 +108,17 @@ class SearchSpace:
         return None
 
 
+def tile_side(rule: StepRule) -> int:
+    return layout.SIDE if rule.is_any_angle else layout.SIDE - 2 * rule.halo
+
+
+def move_kernels(rule: StepRule) -> MoveKernels:
+    return LONG_MOVES if rule.is_any_angle else SHORT_MOVES
+
+
 def tile_cover(graph: Graph, window: Window) -> tuple[Window, Window]:
     """The part of the raster that whole tiles over a window cover, and those tiles with their halo."""
-    stride, (rows, cols) = layout.SIDE - 2 * graph.rule.halo, window.shape
+    stride, (rows, cols) = tile_side(graph.rule), window.shape
     tiled = Window(
         window.top, window.left, window.top - -rows // stride * stride, window.left - -cols // stride * stride
     )
@@ -119,7 +127,8 @@ def tile_cover(graph: Graph, window: Window) -> tuple[Window, Window]:
 
 def kernels_for(rule: StepRule) -> tuple[Kernel, ...]:
     """What every search needs, the slowest to compile first."""
-    return WORK, PRICING[rule.kind], SEED, *(rule.compiled.kernels if rule.compiled else ())
+    moves = move_kernels(rule)
+    return moves.work, moves.pricing[rule.kind], SEED, *(rule.compiled.kernels if rule.compiled else ())
 
 
 def steps_over(
@@ -131,12 +140,12 @@ def steps_over(
     settled: SearchSpace | None = None,
 ) -> layout.Steps:
     """What the kernels price steps from. It points into `layers` and `settled`, which must outlive it."""
-    rule, spacing = graph.rule, graph.layers.metric.knot_spacing
+    rule, spacing, moves = graph.rule, graph.layers.metric.knot_spacing, move_kernels(graph.rule)
     load(*kernels_for(rule))
     top, left = padded.top - layers.window.top, padded.left - layers.window.left
     return layout.Steps(
-        PRICING[rule.kind].address,
-        KEEP_CHEAPEST_WAYS.address if settled else 0,
+        moves.pricing[rule.kind].address,
+        moves.restrict.address if settled and moves.restrict else 0,
         rule.is_symmetric,
         layout.cells_of(layers.heights, top, left),
         layout.cells_of(layers.weights, top, left),
@@ -145,8 +154,9 @@ def steps_over(
         layers.runs.shape[2],
         spacing,
         padded.left + spacing,
-        rule.neighbours // 2,
+        rule.edges,
         rule.halo,
+        tile_side(rule),
         DIAGONALS[rule.diagonals],
         rule.max_step,
         rule.compiled.address if rule.compiled else 0,
@@ -158,8 +168,8 @@ def steps_over(
     )
 
 
-def new_queue(padded: Window, halo: int, budget: float = math.inf) -> layout.Queue:
-    down, across = ((count - 2 * halo) // (layout.SIDE - 2 * halo) + 2 for count in padded.shape)
+def new_queue(padded: Window, rule: StepRule, budget: float = math.inf) -> layout.Queue:
+    down, across = ((count - 2 * rule.halo) // tile_side(rule) + 2 for count in padded.shape)
     places = np.full((down, across), layout.TAKEN, np.int32)
     places[1:-1, 1:-1] = layout.IDLE
     return layout.Queue(
@@ -167,6 +177,7 @@ def new_queue(padded: Window, halo: int, budget: float = math.inf) -> layout.Que
         places=places,
         keys=np.zeros(down * across),
         tiles=np.zeros(down * across, np.int32),
+        wakers=np.zeros(down * across, np.int64),
         touched=np.zeros(down * across, np.uint8),
         height=down,
         width=across,

@@ -49,12 +49,13 @@ class CompiledModel:
         """Each search gets its own, since a failing model writes the step into them."""
         return np.array(self.model.parameters, np.float64)
 
-    def costs(self, rises: Any, run: float) -> NDArray[np.float64]:
+    def costs(self, rises: Any, runs: Any) -> NDArray[np.float64]:
+        """A step whose rise is NaN is not asked about, and what it is given means nothing."""
         count = np.size(rises)
-        planes, parameters = np.zeros((4, -(-count // LANES) * LANES)), self.new_parameters()
-        planes[0, :count], planes[1] = rises, run
+        planes, parameters = np.zeros((3, -(-count // LANES) * LANES)), self.new_parameters()
+        planes[0, :count], planes[0, count:], planes[1, :count] = rises, np.nan, runs
         price = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 7)(self.address)
-        if price(*(plane.ctypes.data for plane in planes), planes.shape[1], parameters.ctypes.data) >= 0:
+        if price(*(planes[at].ctypes.data for at in (0, 1, 2, 2)), planes.shape[1], parameters.ctypes.data) >= 0:
             self.raise_failure(parameters, None)
         return planes[2, :count]
 

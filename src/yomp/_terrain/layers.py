@@ -45,6 +45,11 @@ class Layers:
         return not self.roles.isdisjoint(WEIGHTS)
 
     @property
+    def is_weighted(self) -> bool:
+        """Whether `weights_at` may be asked: barriers are held as weights too."""
+        return self.roles != {"elevation"} or self.max_slope is not None
+
+    @property
     def highest(self) -> float:
         return self._held.highest if self._held and not self.is_lazy else math.nan
 
@@ -98,6 +103,20 @@ class Layers:
 
     def heights_at(self, cells: CellArray) -> NDArray[np.float64]:
         return self._sample(cells, LayerWindow.heights_at)
+
+    def heights_between(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Bilinear between the centres of the cells that have heights."""
+        corners = np.floor(points).astype(np.int64)
+        down, across = (points - corners).T
+        shares = np.stack([(1 - down) * (1 - across), (1 - down) * across, down * (1 - across), down * across])
+        cells = corners + Window(0, 0, 2, 2).cells().reshape(4, 1, 2)
+        heights = self.heights_at(cells.reshape(-1, 2)).reshape(4, -1)
+        missing = ~np.isfinite(heights)
+        heights[missing] = shares[missing] = 0
+        # Offsets from one cell, so that level ground comes out exactly level.
+        base = np.take_along_axis(heights, shares.argmax(axis=0)[None], 0)[0]
+        with np.errstate(invalid="ignore"):
+            return base + ((heights - base) * shares).sum(axis=0) / shares.sum(axis=0)
 
     def weights_at(self, cells: CellArray) -> NDArray[np.float64]:
         return self._sample(cells, LayerWindow.weights_at) if len(cells) else np.zeros(0)

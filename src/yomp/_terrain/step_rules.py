@@ -3,12 +3,12 @@
 import functools
 import math
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._grid.moves import EDGE_STEPS
+from yomp._grid.moves import ALL_STEPS, EDGE_STEPS, LONGEST_MOVE
 from yomp._grid.window import CellArray, Window
 from yomp._terrain.compiled_model import CompiledModel
 from yomp._terrain.layers import Layers
@@ -18,7 +18,7 @@ from yomp._terrain.layers import Layers
 class StepRule:
     """Its defaults are those of friction, the plainest rule."""
 
-    neighbours: int
+    neighbours: int | Literal["any"]
     diagonals: str
     unit: str
     max_step: float = math.inf
@@ -38,9 +38,18 @@ class StepRule:
         return self.compiled is not None and self.compiled.model.is_for_walkers
 
     @property
+    def is_any_angle(self) -> bool:
+        return self.neighbours == "any"
+
+    @property
+    def edges(self) -> int:
+        """How many of ALL_STEPS are moves, along with their opposites."""
+        return len(ALL_STEPS) if self.neighbours == "any" else self.neighbours // 2
+
+    @property
     def halo(self) -> int:
         """The most rows or columns that a move spans."""
-        return 2 if self.neighbours == 16 else 1
+        return LONGEST_MOVE if self.neighbours == "any" else 2 if self.neighbours == 16 else 1
 
     def start_costs(self, layers: Layers, cells: CellArray) -> NDArray[np.float64]:
         """What a way that starts in each cell has paid before its first step."""
@@ -51,13 +60,17 @@ class StepRule:
 
     def least_rates(self, layers: Layers) -> tuple[float, float]:
         """Rates r and c such that no way over R rows and C columns costs less than hypot(r R, c C)."""
-        row_rate, col_rate = _rates(tuple(self._least_costs(layers)[: self.neighbours // 2].tolist()))
+        row_rate, col_rate = _rates(tuple(self._least_costs(layers)[: self.edges].tolist()))
         weight = layers.least_weight if layers.least_weight < math.inf else 0.0
         return row_rate * weight, col_rate * weight
 
+    def part_costs(self, rises: Any, runs: NDArray[np.float64]) -> NDArray[np.float64]:
+        """What some parts of a line cost at a friction of 1."""
+        return runs
+
     def _least_costs(self, layers: Layers) -> NDArray[np.float64]:
         """For each edge, the least that it costs at a weight of 1."""
-        return layers.metric.shortest_runs
+        return layers.metric.shortest_runs(self.edges)
 
 
 class TollRule(StepRule):
@@ -78,14 +91,18 @@ class TollRule(StepRule):
 class SlopeRule(StepRule):
     kind, is_symmetric, is_directed = "slopes", False, True
 
+    def part_costs(self, rises: Any, runs: NDArray[np.float64]) -> NDArray[np.float64]:
+        assert self.compiled is not None
+        return self.compiled.costs(rises, runs)
+
     def _least_costs(self, layers: Layers) -> NDArray[np.float64]:
         assert self.compiled is not None
-        return layers.metric.shortest_runs * self.compiled.model.least_per_metre
+        return layers.metric.shortest_runs(self.edges) * self.compiled.model.least_per_metre
 
 
 @functools.lru_cache(maxsize=64)
 def _rates(costs: tuple[float, ...]) -> tuple[float, float]:
     if not 0 < min(costs) < math.inf:
         return 0.0, 0.0
-    share = float((costs / np.hypot(*(EDGE_STEPS[: len(costs)] * costs[:2]).T)).min())
+    share = float((costs / np.hypot(*(ALL_STEPS[: len(costs)] * costs[:2]).T)).min())
     return share * costs[0], share * costs[1]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -41,7 +41,8 @@ class Terrain:
     `model` is a name from `yomp models`, a function of (rise, run), or a mapping of slope to km/h. `max_step`
     limits a step's change of height, and `max_slope` closes ground steeper than that many degrees. `unit`
     names the unit of costs where yomp cannot know it; "s" lets budgets be durations. `smooth` averages the heights
-    over that many metres, which takes the terraces out of rounded ones.
+    over that many metres, which takes the terraces out of rounded ones. `neighbours` is 4, 8, 16, or "any" for
+    straight lines at any heading.
     """
 
     def __init__(
@@ -53,7 +54,7 @@ class Terrain:
         toll: Any = None,
         barriers: Any = None,
         model: str | Callable[[Any, Any], Any] | Mapping[float, float] = "tobler",
-        neighbours: int = 8,
+        neighbours: int | Literal["any"] = 8,
         diagonals: str = "watertight",
         max_step: float | None = None,
         max_slope: float | None = None,
@@ -67,7 +68,8 @@ class Terrain:
         compiled = CompiledModel(movement) if "elevation" in given else None
         kind = SlopeRule if compiled else TollRule if "toll" in given else StepRule
         unit = _settle_unit(movement if compiled else None, "speed" in given, unit)
-        self._rule = kind(int(neighbours), diagonals, unit, math.inf if max_step is None else float(max_step), compiled)
+        moves: Any = neighbours if isinstance(neighbours, str) else int(neighbours)
+        self._rule = kind(moves, diagonals, unit, math.inf if max_step is None else float(max_step), compiled)
 
         with WarningLog() as log:
             georef, grids = align(given)
@@ -82,7 +84,7 @@ class Terrain:
                 warn_of_terraces(grids["elevation"], metric)
             pace_per_kmh = 3.6 / _level_pace(compiled) if "speed" in given else 1.0
             sources = LayerSources(
-                metric, grids, pace_per_kmh, None if max_slope is None else float(max_slope), 4 * self._rule.halo
+                metric, grids, pace_per_kmh, None if max_slope is None else float(max_slope), max(self._rule.edges, 4)
             )
             self._layers = Layers(sources, self._rule.halo)
             if self._rule.is_for_walkers:
@@ -133,7 +135,8 @@ class Terrain:
 
     def __repr__(self) -> str:
         (rows, cols), rule, unit = self.shape, self._rule, unit_name(self.unit)
-        return f"<Terrain of {rows} x {cols} cells, {rule.name}, {rule.neighbours} neighbours, in {unit}>"
+        moves = "any angle" if rule.is_any_angle else f"{rule.neighbours} neighbours"
+        return f"<Terrain of {rows} x {cols} cells, {rule.name}, {moves}, in {unit}>"
 
 
 def graph_of(terrain: Terrain) -> Graph:
@@ -165,8 +168,12 @@ def _level_pace(model: CompiledModel | None) -> float:
 
 
 def _check_rules(layers: dict[str, Any], model: str, neighbours: Any, diagonals: Any, **of_heights: Any) -> None:
-    if not isinstance(neighbours, int | np.integer) or neighbours not in (4, 8, 16):
-        raise InputError(f"neighbours must be 4, 8 or 16, not {neighbours!r}.")
+    if not isinstance(neighbours, int | np.integer | str) or neighbours not in (4, 8, 16, "any"):
+        raise InputError(f"neighbours must be 4, 8, 16 or 'any', not {neighbours!r}.")
+    if "toll" in layers and neighbours == "any":
+        raise InputError(
+            "A toll ignores length, so it cannot price a line at any angle. Use friction, or 8 neighbours."
+        )
     if not isinstance(diagonals, str) or diagonals not in DIAGONALS:
         raise InputError(f"diagonals must be watertight, strict or any, not {diagonals!r}.")
     if "toll" in layers and (others := sorted(layers.keys() - {"toll", "barriers"})):

@@ -62,7 +62,10 @@ def trace(graph: Graph, work: Pass, block: Block, true_halos: tuple[CellValues, 
     """The way down to a cell from where it enters the block, with the cost at each cell."""
     space = _space(graph, work, block, true_halos[0])
     _overwrite(space, true_halos[1])
-    return space.descend(cell)
+    path = space.descend(cell)
+    # Beyond the block, a cell's neighbours are not all known, so the way on might not be the one chosen in memory.
+    outside = np.flatnonzero(~work.store.tiling.window(block).holds(path.cells))
+    return path.where(np.s_[outside.max(initial=0) :])
 
 
 def solve_in_memory(graph: Graph, job: Callable[[MemorySolver], Any]) -> Any:

@@ -16,11 +16,17 @@ def demo(overwrite: Annotated[bool, option("Replace an earlier demo's files.", "
     stems = itertools.chain(["yomp-demo"], (f"yomp-demo-{number}" for number in itertools.count(2)))
     pairs = ([Path(f"{stem}.png"), Path(f"{stem}.gpx")] for stem in stems)
     paths = next(pair for pair in pairs if overwrite or not any(path.exists() for path in pair))
-    job = Job(yomp.Reach, Planning(outputs=Outputs(paths, overwrite)), terrain=yomp.Terrain(elevation=_jacksboro()))
+    job = Job(
+        yomp.Reach,
+        Planning(outputs=Outputs(paths, overwrite)),
+        terrain=yomp.Terrain(elevation=_jacksboro(), neighbours="any"),
+    )
     print(f"How high can you walk from {_HOME}, near Jacksboro, Tennessee, and be back in {_BUDGET}?\n", flush=True)
     job.deliver(job.ask("reach", job.place(_HOME, "--from"), _BUDGET))
     print("\nTo do the same with your own elevation file and starting point (lon,lat):\n")
-    print(f"  yomp reach --elevation YOUR_FILE.tif --from {_HOME} --budget {_BUDGET} -o trip.gpx -o trip.png")
+    print(
+        f"  yomp reach --elevation DEM.tif --neighbours any --from {_HOME} --budget {_BUDGET} -o trip.gpx -o trip.png"
+    )
 
 
 def _jacksboro() -> "yomp.Grid":

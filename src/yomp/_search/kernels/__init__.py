@@ -1,13 +1,32 @@
 """The search's compiled code. Kernels call one another by address, so each is compiled once, and only if needed."""
 
+from typing import NamedTuple
+
 from yomp._runtime.kernel import Kernel
+
+
+class MoveKernels(NamedTuple):
+    """The kernels that know a set of moves."""
+
+    work: Kernel
+    descend: Kernel
+    pricing: dict[str, Kernel]  # by the kind of step rule
+    restrict: Kernel | None = None  # unless pricing keeps to an earlier search's cheapest ways itself
 
 
 def _kernel(name: str) -> Kernel:
     return Kernel(f"_search.kernels.{name}")
 
 
-SEED, WORK, DESCEND = map(_kernel, ("tile_queue.seed", "tiles.work", "tracing.descend"))
-FIND_PATHS, RELAX_CELLS = map(_kernel, ("batch.find_paths", "dijkstra.relax_cells"))
-KEEP_CHEAPEST_WAYS = _kernel("pricing.keep_cheapest_ways")
-PRICING = {rule: _kernel(f"pricing.price_{rule}") for rule in ("friction", "tolls", "slopes")}
+SEED, FIND_PATHS, RELAX_CELLS = map(_kernel, ("tile_queue.seed", "batch.find_paths", "dijkstra.relax_cells"))
+SHORT_MOVES = MoveKernels(
+    _kernel("short_tiles.work"),
+    _kernel("tracing.descend"),
+    {rule: _kernel(f"pricing.price_{rule}") for rule in ("friction", "tolls", "slopes")},
+    _kernel("pricing.keep_cheapest_ways"),
+)
+LONG_MOVES = MoveKernels(
+    _kernel("long_tiles.work"),
+    _kernel("long_tracing.descend"),
+    {rule: _kernel(f"long_pricing.price_{rule}") for rule in ("friction", "slopes")},
+)

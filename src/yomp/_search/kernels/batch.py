@@ -60,7 +60,7 @@ def find_paths(steps: Steps, tiles: Tiles, batch: Batch, scratch: Scratch, count
                     cells[one], cells[other] = cells[other] - halo, cells[one] - halo
         batch.lengths[pair] = length
         used += max(length, 0)
-        _clear(tiles, halo)
+        _clear(tiles, steps.stride)
     return count
 
 
@@ -81,8 +81,8 @@ def _choose_landmarks(tiles: Tiles, batch: Batch, start: int, goal: int) -> None
 
 
 @inline
-def _clear(tiles: Tiles, halo: int) -> None:
-    queue, values, stride = tiles.queue, float64_at(tiles.values.address), SIDE - 2 * halo
+def _clear(tiles: Tiles, stride: int) -> None:
+    queue, values = tiles.queue, float64_at(tiles.values.address)
     queue.state[SIZE] = queue.state[FAILED] = 0
     for down in range(1, queue.height - 1):
         for across in range(1, queue.width - 1):

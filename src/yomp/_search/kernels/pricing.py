@@ -28,6 +28,7 @@ from yomp._search.kernels.scratch import (
     TOLLS,
     Scratch,
     copy_window,
+    runs_from,
 )
 from yomp._search.layout import AREA, LENGTHS, SIDE, Steps
 
@@ -90,24 +91,10 @@ def _mean_friction(scratch: Scratch, at: int, edge: int, diagonals: int) -> Row:
 
 
 @inline
-def _run(steps: Steps, row: int, left: int, edge: int) -> Row:
-    runs, spacing = steps.runs, steps.knot_spacing
-    if spacing == 0:
-        return splat(runs[row * steps.knot_size + edge])
-    # Knots are at least a window apart, so a row of lanes crosses one at most.
-    knot = (steps.first_col + left) // spacing
-    cols = lane_numbers() + (steps.first_col + left - knot * spacing)
-    at = (row * steps.knots + knot) * steps.knot_size + edge
-    first, second, third = runs[at], runs[at + steps.knot_size], runs[at + 2 * steps.knot_size]
-    before = first + cols * ((second - first) / spacing)
-    return where(cols < spacing, before, second + (cols - spacing) * ((third - second) / spacing))
-
-
-@inline
 def _price_lengths(steps: Steps, top: int, left: int, scratch: Scratch, edge: int) -> None:
     for row in range(SIDE - _SPANS[edge, 0]):
         factor = _mean_friction(scratch, row * SIDE, edge, steps.diagonals)
-        store(scratch, FORWARD + edge * AREA + row * SIDE, factor * _run(steps, top + row, left, edge))
+        store(scratch, FORWARD + edge * AREA + row * SIDE, factor * runs_from(steps, top + row, left, edge))
 
 
 @inline
@@ -117,7 +104,7 @@ def _measure_slopes(steps: Steps, top: int, left: int, scratch: Scratch, edge: i
         at = row * SIDE
         plane_at = edge * AREA + at
         factor = _mean_friction(scratch, at, edge, steps.diagonals)
-        run = _run(steps, top + row, left, edge)
+        run = runs_from(steps, top + row, left, edge)
         tail = load(scratch, HEIGHTS + at + _OFFSETS[edge, 0])
         head = load(scratch, HEIGHTS + at + _OFFSETS[edge, 1])
         rise = head - tail

@@ -5,7 +5,7 @@ import numpy as np
 from yomp._runtime.abi import FloatPointer
 from yomp._runtime.compiler import helper, inline
 from yomp._runtime.intrinsics import float32_at, float64_at, load_float32, load_float64, load_uint32, prefetch
-from yomp._runtime.simd import store, transpose_block
+from yomp._runtime.simd import Row, lane_numbers, splat, store, transpose_block, where
 from yomp._runtime.structs import call_kernel
 from yomp._search.layout import AREA, FLOAT32, FLOAT64, SIDE, Cells, Steps
 
@@ -30,6 +30,29 @@ def value_at(cells: Cells, row: int, col: int) -> float:
     if cells.kind == FLOAT64:
         return float64_at(cells.address)[row * cells.pitch + col]
     return np.float64(float32_at(cells.address)[row * cells.pitch + col])
+
+
+@inline
+def load_cells(cells: Cells, row: int, col: int) -> Row:
+    address = cells.address + (row * cells.pitch + col) * cell_size(cells)
+    if cells.kind == FLOAT64:
+        return load_float64(address)
+    return load_float32(address) if cells.kind == FLOAT32 else load_uint32(address)
+
+
+@inline
+def runs_from(steps: Steps, row: int, left: int, edge: int) -> Row:
+    """The lengths of a row of edges."""
+    runs, spacing = steps.runs, steps.knot_spacing
+    if spacing == 0:
+        return splat(runs[row * steps.knot_size + edge])
+    # Knots are at least a window apart, so a row of lanes crosses one at most.
+    knot = (steps.first_col + left) // spacing
+    cols = lane_numbers() + (steps.first_col + left - knot * spacing)
+    at = (row * steps.knots + knot) * steps.knot_size + edge
+    first, second, third = runs[at], runs[at + steps.knot_size], runs[at + 2 * steps.knot_size]
+    before = first + cols * ((second - first) / spacing)
+    return where(cols < spacing, before, second + (cols - spacing) * ((third - second) / spacing))
 
 
 @helper

@@ -3,7 +3,7 @@
 from yomp._runtime.abi import FloatPointer, IntegerPointer
 from yomp._runtime.compiler import inline, kernel
 from yomp._runtime.intrinsics import atomic_read, atomic_swap, float64_at, uint32_at
-from yomp._search.layout import IDLE, LABELS, LOCK, SIDE, SIZE, TAKEN, Queue, Steps, Tiles
+from yomp._search.layout import IDLE, LABELS, LOCK, SIZE, TAKEN, Queue, Steps, Tiles
 
 
 @inline
@@ -67,7 +67,7 @@ def _put(queue: Queue, place: int, key: float, tile: int) -> None:
 @kernel
 def seed(steps: Steps, tiles: Tiles, cells: IntegerPointer, values: FloatPointer, count: int) -> int:
     """Lower some cells to `values`, and queue every tile whose window holds one. No thread may be at work."""
-    queue, stride = tiles.queue, SIDE - 2 * steps.halo
+    queue, stride = tiles.queue, steps.stride
     for index in range(count):
         row, col = cells[2 * index], cells[2 * index + 1]
         at = row * tiles.values.pitch + col
@@ -84,5 +84,6 @@ def seed(steps: Steps, tiles: Tiles, cells: IntegerPointer, values: FloatPointer
             for across in range((col - 2 * steps.halo) // stride + 1, col // stride + 2):
                 tile = down * queue.width + across
                 queue.pending[tile], queue.touched[tile] = min(queue.pending[tile], key), 1
+                queue.wakers[tile] = 0b111_111_111
                 offer(queue, tile)
     return 0

@@ -10,6 +10,7 @@ import numpy as np
 
 from yomp._runtime.abi import FloatPointer
 from yomp._runtime.compiler import inline, kernel
+from yomp._runtime.intrinsics import address_of
 from yomp._runtime.lanes import LANES
 from yomp._runtime.simd import Row, exponent_from_low_bits, lesser, load, magnitude, splat, store, where
 
@@ -109,12 +110,16 @@ def _family(formula: Any) -> Any:
         count: int,
         parameters: FloatPointer,
     ) -> int:
-        """Every model has this signature. It gives -1, or the index of a step that it failed on."""
+        """Every model has this signature. It gives -1, or the index of a step that it failed on.
+
+        Where `backward` is `forward`, the opposite steps are not wanted.
+        """
         for at in range(0, count, LANES):
             rise, run = load(rises, at), load(runs, at)
             slope = rise / run
             store(forward, at, formula(rise, run, slope, parameters))
-            store(backward, at, formula(0.0 - rise, run, 0.0 - slope, parameters))
+            if address_of(backward) != address_of(forward):
+                store(backward, at, formula(0.0 - rise, run, 0.0 - slope, parameters))
         return -1
 
     return price

@@ -42,9 +42,10 @@ def _compiled(function: StepCost) -> Any:
         for at in range(count):
             rise, run = rises[at], runs[at]
             if not math.isnan(rise):
-                forward[at], backward[at] = guarded(rise, run), guarded(0.0 - rise, run)
-                if not (forward[at] >= 0 and backward[at] >= 0):
-                    failed_step[0], failed_step[1] = 0.0 - rise if forward[at] >= 0 else rise, run
+                there, back = guarded(rise, run), guarded(0.0 - rise, run)
+                backward[at], forward[at] = back, there  # in this order, since they may be one array
+                if not (there >= 0 and back >= 0):
+                    failed_step[0], failed_step[1] = 0.0 - rise if there >= 0 else rise, run
                     return at
         return -1
 
@@ -80,8 +81,8 @@ class _Interpreted:
                 bad = np.argmin(costs >= 0)
                 _floats(failed_step, 2)[:] = rise[bad], run[bad]
                 return int(steps[bad % len(steps)])
-            _floats(forward, count)[steps] = costs[: len(steps)]
             _floats(backward, count)[steps] = costs[len(steps) :]
+            _floats(forward, count)[steps] = costs[: len(steps)]  # last, since they may be one array
             return -1
         except BaseException as interruption:  # Ctrl-C cannot unwind through compiled code
             self.interruption = interruption

@@ -1,0 +1,61 @@
+"""Straight pieces of line: the parts that they are cut into, and the cells that those cross.
+
+Points are (row, col), and whole numbers are cell centres.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from yomp._grid.window import CellArray
+
+Floats = NDArray[np.float64]
+_ROUNDING = 1e-9  # in cells
+
+
+class Parts(NamedTuple):
+    """Part i belongs to piece `pieces[i]`, and runs from `cuts[tails[i]]` to the next cut."""
+
+    cuts: Floats
+    tails: NDArray[np.intp]
+    pieces: NDArray[np.intp]
+
+    @property
+    def ends(self) -> tuple[Floats, Floats]:
+        return self.cuts[self.tails], self.cuts[self.tails + 1]
+
+
+def cut(starts: NDArray[Any], ends: NDArray[Any]) -> Parts:
+    """Cut each piece into the fewest equal parts that span at most one row and one column."""
+    steps = ends - starts
+    counts = np.ceil(np.abs(steps).max(axis=1) - _ROUNDING).clip(min=1).astype(np.intp)
+    pieces, lasts = np.repeat(np.arange(len(counts)), counts + 1), (counts + 1).cumsum() - 1
+    numbers = np.arange(len(pieces)) - (lasts - counts)[pieces]
+    cuts = starts[pieces] + steps[pieces] * numbers[:, None] / counts[pieces, None]
+    cuts[lasts] = ends
+    tails = np.delete(np.arange(len(cuts)), lasts)
+    return Parts(cuts, tails, pieces[tails])
+
+
+def crossings(tails: Floats, heads: Floats) -> tuple[CellArray, Floats]:
+    """The three cells that each part crosses, in order, and the share of its length in each.
+
+    A part that crosses fewer repeats one. A cell that is only touched is not crossed.
+    """
+    steps = heads - tails
+    inward = np.sign(steps) * _ROUNDING
+    first, last = nearest_cells(tails + inward), nearest_cells(heads - inward)
+    when = np.divide((first + last) / 2 - tails, steps, out=np.ones(steps.shape), where=first != last)
+    sooner, later = np.minimum(*when.T), np.maximum(*when.T)
+    middle = np.where(when < later[:, None] - _ROUNDING, last, first)
+    return np.stack([first, middle, last], axis=1), np.stack([sooner, later - sooner, 1 - later], axis=1)
+
+
+def nearest_cells(points: NDArray[Any]) -> CellArray:
+    return np.floor(points + 0.5).astype(np.int64)
+
+
+def beside(before: CellArray, after: CellArray) -> tuple[CellArray, CellArray]:
+    """The two cells whose corners are passed between diagonal neighbours."""
+    return np.where([True, False], before, after), np.where([True, False], after, before)

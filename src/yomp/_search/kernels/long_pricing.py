@@ -1,0 +1,144 @@
+"""What one any-angle move into each cell of a row costs, by the rule of `line_costs`. NaN or inf forbids it.
+
+A price depends only on the cells near the move, never on where the window lies.
+"""
+
+import itertools
+from math import inf, nan
+
+import numpy as np
+
+from yomp._grid.moves import ANY, STRICT
+from yomp._grid.pieces import beside, crossings, cut, nearest_cells
+from yomp._runtime.compiler import inline, kernel
+from yomp._runtime.intrinsics import address_of
+from yomp._runtime.simd import Row, equal, load, magnitude, splat, store, where
+from yomp._runtime.structs import call_kernel
+from yomp._search.kernels.long_window import (
+    FAILURE,
+    FLAGS,
+    FRICTION,
+    HALO,
+    HAS_BARRIERS,
+    HEIGHTS,
+    MOVES,
+    OWNED,
+    PART_COSTS,
+    PITCH,
+    RISES,
+    RUNS,
+    SETTLED,
+    TAILS,
+    integers,
+    price_slot,
+)
+from yomp._search.kernels.scratch import Scratch, runs_from
+from yomp._search.layout import COSTS, LENGTHS, SIDE, Steps
+
+# In these tables a cell is an offset from the move's head.
+_PARTS = cut(-MOVES, 0 * MOVES)
+_FIRST_PART = np.searchsorted(_PARTS.pieces, np.arange(len(MOVES) + 1))
+_CROSSED, _PART_SHARES = crossings(*_PARTS.ends)
+_PART_CELLS = _CROSSED @ (PITCH, 1)
+# A part ends between two cell centres: the nearer, and one that has some share in the height there.
+_NEARER = nearest_cells(_PARTS.ends[1]) @ (PITCH, 1)
+_OFF_CENTRE = _PARTS.ends[1] - nearest_cells(_PARTS.ends[1])
+_FARTHER, _FARTHER_SHARES = _NEARER + np.sign(_OFF_CENTRE).astype(int) @ (PITCH, 1), np.abs(_OFF_CENTRE).sum(axis=1)
+_BOXES = np.minimum(-MOVES, 0)  # lengths are stored at the top left of a move's box
+_CELL_LENGTHS = np.hypot(*MOVES.T)
+
+
+def _whole_moves() -> tuple[np.ndarray, ...]:
+    """The cells of each move in order, with their shares of it, and the two beside a corner that it goes through."""
+    firsts, cells, shares, sides = [0], [], [], np.zeros((len(MOVES), 2), np.int64)
+    for move, (first, end) in enumerate(itertools.pairwise(_FIRST_PART)):
+        crossed = _CROSSED[first:end].reshape(-1, 2)
+        entered = np.flatnonzero(np.r_[True, np.diff(crossed, axis=0).any(axis=1)])
+        cells += list(crossed[entered] @ (PITCH, 1))
+        shares += list(np.add.reduceat(_PART_SHARES[first:end].ravel(), entered) / (end - first))
+        firsts.append(len(cells))
+        for before, after in itertools.pairwise(crossed):
+            if (before != after).all():
+                sides[move] = np.stack(beside(before, after)) @ (PITCH, 1)
+    return np.array(firsts), np.array(cells), np.array(shares), sides
+
+
+_FIRST_CELL, _CELLS, _SHARES, _SIDES = _whole_moves()
+
+
+@kernel
+def price_friction(steps: Steps, top: int, left: int, scratch: Scratch, row: int, move: int) -> int:
+    mean = _mean_friction(steps, scratch, row * PITCH + OWNED, move)
+    _keep(steps, scratch, row, move, mean * _runs(steps, top, left, row, move))
+    return 0
+
+
+@kernel
+def price_slopes(steps: Steps, top: int, left: int, scratch: Scratch, row: int, move: int) -> int:
+    at, first, count = row * PITCH + OWNED, _FIRST_PART[move], _FIRST_PART[move + 1] - _FIRST_PART[move]
+    flags, height = integers(scratch, FLAGS), load(scratch, HEIGHTS + at + TAILS[move])
+    exists = height < inf
+    if flags[HAS_BARRIERS]:
+        exists = _mean_friction(steps, scratch, at, move) < inf
+    if steps.max_step < inf:
+        for cell in range(_FIRST_CELL[move] + 1, _FIRST_CELL[move + 1]):
+            rise = load(scratch, HEIGHTS + at + _CELLS[cell]) - load(scratch, HEIGHTS + at + _CELLS[cell - 1])
+            exists = exists & (magnitude(rise) <= steps.max_step)
+
+    run = _runs(steps, top, left, row, move) * (1 / count)
+    for part in range(count):
+        before, nearer = height, load(scratch, HEIGHTS + at + _NEARER[first + part])
+        offset = load(scratch, HEIGHTS + at + _FARTHER[first + part]) - nearer
+        height = nearer + where(offset < inf, offset, 0.0) * _FARTHER_SHARES[first + part]
+        rise = before - height if steps.reverse else height - before
+        exists = exists & (magnitude(rise) <= steps.max_step)
+        store(scratch, RISES + part * SIDE, where(exists, rise, nan))
+        store(scratch, RUNS + part * SIDE, run)
+
+    if flags[FAILURE] < 0:
+        base = address_of(scratch)
+        costs = base + 8 * PART_COSTS
+        failed = call_kernel(
+            steps.model, (base + 8 * RISES, base + 8 * RUNS, costs, costs, count * SIDE, steps.parameters)
+        )
+        flags[FAILURE] = row * SIDE + failed % SIDE if failed >= 0 else -1
+    price = splat(0.0 if flags[FAILURE] < 0 else nan)
+    for part in range(count):
+        cost = load(scratch, PART_COSTS + part * SIDE)
+        if steps.weights.address:
+            mean = splat(0.0)
+            for cell in range(3):
+                weight = load(scratch, FRICTION + at + _PART_CELLS[first + part, cell])
+                mean = mean + weight * _PART_SHARES[first + part, cell]
+            cost = cost * mean
+        price = price + cost
+    _keep(steps, scratch, row, move, where(exists, price, nan))
+    return 0
+
+
+@inline
+def _runs(steps: Steps, top: int, left: int, row: int, move: int) -> Row:
+    return runs_from(steps, top + row + _BOXES[move, 0], left + HALO + _BOXES[move, 1], move >> 1)
+
+
+@inline
+def _mean_friction(steps: Steps, scratch: Scratch, at: int, move: int) -> Row:
+    mean = splat(0.0)
+    for cell in range(_FIRST_CELL[move], _FIRST_CELL[move + 1]):
+        mean = mean + load(scratch, FRICTION + at + _CELLS[cell]) * _SHARES[cell]
+    if integers(scratch, FLAGS)[HAS_BARRIERS] and steps.diagonals != ANY:
+        # For a move through no corner, both of these are its head.
+        one, other = load(scratch, FRICTION + at + _SIDES[move, 0]), load(scratch, FRICTION + at + _SIDES[move, 1])
+        passes = (one < inf) & (other < inf) if steps.diagonals == STRICT else (one < inf) | (other < inf)
+        mean = where(passes, mean, nan)
+    return mean
+
+
+@inline
+def _keep(steps: Steps, scratch: Scratch, row: int, move: int, price: Row) -> None:
+    """A search along an earlier one's cheapest ways has only their moves, at its own measure."""
+    if steps.measure != COSTS:
+        head = load(scratch, SETTLED + row * PITCH + OWNED)
+        is_cheapest = equal(load(scratch, SETTLED + row * PITCH + OWNED + TAILS[move]) + price, head) & (head < inf)
+        price = where(is_cheapest, _CELL_LENGTHS[move] if steps.measure == LENGTHS else 0.0, nan)
+    store(scratch, price_slot(row, move), price)

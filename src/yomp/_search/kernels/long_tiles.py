@@ -1,0 +1,185 @@
+"""A visit to a tile with any-angle moves. There are many, so only those from cells that have fallen are tried.
+
+NEWS holds those cells' values, and inf elsewhere. Each row has a set of WAITING moves, whose tails have news.
+"""
+
+from math import inf, sqrt
+
+import numpy as np
+
+from yomp._runtime.compiler import helper, inline
+from yomp._runtime.intrinsics import (
+    atomic_min,
+    atomic_or,
+    atomic_swap,
+    count_bits,
+    lowest_bit,
+    store_float64,
+    store_uint32,
+)
+from yomp._runtime.simd import bits, lane_numbers, least, lesser, load, shift_left, shift_right, splat, store, where
+from yomp._search.kernels.long_window import (
+    FAILURE,
+    FLAGS,
+    HALO,
+    LEAST,
+    LEFTWARD,
+    MOVES,
+    NEWS,
+    OWNED,
+    PITCH,
+    RIGHTWARD,
+    SETTLED,
+    SPAN,
+    TAILS,
+    VALUES,
+    WAITING,
+    integers,
+    load_window,
+    prices_of,
+)
+from yomp._search.kernels.scratch import Scratch, cell_size, load_cells
+from yomp._search.kernels.tiles import least_to_goal, note_failure, worker
+from yomp._search.layout import LABELS, SIDE, Cells, Steps, Tiles
+
+# The moves that go down by -HALO rows, by one more, and so on, as bits.
+_BY_ROWS = np.array([(1 << np.flatnonzero(MOVES[:, 0] == rows)).sum() for rows in range(-HALO, HALO + 1)])
+_ROWS, _COLS = np.ascontiguousarray(MOVES.T, float)
+
+
+@inline
+def _visit(steps: Steps, tiles: Tiles, tile: int, top: int, left: int, scratch: Scratch) -> tuple[int, int, int]:
+    wakers = atomic_swap(tiles.queue.wakers, tile, 0)  # before the values are read, so that no news is lost
+    load_window(steps, tiles.values, top, left, scratch)
+    for move in range(len(MOVES)):
+        rows, cols = _ROWS[move] * steps.row_rate, _COLS[move] * steps.col_rate
+        scratch[LEAST + move] = sqrt(rows * rows + cols * cols) * (1 - 1e-9)
+    is_downward, is_busy = _load_news(scratch, wakers), True
+    while is_busy:
+        is_busy = False
+        for count in range(SIDE):
+            row = HALO + (count if is_downward else SIDE - 1 - count)
+            if integers(scratch, WAITING)[HALO + row]:
+                is_busy |= _relax_row(steps, top, left, scratch, row)
+        is_downward = not is_downward
+
+    failure = integers(scratch, FLAGS)[FAILURE]
+    if failure >= 0:
+        note_failure(tiles.queue, top + failure // SIDE, left + HALO + failure % SIDE)
+        return 0, 0, 0
+    fallen, newly_reached = _write_back(
+        tiles.values, top, left, scratch, SETTLED if steps.measure == LABELS else VALUES
+    )
+    return fallen, newly_reached, _wake_neighbours(steps, tiles, tile, top, left, scratch) if fallen else 0
+
+
+work = worker(_visit)
+
+
+@helper
+def _load_news(scratch: Scratch, wakers: int) -> bool:
+    """Take the cells of the tiles that woke this one for news. Gives whether the lowest is in the upper half."""
+    for row in range(SPAN + 2 * HALO):
+        integers(scratch, WAITING)[row] = 0
+    upper = lower = splat(inf)
+    for row in range(SPAN):
+        three = wakers >> (0 if row < HALO else 3 if row < HALO + SIDE else 6)
+        before, own, after = 0.0 if three & 1 else inf, 0.0 if three & 2 else inf, 0.0 if three & 4 else inf
+        at = row * PITCH + OWNED
+        first = load(scratch, VALUES + at - HALO) + where(lane_numbers() < HALO, before, own)
+        last = load(scratch, VALUES + at + HALO) + where(lane_numbers() < SIDE - HALO, own, after)
+        store(scratch, NEWS + at - HALO, first)
+        store(scratch, NEWS + at + HALO, last)
+        lowest = lesser(first, lesser(last, inf))
+        if bits(lowest < inf):
+            _announce(scratch, row)
+        if row < SPAN // 2:
+            upper = lesser(lowest, upper)
+        else:
+            lower = lesser(lowest, lower)
+    return least(upper) <= least(lower)
+
+
+@inline
+def _announce(scratch: Scratch, row: int) -> None:
+    for offset in range(len(_BY_ROWS)):
+        integers(scratch, WAITING)[row + offset] |= _BY_ROWS[offset]
+
+
+@inline
+def _relax_row(steps: Steps, top: int, left: int, scratch: Scratch, row: int) -> bool:
+    at, waiting = row * PITCH + OWNED, integers(scratch, WAITING)
+    new = old = load(scratch, VALUES + at)
+    moves = waiting[HALO + row]
+    while moves:
+        move = lowest_bit(moves)
+        moves &= moves - 1
+        tails = load(scratch, NEWS + at + TAILS[move])
+        if bits(tails + scratch[LEAST + move] < new):
+            new = lesser(tails + prices_of(steps, top, left, scratch, row, move), new)
+    has_fallen = bits(new < old) != 0
+    if has_fallen:
+        # Along the row, each step waits for the one before.
+        rightward = prices_of(steps, top, left, scratch, row, RIGHTWARD)
+        leftward = prices_of(steps, top, left, scratch, row, LEFTWARD)
+        while True:
+            lower = lesser(shift_left(new) + leftward, lesser(shift_right(new) + rightward, new))
+            if not bits(lower < new):
+                break
+            new = lower
+        store(scratch, VALUES + at, new)
+        store(scratch, NEWS + at, where(new < old, new, load(scratch, NEWS + at)))
+        _announce(scratch, row)
+    waiting[HALO + row] = 0
+    return has_fallen
+
+
+@helper
+def _write_back(values: Cells, top: int, left: int, scratch: Scratch, costs: int) -> tuple[int, int]:
+    """Store the cells that fell, and leave their `costs` alone in NEWS. Gives how many, and how many are new."""
+    size, lowered, newly_reached = cell_size(values), 0, 0
+    for row in range(HALO, HALO + SIDE):
+        at = row * PITCH + OWNED
+        new, old = load(scratch, VALUES + at), load_cells(values, top + row, left + HALO)
+        address = values.address + ((top + row) * values.pitch + left + HALO) * size
+        if size == 8:
+            store_float64(address, new, new < old)
+        else:
+            store_uint32(address, new, new < old)
+        store(scratch, NEWS + at, where(new < old, load(scratch, costs + at), inf))
+        lowered += count_bits(bits(new < old))
+        newly_reached += count_bits(bits((new < old) & (inf <= old)))
+    return lowered, newly_reached
+
+
+@helper
+def _wake_neighbours(steps: Steps, tiles: Tiles, tile: int, top: int, left: int, scratch: Scratch) -> int:
+    """Tell each neighbour the lowest cost that fell within a move of it, unless it has no dearer cell that near."""
+    queue, costs, woken = tiles.queue, SETTLED if steps.measure == LABELS else VALUES, 0
+    for down in range(3):
+        first_row, end_row = _near(down)
+        lowest = splat(inf)
+        for row in range(HALO + first_row, HALO + end_row):
+            lowest = lesser(load(scratch, NEWS + row * PITCH + OWNED), lowest)
+        for across in range(3):
+            first_col, end_col = _near(across)
+            near = (first_col <= lane_numbers()) & (lane_numbers() < end_col)
+            key, dearer = least(where(near, lowest, inf)), 0
+            if key == inf or (down == 1 and across == 1):
+                continue
+            for row in range(HALO * down + first_row, HALO * down + end_row):
+                dearer |= bits(near & (key <= load(scratch, costs + row * PITCH + OWNED + HALO * (across - 1))))
+            if dearer:
+                row, col = top + HALO, left + HALO
+                key += least_to_goal(steps, tiles.goals, row + first_row, row + end_row, col + first_col, col + end_col)
+                neighbour = tile + (down - 1) * queue.width + across - 1
+                atomic_or(queue.wakers, neighbour, 1 << (8 - 3 * down - across))
+                if key < atomic_min(queue.pending, neighbour, key):
+                    woken |= 1 << (3 * down + across)
+    return woken
+
+
+@inline
+def _near(index: int) -> tuple[int, int]:
+    """The rows or columns of a tile that are within a move of the tile before it (0), itself (1) or the next (2)."""
+    return (0, HALO) if index == 0 else (0, SIDE) if index == 1 else (SIDE - HALO, SIDE)

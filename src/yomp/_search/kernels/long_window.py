@@ -1,0 +1,73 @@
+"""A thread's working copy of one tile for any-angle moves, and the prices of the moves into its rows.
+
+A move is taken into a whole row of the tile at once. Rows are counted in the window, halo included.
+"""
+
+from math import inf, nan
+
+import numpy as np
+
+from yomp._grid.moves import ALL_STEPS, LONGEST_MOVE
+from yomp._runtime.abi import IntegerPointer
+from yomp._runtime.compiler import helper, inline
+from yomp._runtime.intrinsics import address_of, int64_at
+from yomp._runtime.simd import Row, bits, load, magnitude, splat, store, where
+from yomp._runtime.structs import call_kernel
+from yomp._search.kernels.scratch import Scratch, load_cells
+from yomp._search.layout import SIDE, Cells, Steps
+
+HALO = LONGEST_MOVE
+SPAN, PITCH = SIDE + 2 * HALO, 2 * SIDE
+OWNED = 8  # where a row's own cells start, on a cache line
+
+MOVES = np.stack([ALL_STEPS, -ALL_STEPS], axis=1).reshape(-1, 2)  # short ones first; move // 2 is its edge
+TAILS = -(MOVES @ (PITCH, 1))  # offsets from the head
+RIGHTWARD, LEFTWARD = 2, 3
+
+VALUES, NEWS, SETTLED, HEIGHTS, FRICTION, _PARTS = range(0, 6 * SPAN * PITCH, SPAN * PITCH)
+RISES, RUNS, PART_COSTS, LEAST, WAITING, _PRICED, FLAGS, PRICES = range(_PARTS, _PARTS + 8 * HALO * SIDE, HALO * SIDE)
+HAS_BARRIERS, FAILURE = range(2)  # of FLAGS; a failure is at row * SIDE + lane, or is -1
+ALL_LANES = (1 << SIDE) - 1
+
+
+@inline
+def integers(scratch: Scratch, at: int) -> IntegerPointer:
+    return int64_at(address_of(scratch) + 8 * at)
+
+
+@helper
+def load_window(steps: Steps, values: Cells, top: int, left: int, scratch: Scratch) -> None:
+    """Barriers get NaN for their VALUES and FRICTION, so that nothing is priced for their sake."""
+    open_lanes = ALL_LANES
+    for row in range(SPAN):
+        integers(scratch, _PRICED)[row] = 0
+        for col in range(0, 4 * HALO, 2 * HALO):  # two rows of lanes, which overlap
+            at = row * PITCH + OWNED - HALO + col
+            weight = load_cells(steps.weights, top + row, left + col) if steps.weights.address else splat(1.0)
+            is_open = weight < inf
+            if steps.heights.address:
+                height = load_cells(steps.heights, top + row, left + col)
+                store(scratch, HEIGHTS + at, where(magnitude(height) < inf, height, nan))
+                is_open = is_open & (magnitude(height) < inf)
+            if steps.settled.address:
+                store(scratch, SETTLED + at, load_cells(steps.settled, top + row, left + col))
+            store(scratch, FRICTION + at, where(is_open, weight, nan))
+            store(scratch, VALUES + at, where(is_open, load_cells(values, top + row, left + col), nan))
+            open_lanes &= bits(is_open)
+    flags = integers(scratch, FLAGS)
+    flags[HAS_BARRIERS], flags[FAILURE] = open_lanes != ALL_LANES, -1
+
+
+@inline
+def price_slot(row: int, move: int) -> int:
+    return PRICES + ((row - HALO) * len(MOVES) + move) * SIDE
+
+
+@inline
+def prices_of(steps: Steps, top: int, left: int, scratch: Scratch, row: int, move: int) -> Row:
+    """Most moves can lower nothing, so each is priced only when it is first asked for."""
+    priced = integers(scratch, _PRICED)
+    if not priced[row] >> move & 1:
+        priced[row] |= 1 << move
+        call_kernel(steps.price, (steps, top, left, scratch, row, move))
+    return load(scratch, price_slot(row, move))

@@ -1,0 +1,56 @@
+"""What straight pieces of line cost. The any-angle kernels apply the same rule to a row of moves at once."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from yomp._grid.pieces import Floats, Parts, beside, crossings, cut
+from yomp._grid.window import CellArray
+from yomp._terrain.graph import Graph
+
+_MOST_PARTS = 1 << 15  # priced at once
+
+
+def piece_costs(graph: Graph, starts: NDArray[Any], ends: NDArray[Any]) -> Floats:
+    """The cost of each piece, or inf where it may not go. Its ends must be on the raster."""
+    costs, total = np.zeros(len(starts)), (np.abs(ends - starts).max(axis=1) + 1).cumsum()
+    for batch in np.split(np.arange(len(starts)), np.flatnonzero(np.diff(total // _MOST_PARTS)) + 1):
+        if len(batch):
+            parts = cut(starts[batch], ends[batch])
+            costs[batch] = np.bincount(parts.pieces, part_costs(graph, parts))
+    return costs
+
+
+def part_costs(graph: Graph, parts: Parts) -> Floats:
+    """What the model gives for each part's rise and length, times the mean friction along it."""
+    layers, rule = graph
+    cells, shares = crossings(*(ends := parts.ends))
+    runs, rises = layers.metric.distances(*ends), None
+    is_blocked = _is_blocked(graph, cells.reshape(-1, 2), parts.pieces.repeat(3)).reshape(-1, 3).any(axis=1)
+    if layers.has_heights:
+        rises = np.diff(layers.heights_between(parts.cuts))[parts.tails]
+        is_blocked |= ~(np.abs(rises) <= rule.max_step)
+        rises[is_blocked | (runs == 0)] = np.nan
+    costs = rule.part_costs(rises, runs)
+    with np.errstate(invalid="ignore", over="ignore"):
+        if layers.is_weighted:
+            costs = costs * (layers.weights_at(cells.reshape(-1, 2)).reshape(-1, 3) * shares).sum(axis=1)
+        return np.where(is_blocked, math.inf, np.where(runs == 0, 0.0, np.where(costs < math.inf, costs, math.inf)))
+
+
+def _is_blocked(graph: Graph, cells: CellArray, pieces: NDArray[np.intp]) -> NDArray[np.bool_]:
+    """For the cells of some pieces in order, whether each cannot be entered from the one before."""
+    layers, rule = graph
+    is_blocked, follows = ~layers.is_open(cells), pieces[1:] == pieces[:-1]
+    differs = cells[1:] != cells[:-1]
+    if rule.diagonals != "any":
+        corners = np.flatnonzero(follows & differs[:, 0] & differs[:, 1])
+        one, other = map(layers.is_open, beside(cells[corners], cells[corners + 1]))
+        is_blocked[corners + 1] |= ~(one & other if rule.diagonals == "strict" else one | other)
+    if rule.max_step < math.inf:
+        # Crossed at a shallow angle, a cliff would be shared among many parts.
+        with np.errstate(invalid="ignore"):
+            is_blocked[1:] |= follows & (np.abs(np.diff(layers.heights_at(cells))) > rule.max_step)
+    return is_blocked
