@@ -42,7 +42,11 @@ def grounds() -> Iterator[tuple[str, Any, tuple[float, float]]]:
     yield "Flat", 0 * rows, (30, 30)
     for degrees in (0, 20, 45):
         heading = math.radians(degrees)
-        yield f"A plane at 60%, turned {degrees}°", 0.6 * (rows * math.cos(heading) + cols * math.sin(heading)), (30, 30)
+        yield (
+            f"A plane at 60%, turned {degrees}°",
+            0.6 * (rows * math.cos(heading) + cols * math.sin(heading)),
+            (30, 30),
+        )
     for name, centre in REAL.items():
         if (path := DATA / "dem" / name).exists():
             grid = yomp.read(path)
@@ -73,7 +77,11 @@ def picture(path: Path) -> None:
         terrain = yomp.Terrain(barriers=lake, neighbours=neighbours)
         costs = yomp.surface(terrain, [(120, 120)])
         axes.set_facecolor("0.25")
-        axes.contourf(costs.values, [0, 22, 44, 66, 88, 110, 1000], colors=["#fde9a9", "#cfe8a9", "#9fd5b5", "#7bbccb", "#8fa5d4", "#f4f4f4"])
+        axes.contourf(
+            costs.values,
+            [0, 22, 44, 66, 88, 110, 1000],
+            colors=["#fde9a9", "#cfe8a9", "#9fd5b5", "#7bbccb", "#8fa5d4", "#f4f4f4"],
+        )
         for goal in ((45, 200), (215, 80), (85, 15)):
             cols, rows = np.array(costs.route_to(goal).line.coords).T
             axes.plot(cols - 0.5, len(lake) - rows - 0.5, color="#b2182b", linewidth=1.5)

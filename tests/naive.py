@@ -94,15 +94,16 @@ def moves_up_to(span):
     return [(down, across) for down in sizes for across in sizes if math.gcd(down, across) == 1]
 
 
-LONG_MOVES = [move for move in moves_up_to(5) if 5 not in map(abs, move) or 1 in map(abs, move)]
+SLOPE_MOVES = [move for move in moves_up_to(5) if 5 not in map(abs, move) or 1 in map(abs, move)]
+LEVEL_MOVES = [move for move in SLOPE_MOVES if 4 not in map(abs, move)]
 
 
 class Lines(Graph):
     """Straight pieces between any two points."""
 
-    def __init__(self, moves=LONG_MOVES, **given):
+    def __init__(self, **given):
         super().__init__(**given)
-        self.moves = moves
+        self.moves = LEVEL_MOVES if self.elevation is None else SLOPE_MOVES
 
     def step(self, a, b):
         crossed = [cell for cell, _ in cells_along(a, b)]

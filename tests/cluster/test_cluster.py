@@ -69,10 +69,23 @@ def test_barriers_and_knights_on_block_corners(client, seed):
     compare(client, terrain, [(0, 0), (7, 7), (18, 21)], 8, (8, 8), **question)
 
 
-@pytest.mark.parametrize("role", ["elevation", "friction", "toll"])
-def test_every_question_gives_what_it_does_in_memory(client, role):
+@pytest.mark.parametrize(("block_size", "direction"), [(4, "out"), (9, "back"), (17, "round-trip")])
+def test_long_moves_across_blocks(client, block_size, direction):
+    rng = np.random.default_rng(block_size)
+    weights = np.where(rng.random((19, 22)) < 0.1, np.inf, rng.integers(0, 4, (19, 22)))
+    weights[[0, 7, 12, 18], [0, 7, 16, 21]] = 1
+    heights = {"elevation": Grid(hills(19, 22), cell_size=60)} if direction != "out" else {}
+    terrain = Terrain(friction=weights, **heights, neighbours="any")
+    compare(client, terrain, [(0, 0), (7, 7), (18, 21)], block_size, (12, 16), direction=direction)
+
+
+@pytest.mark.parametrize(("role", "neighbours"), [("elevation", 8), ("elevation", "any"), ("friction", 8), ("toll", 8)])
+def test_every_question_gives_what_it_does_in_memory(client, role, neighbours):
     layer = Grid(hills(40, 50) if role == "elevation" else hills(40, 50) / 600, cell_size=60)
-    terrain, budget = Terrain(**{role: layer}), {"elevation": 3000, "friction": 4000, "toll": 50}[role]
+    terrain, budget = (
+        Terrain(**{role: layer}, neighbours=neighbours),
+        {"elevation": 3000, "friction": 4000, "toll": 50}[role],
+    )
     sites = [(5, 5), (25, 30), (12, 28), (39, 49), (99, 99)]
     questions = {"corridor": ((3, 3), (30, 45)), "tour": ((20, 20), sites, budget)}
     for name, arguments in (questions | ({"reach": ((20, 20), budget)} if role == "elevation" else {})).items():

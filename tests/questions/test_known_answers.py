@@ -33,6 +33,28 @@ def test_every_moving_ai_scenario(data, name):
     assert_allclose(costs, scenarios[:, 4], rtol=1e-5)
 
 
+def test_true_shortest_lines_in_the_arena(data):
+    """They run between the top left corners of cells, and routes between centres."""
+    friction = yomp.read(data / "movingai/arena.map").values
+    table = np.loadtxt(data / "movingai/arena.anyangle.csv", delimiter=",", skiprows=1)
+    table = table[table[:, 4] >= 20]
+    # With each cell cut in nine, a centre lies within 0.24 of each corner.
+    terrain = yomp.Terrain(friction=np.kron(friction, np.ones((3, 3))), neighbours="any", diagonals="strict")
+    pairs = table[:, [[1, 0], [3, 2]]].astype(int)
+    fine = np.array([way.cost / 3 for way in yomp.routes(terrain, 3 * pairs)])
+    coarse = yomp.routes(yomp.Terrain(friction=friction, neighbours="any", diagonals="strict"), pairs)
+    assert np.abs(fine / table[:, 4] - 1).mean() < 0.002
+    assert np.abs([way.cost for way in coarse] / table[:, 4] - 1).mean() < 0.007
+
+
+def test_a_hike_at_any_angle(cli, data):
+    command = f"reach --elevation {data}/dem/N44W072.hgt --from {PINKHAM_NOTCH} --json --budget 3h --neighbours"
+    free, eight = cli(command, "Any").json, cli(command, "8").json
+    assert free["cost"] <= 3 * 3600
+    assert free["height"] > eight["height"]
+    assert 1.05 < free["reachable"] / eight["reachable"] < 1.25
+
+
 def test_project_euler_83(cli, data):
     assert (
         cli(f"route --toll {data}/judge/euler83.txt --neighbours 4 --from 0,0 --to 79,79 --json").json["cost"] == 425185

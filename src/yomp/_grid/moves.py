@@ -20,12 +20,13 @@ EDGES = np.array(
 EDGE_STEPS = EDGES[:, 2:4] - EDGES[:, 0:2]
 FIRST_DIAGONAL, FIRST_KNIGHT = 2, 4
 
-# Any-angle travel adds these, turned and mirrored. No two headings are then over 11.3 degrees apart, which on the flat
-# costs 0.49% at most. The rest are for steep ground, where the best line holds one gradient.
-_LONG = ((3, 1), (3, 2), (4, 1), (4, 3), (5, 1))
+# Any-angle travel adds these, turned and mirrored. With the first three no two headings are over 11.3 degrees apart,
+# which on the flat costs 0.49% at most. The rest are for slopes, where the best line holds one gradient.
+_LONG = ((3, 1), (3, 2), (5, 1), (4, 1), (4, 3))
 ALL_STEPS = np.array(
     [*EDGE_STEPS, *((rows, side * cols) for step in _LONG for rows, cols in (step, step[::-1]) for side in (1, -1))]
 )
+LEVEL_EDGES = len(EDGES) + 3 * 4
 LONGEST_MOVE = 5  # rows or columns
 
 ANY, WATERTIGHT, STRICT = range(3)

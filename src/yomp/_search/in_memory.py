@@ -65,12 +65,11 @@ class MemorySolver(Solver):
         def on_share(job: Callable[[Solver], Outcome], pool: ThreadPool) -> Outcome:
             return job(MemorySolver(self.graph, pool))
 
-        load(*kernels_for(self.graph.rule))  # here, where Ctrl-C is heard
+        load(*kernels_for(self.graph.rule), move_kernels(self.graph.rule).descend)  # here, where Ctrl-C is heard
         return self._pool.run(stage, [functools.partial(on_share, job) for job in jobs])
 
     def paths(self, stage: str, pairs: Sequence[tuple[Cell, Cell]]) -> list[CellValues | None]:
         if not batch.suits(self.graph, len(pairs)):
-            load(*kernels_for(self.graph.rule), move_kernels(self.graph.rule).descend)
             return super().paths(stage, pairs)
         found: list[Any] = batch.find_paths(self.graph, pairs, self._pool, stage)
         if given_up := [index for index, path in enumerate(found) if path is False]:

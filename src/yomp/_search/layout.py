@@ -61,7 +61,7 @@ class Steps(NamedTuple):
     weights: Cells  # friction, or tolls
     runs: FloatPointer  # edge lengths by (row, knot, edge); between knots they are interpolated
     knots: int  # in a row
-    knot_size: int  # edges at a knot
+    knot_size: int  # edges at a knot, or 0 where every row is alike
     knot_spacing: int  # in columns; 0 where lengths do not vary along a row
     first_col: int  # the window's column 0, counted from the first knot
     edges: int
@@ -74,8 +74,9 @@ class Steps(NamedTuple):
     reverse: bool
     measure: int  # COSTS, LABELS or LENGTHS
     settled: Cells  # the earlier search's costs
-    row_rate: float  # the least that one row of distance can cost, for the bound towards a single goal
+    row_rate: float  # the least that one row of distance can cost at a weight of 1
     col_rate: float
+    least_weight: float
 
 
 class PlainSteps(NamedTuple):

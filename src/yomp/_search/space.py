@@ -151,7 +151,7 @@ def steps_over(
         layout.cells_of(layers.weights, top, left),
         layers.runs[top:],
         layers.runs.shape[1],
-        layers.runs.shape[2],
+        0 if graph.layers.metric.varies == "never" else layers.runs.shape[2],  # one row stays in the cache
         spacing,
         padded.left + spacing,
         rule.edges,
@@ -165,6 +165,7 @@ def steps_over(
         measure,
         layout.cells_of(settled.array if settled else None),
         *((0.0, 0.0) if settled else rule.least_rates(graph.layers)),
+        weight if (weight := graph.layers.least_weight) < math.inf else 0.0,
     )
 
 

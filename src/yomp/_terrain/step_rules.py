@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._grid.moves import ALL_STEPS, EDGE_STEPS, LONGEST_MOVE
+from yomp._grid.moves import ALL_STEPS, EDGE_STEPS, LEVEL_EDGES, LONGEST_MOVE
 from yomp._grid.window import CellArray, Window
 from yomp._terrain.compiled_model import CompiledModel
 from yomp._terrain.layers import Layers
@@ -44,7 +44,9 @@ class StepRule:
     @property
     def edges(self) -> int:
         """How many of ALL_STEPS are moves, along with their opposites."""
-        return len(ALL_STEPS) if self.neighbours == "any" else self.neighbours // 2
+        if self.neighbours == "any":
+            return len(ALL_STEPS) if self.is_directed else LEVEL_EDGES
+        return self.neighbours // 2
 
     @property
     def halo(self) -> int:
@@ -59,10 +61,8 @@ class StepRule:
         return 0.0
 
     def least_rates(self, layers: Layers) -> tuple[float, float]:
-        """Rates r and c such that no way over R rows and C columns costs less than hypot(r R, c C)."""
-        row_rate, col_rate = _rates(tuple(self._least_costs(layers)[: self.edges].tolist()))
-        weight = layers.least_weight if layers.least_weight < math.inf else 0.0
-        return row_rate * weight, col_rate * weight
+        """Rates r and c such that no way over R rows and C columns costs less than hypot(r R, c C) at a weight of 1."""
+        return _rates(tuple(self._least_costs(layers)[: self.edges].tolist()))
 
     def part_costs(self, rises: Any, runs: NDArray[np.float64]) -> NDArray[np.float64]:
         """What some parts of a line cost at a friction of 1."""

@@ -6,7 +6,7 @@ import yomp
 from yomp._cli.options import Outputs, Planning
 from yomp._cli.parsing import option
 
-_HOME, _BUDGET = "-84.195,36.545", "5h"
+_HOME, _BUDGET = "-84.205,36.555", "5h"
 
 
 def demo(overwrite: Annotated[bool, option("Replace an earlier demo's files.", "--overwrite")] = False) -> None:

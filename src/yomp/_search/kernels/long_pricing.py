@@ -11,7 +11,7 @@ import numpy as np
 from yomp._grid.moves import ANY, STRICT
 from yomp._grid.pieces import beside, crossings, cut, nearest_cells
 from yomp._runtime.compiler import inline, kernel
-from yomp._runtime.intrinsics import address_of
+from yomp._runtime.intrinsics import address_of, lowest_bit
 from yomp._runtime.simd import Row, equal, load, magnitude, splat, store, where
 from yomp._runtime.structs import call_kernel
 from yomp._search.kernels.long_window import (
@@ -67,14 +67,24 @@ _FIRST_CELL, _CELLS, _SHARES, _SIDES = _whole_moves()
 
 
 @kernel
-def price_friction(steps: Steps, top: int, left: int, scratch: Scratch, row: int, move: int) -> int:
-    mean = _mean_friction(steps, scratch, row * PITCH + OWNED, move)
-    _keep(steps, scratch, row, move, mean * _runs(steps, top, left, row, move))
+def price_friction(steps: Steps, top: int, left: int, scratch: Scratch, row: int, moves: int) -> int:
+    while moves:
+        move, moves = lowest_bit(moves), moves & (moves - 1)
+        mean = _mean_friction(steps, scratch, row * PITCH + OWNED, move)
+        _keep(steps, scratch, row, move, mean * _runs(steps, top, left, row, move))
     return 0
 
 
 @kernel
-def price_slopes(steps: Steps, top: int, left: int, scratch: Scratch, row: int, move: int) -> int:
+def price_slopes(steps: Steps, top: int, left: int, scratch: Scratch, row: int, moves: int) -> int:
+    while moves:
+        move, moves = lowest_bit(moves), moves & (moves - 1)
+        _keep(steps, scratch, row, move, _slope_price(steps, top, left, scratch, row, move))
+    return 0
+
+
+@inline
+def _slope_price(steps: Steps, top: int, left: int, scratch: Scratch, row: int, move: int) -> Row:
     at, first, count = row * PITCH + OWNED, _FIRST_PART[move], _FIRST_PART[move + 1] - _FIRST_PART[move]
     flags, height = integers(scratch, FLAGS), load(scratch, HEIGHTS + at + TAILS[move])
     exists = height < inf
@@ -112,8 +122,7 @@ def price_slopes(steps: Steps, top: int, left: int, scratch: Scratch, row: int, 
                 mean = mean + weight * _PART_SHARES[first + part, cell]
             cost = cost * mean
         price = price + cost
-    _keep(steps, scratch, row, move, where(exists, price, nan))
-    return 0
+    return where(exists, price, nan)
 
 
 @inline

@@ -17,7 +17,19 @@ from yomp._runtime.intrinsics import (
     store_float64,
     store_uint32,
 )
-from yomp._runtime.simd import bits, lane_numbers, least, lesser, load, shift_left, shift_right, splat, store, where
+from yomp._runtime.simd import (
+    Row,
+    bits,
+    lane_numbers,
+    least,
+    lesser,
+    load,
+    shift_left,
+    shift_right,
+    splat,
+    store,
+    where,
+)
 from yomp._search.kernels.long_window import (
     FAILURE,
     FLAGS,
@@ -28,6 +40,7 @@ from yomp._search.kernels.long_window import (
     NEWS,
     OWNED,
     PITCH,
+    PRICED,
     RIGHTWARD,
     SETTLED,
     SPAN,
@@ -36,7 +49,8 @@ from yomp._search.kernels.long_window import (
     WAITING,
     integers,
     load_window,
-    prices_of,
+    price_moves,
+    price_slot,
 )
 from yomp._search.kernels.scratch import Scratch, cell_size, load_cells
 from yomp._search.kernels.tiles import least_to_goal, note_failure, worker
@@ -44,16 +58,17 @@ from yomp._search.layout import LABELS, SIDE, Cells, Steps, Tiles
 
 # The moves that go down by -HALO rows, by one more, and so on, as bits.
 _BY_ROWS = np.array([(1 << np.flatnonzero(MOVES[:, 0] == rows)).sum() for rows in range(-HALO, HALO + 1)])
+_ADJACENT = 0xFF
 _ROWS, _COLS = np.ascontiguousarray(MOVES.T, float)
 
 
 @inline
 def _visit(steps: Steps, tiles: Tiles, tile: int, top: int, left: int, scratch: Scratch) -> tuple[int, int, int]:
     wakers = atomic_swap(tiles.queue.wakers, tile, 0)  # before the values are read, so that no news is lost
-    load_window(steps, tiles.values, top, left, scratch)
-    for move in range(len(MOVES)):
+    weight = load_window(steps, tiles.values, top, left, scratch) * (1 - 1e-9)  # the margin covers rounding
+    for move in range(2 * steps.edges):
         rows, cols = _ROWS[move] * steps.row_rate, _COLS[move] * steps.col_rate
-        scratch[LEAST + move] = sqrt(rows * rows + cols * cols) * (1 - 1e-9)
+        scratch[LEAST + move] = sqrt(rows * rows + cols * cols) * weight
     is_downward, is_busy = _load_news(scratch, wakers), True
     while is_busy:
         is_busy = False
@@ -108,30 +123,45 @@ def _announce(scratch: Scratch, row: int) -> None:
 
 @inline
 def _relax_row(steps: Steps, top: int, left: int, scratch: Scratch, row: int) -> bool:
-    at, waiting = row * PITCH + OWNED, integers(scratch, WAITING)
+    """Steps from adjacent cells go first: they bring the row so near its costs that few long moves need a price."""
+    at, waiting, priced = row * PITCH + OWNED, integers(scratch, WAITING), integers(scratch, PRICED)
     new = old = load(scratch, VALUES + at)
-    moves = waiting[HALO + row]
-    while moves:
-        move = lowest_bit(moves)
-        moves &= moves - 1
-        tails = load(scratch, NEWS + at + TAILS[move])
-        if bits(tails + scratch[LEAST + move] < new):
-            new = lesser(tails + prices_of(steps, top, left, scratch, row, move), new)
+    for stage in range(2):
+        moves, before = waiting[HALO + row] & ((1 << 2 * steps.edges) - 1 - _ADJACENT if stage else _ADJACENT), new
+        price_moves(steps, top, left, scratch, row, _promising(scratch, at, moves & ~priced[row], new))
+        moves &= priced[row]
+        while moves:
+            move, moves = lowest_bit(moves), moves & (moves - 1)
+            new = lesser(load(scratch, NEWS + at + TAILS[move]) + load(scratch, price_slot(row, move)), new)
+        if bits(new < before):
+            price_moves(steps, top, left, scratch, row, 1 << RIGHTWARD | 1 << LEFTWARD)
+            new = _spread(new, load(scratch, price_slot(row, RIGHTWARD)), load(scratch, price_slot(row, LEFTWARD)))
     has_fallen = bits(new < old) != 0
     if has_fallen:
-        # Along the row, each step waits for the one before.
-        rightward = prices_of(steps, top, left, scratch, row, RIGHTWARD)
-        leftward = prices_of(steps, top, left, scratch, row, LEFTWARD)
-        while True:
-            lower = lesser(shift_left(new) + leftward, lesser(shift_right(new) + rightward, new))
-            if not bits(lower < new):
-                break
-            new = lower
         store(scratch, VALUES + at, new)
         store(scratch, NEWS + at, where(new < old, new, load(scratch, NEWS + at)))
         _announce(scratch, row)
     waiting[HALO + row] = 0
     return has_fallen
+
+
+@inline
+def _promising(scratch: Scratch, at: int, moves: int, heads: Row) -> int:
+    """Those of some moves that would lower a cell at the least that they could cost."""
+    found = 0
+    while moves:
+        move, moves = lowest_bit(moves), moves & (moves - 1)
+        found |= (bits(load(scratch, NEWS + at + TAILS[move]) + scratch[LEAST + move] < heads) != 0) << move
+    return found
+
+
+@inline
+def _spread(costs: Row, rightward: Row, leftward: Row) -> Row:
+    while True:
+        lower = lesser(shift_left(costs) + leftward, lesser(shift_right(costs) + rightward, costs))
+        if not bits(lower < costs):
+            return costs
+        costs = lower
 
 
 @helper

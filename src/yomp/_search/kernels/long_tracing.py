@@ -4,7 +4,17 @@ from yomp._runtime.abi import FloatPointer, IntegerPointer
 from yomp._runtime.compiler import inline, kernel
 from yomp._runtime.intrinsics import float64_at
 from yomp._runtime.simd import bits, equal, load
-from yomp._search.kernels.long_window import HALO, MOVES, OWNED, PITCH, TAILS, VALUES, load_window, prices_of
+from yomp._search.kernels.long_window import (
+    HALO,
+    MOVES,
+    OWNED,
+    PITCH,
+    TAILS,
+    VALUES,
+    load_window,
+    price_moves,
+    price_slot,
+)
 from yomp._search.kernels.scratch import Scratch
 from yomp._search.layout import SIDE, Steps, Tiles
 
@@ -31,9 +41,10 @@ def descend(steps: Steps, tiles: Tiles, scratch: Scratch, cells: IntegerPointer,
 @inline
 def _move_into(steps: Steps, top: int, left: int, scratch: Scratch, row: int, lane: int) -> int:
     at = VALUES + row * PITCH + OWNED
-    for move in range(len(MOVES) - 1, -1, -1):
+    for move in range(2 * steps.edges - 1, -1, -1):
         if scratch[at + TAILS[move] + lane] < scratch[at + lane]:
-            arrivals = load(scratch, at + TAILS[move]) + prices_of(steps, top, left, scratch, row, move)
+            price_moves(steps, top, left, scratch, row, 1 << move)
+            arrivals = load(scratch, at + TAILS[move]) + load(scratch, price_slot(row, move))
             if bits(equal(arrivals, load(scratch, at))) >> lane & 1:
                 return move
     return -1

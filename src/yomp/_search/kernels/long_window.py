@@ -11,7 +11,7 @@ from yomp._grid.moves import ALL_STEPS, LONGEST_MOVE
 from yomp._runtime.abi import IntegerPointer
 from yomp._runtime.compiler import helper, inline
 from yomp._runtime.intrinsics import address_of, int64_at
-from yomp._runtime.simd import Row, bits, load, magnitude, splat, store, where
+from yomp._runtime.simd import bits, least, lesser, magnitude, splat, store, where
 from yomp._runtime.structs import call_kernel
 from yomp._search.kernels.scratch import Scratch, load_cells
 from yomp._search.layout import SIDE, Cells, Steps
@@ -25,7 +25,7 @@ TAILS = -(MOVES @ (PITCH, 1))  # offsets from the head
 RIGHTWARD, LEFTWARD = 2, 3
 
 VALUES, NEWS, SETTLED, HEIGHTS, FRICTION, _PARTS = range(0, 6 * SPAN * PITCH, SPAN * PITCH)
-RISES, RUNS, PART_COSTS, LEAST, WAITING, _PRICED, FLAGS, PRICES = range(_PARTS, _PARTS + 8 * HALO * SIDE, HALO * SIDE)
+RISES, RUNS, PART_COSTS, LEAST, WAITING, PRICED, FLAGS, PRICES = range(_PARTS, _PARTS + 8 * HALO * SIDE, HALO * SIDE)
 HAS_BARRIERS, FAILURE = range(2)  # of FLAGS; a failure is at row * SIDE + lane, or is -1
 ALL_LANES = (1 << SIDE) - 1
 
@@ -36,11 +36,11 @@ def integers(scratch: Scratch, at: int) -> IntegerPointer:
 
 
 @helper
-def load_window(steps: Steps, values: Cells, top: int, left: int, scratch: Scratch) -> None:
-    """Barriers get NaN for their VALUES and FRICTION, so that nothing is priced for their sake."""
-    open_lanes = ALL_LANES
+def load_window(steps: Steps, values: Cells, top: int, left: int, scratch: Scratch) -> float:
+    """Gives the least friction. Barriers get NaN for that and their VALUES, so nothing is priced for their sake."""
+    open_lanes, lowest = ALL_LANES, splat(inf)
     for row in range(SPAN):
-        integers(scratch, _PRICED)[row] = 0
+        integers(scratch, PRICED)[row] = 0
         for col in range(0, 4 * HALO, 2 * HALO):  # two rows of lanes, which overlap
             at = row * PITCH + OWNED - HALO + col
             weight = load_cells(steps.weights, top + row, left + col) if steps.weights.address else splat(1.0)
@@ -53,9 +53,10 @@ def load_window(steps: Steps, values: Cells, top: int, left: int, scratch: Scrat
                 store(scratch, SETTLED + at, load_cells(steps.settled, top + row, left + col))
             store(scratch, FRICTION + at, where(is_open, weight, nan))
             store(scratch, VALUES + at, where(is_open, load_cells(values, top + row, left + col), nan))
-            open_lanes &= bits(is_open)
+            open_lanes, lowest = open_lanes & bits(is_open), lesser(weight, lowest)
     flags = integers(scratch, FLAGS)
     flags[HAS_BARRIERS], flags[FAILURE] = open_lanes != ALL_LANES, -1
+    return least(lowest)
 
 
 @inline
@@ -64,10 +65,9 @@ def price_slot(row: int, move: int) -> int:
 
 
 @inline
-def prices_of(steps: Steps, top: int, left: int, scratch: Scratch, row: int, move: int) -> Row:
-    """Most moves can lower nothing, so each is priced only when it is first asked for."""
-    priced = integers(scratch, _PRICED)
-    if not priced[row] >> move & 1:
-        priced[row] |= 1 << move
-        call_kernel(steps.price, (steps, top, left, scratch, row, move))
-    return load(scratch, price_slot(row, move))
+def price_moves(steps: Steps, top: int, left: int, scratch: Scratch, row: int, moves: int) -> None:
+    """Most moves can lower nothing, so each is priced only when it is first wanted. `moves` is a set of bits."""
+    priced = integers(scratch, PRICED)
+    if moves & ~priced[row]:
+        call_kernel(steps.price, (steps, top, left, scratch, row, moves & ~priced[row]))
+        priced[row] |= moves

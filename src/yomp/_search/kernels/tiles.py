@@ -163,7 +163,7 @@ def least_to_goal(steps: Steps, goals: Goals, top: int, bottom: int, left: int, 
         return 0.0
     rows = _gap(goals.cells[0], top, bottom) * steps.row_rate
     cols = _gap(goals.cells[1], left, right) * steps.col_rate
-    return sqrt(rows * rows + cols * cols)
+    return sqrt(rows * rows + cols * cols) * steps.least_weight
 
 
 @inline
