@@ -69,6 +69,7 @@ class Steps(NamedTuple):
     stride: int  # the side of a tile
     diagonals: int
     max_step: float
+    ground: float  # multiplies every price
     model: int  # the address of a function like those of `formulas`
     parameters: FloatPointer
     reverse: bool

@@ -97,7 +97,7 @@ class SearchSpace:
     def plain_steps(self) -> layout.PlainSteps | None:
         """None for any other steps, so that a kernel that takes these is never handed those."""
         steps, rule = self.steps.value, self.graph.rule
-        if rule.kind in ("friction", "tolls") and (steps.halo, steps.knot_spacing, steps.measure) == (
+        if rule.kind in ("friction", "tolls") and not self.graph.ways and (steps.halo, steps.knot_spacing, steps.measure) == (
             1,
             0,
             layout.COSTS,
@@ -159,6 +159,7 @@ def steps_over(
         tile_side(rule),
         DIAGONALS[rule.diagonals],
         rule.max_step,
+        rule.ground,
         rule.compiled.address if rule.compiled else 0,
         rule.compiled.new_parameters() if rule.compiled else 0,
         reverse,

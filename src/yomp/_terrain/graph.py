@@ -1,7 +1,7 @@
 """A terrain as the rest of yomp sees it."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,12 +14,16 @@ from yomp._terrain.layers import Layers
 from yomp._terrain.snapping import why_closed
 from yomp._terrain.step_rules import StepRule
 
+if TYPE_CHECKING:
+    from yomp._terrain.ways.network import Network
+
 
 class Graph(NamedTuple):
     """Its nodes are the open cells of `layers`, and `rule` gives its edges and their costs."""
 
     layers: Layers
     rule: StepRule
+    ways: "Network | None" = None
 
     @property
     def georef(self) -> Georeference:

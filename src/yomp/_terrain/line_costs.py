@@ -25,7 +25,7 @@ def piece_costs(graph: Graph, starts: NDArray[Any], ends: NDArray[Any]) -> Float
 
 def part_costs(graph: Graph, parts: Parts) -> Floats:
     """What the model gives for each part's rise and length, times the mean friction along it."""
-    layers, rule = graph
+    layers, rule = graph.layers, graph.rule
     cells, shares = crossings(*(ends := parts.ends))
     runs, rises = layers.metric.distances(*ends), None
     is_blocked = _is_blocked(graph, cells.reshape(-1, 2), parts.pieces.repeat(3)).reshape(-1, 3).any(axis=1)
@@ -35,6 +35,7 @@ def part_costs(graph: Graph, parts: Parts) -> Floats:
         rises[is_blocked | (runs == 0)] = np.nan
     costs = rule.part_costs(rises, runs)
     with np.errstate(invalid="ignore", over="ignore"):
+        costs = costs * rule.ground
         if layers.is_weighted:
             costs = costs * (layers.weights_at(cells.reshape(-1, 2)).reshape(-1, 3) * shares).sum(axis=1)
         return np.where(is_blocked, math.inf, np.where(runs == 0, 0.0, np.where(costs < math.inf, costs, math.inf)))
@@ -42,7 +43,7 @@ def part_costs(graph: Graph, parts: Parts) -> Floats:
 
 def _is_blocked(graph: Graph, cells: CellArray, pieces: NDArray[np.intp]) -> NDArray[np.bool_]:
     """For the cells of some pieces in order, whether each cannot be entered from the one before."""
-    layers, rule = graph
+    layers, rule = graph.layers, graph.rule
     is_blocked, follows = ~layers.is_open(cells), pieces[1:] == pieces[:-1]
     differs = cells[1:] != cells[:-1]
     if rule.diagonals != "any":

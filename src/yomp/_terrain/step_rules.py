@@ -23,6 +23,7 @@ class StepRule:
     unit: str
     max_step: float = math.inf
     compiled: CompiledModel | None = None
+    ground: float = 1.0  # multiplies the cost of every move off the ways; inf keeps to them
 
     kind: ClassVar[str] = "friction"  # names its pricing kernel
     is_symmetric: ClassVar[bool] = True  # whether opposite steps cost the same

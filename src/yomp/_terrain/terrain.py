@@ -22,6 +22,7 @@ from yomp._terrain.plausibility import warn_of_height_unit, warn_of_mask, warn_o
 from yomp._terrain.smoothing import smoothed, warn_of_terraces
 from yomp._terrain.snapping import nearest_open
 from yomp._terrain.step_rules import SlopeRule, StepRule, TollRule
+from yomp._terrain.ways.off_way import ground_factor
 from yomp._text.quantities import SECONDS, length_text, unit_name
 
 if TYPE_CHECKING:
@@ -43,6 +44,9 @@ class Terrain:
     names the unit of costs where yomp cannot know it; "s" lets budgets be durations. `smooth` averages the heights
     over that many metres, which takes the terraces out of rounded ones. `neighbours` is 4, 8, 16, or "any" for
     straight lines at any heading.
+
+    `ways` are trails and roads: the result of `read_ways`, a GeoDataFrame, or a list of Shapely lines. `off_way`
+    multiplies speed on the ground between them, and 0 keeps to them.
     """
 
     def __init__(
@@ -60,6 +64,8 @@ class Terrain:
         max_slope: float | None = None,
         unit: str | None = None,
         smooth: float | None = None,
+        ways: Any = None,
+        off_way: float | None = None,
     ) -> None:
         layers = {"elevation": elevation, "friction": friction, "speed": speed, "toll": toll, "barriers": barriers}
         given = {role: layer for role, layer in layers.items() if layer is not None}
@@ -69,7 +75,9 @@ class Terrain:
         kind = SlopeRule if compiled else TollRule if "toll" in given else StepRule
         unit = _settle_unit(movement if compiled else None, "speed" in given, unit)
         moves: Any = neighbours if isinstance(neighbours, str) else int(neighbours)
-        self._rule = kind(moves, diagonals, unit, math.inf if max_step is None else float(max_step), compiled)
+        ground = ground_factor(ways is not None, off_way, given.keys(), movement)
+        self._rule = kind(moves, diagonals, unit, math.inf if max_step is None else float(max_step), compiled, ground)
+        self._ways: Any = None
 
         with WarningLog() as log:
             georef, grids = align(given)
@@ -90,6 +98,10 @@ class Terrain:
             if self._rule.is_for_walkers:
                 warn_of_height_unit(georef, grids["elevation"], self._layers.highest)
             warn_of_seam(georef)
+            if ways is not None:
+                from yomp._terrain.ways.building import build_network
+
+                self._ways = build_network(Graph(self._layers, self._rule), ways)
         self._layers.warnings = (*(said for grid in grids.values() for said in grid._provenance.warnings), *log)
 
     @property
@@ -130,7 +142,11 @@ class Terrain:
         layers = {"friction": friction, "toll": toll, "speed": speed, "elevation": elevation}
         given = {role: values for role, values in layers.items() if values is not None}
         new = Terrain.__new__(Terrain)
-        vars(new).update(vars(self), _layers=self._layers.replace(cells, given))
+        vars(new).update(vars(self), _layers=(changed := self._layers.replace(cells, given)))
+        if self._ways:
+            from yomp._terrain.ways.building import price_network
+
+            vars(new)["_ways"] = price_network(Graph(changed, self._rule), self._ways.layout)
         return new
 
     def __repr__(self) -> str:
@@ -145,7 +161,7 @@ def graph_of(terrain: Terrain) -> Graph:
             f"The first argument must be a Terrain, not {type(terrain).__name__}. "
             "Say what the values mean: yomp.Terrain(elevation=...) or yomp.Terrain(friction=...)."
         )
-    return Graph(terrain._layers, terrain._rule)  # noqa: SLF001
+    return Graph(terrain._layers, terrain._rule, terrain._ways)  # noqa: SLF001
 
 
 def _settle_unit(model: Model | None, has_speed: bool, stated: str | None) -> str:

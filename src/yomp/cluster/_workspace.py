@@ -61,7 +61,7 @@ class Workspace:
 
 
 def _of_graph(graph: Graph) -> dict[str, Any]:
-    (layers, rule), model = graph, graph.rule.compiled and graph.rule.compiled.model
+    layers, rule, model = graph.layers, graph.rule, graph.rule.compiled and graph.rule.compiled.model
     if layers.is_lazy:
         sources, stamps = layers.sources, [_stamps(path) for path in layers.paths]
         contents = digest(sources.layers, sources.pace_per_kmh, sources.max_slope, stamps)
@@ -75,7 +75,7 @@ def _of_graph(graph: Graph) -> dict[str, Any]:
         "neighbours": rule.neighbours,
         "diagonals": rule.diagonals,
         "max_step": repr(rule.max_step),
-    }
+    } | ({"ways": digest(*graph.ways.fingerprint), "off_way": repr(rule.ground)} if graph.ways else {})
 
 
 def _recorded(value: Any) -> Any:

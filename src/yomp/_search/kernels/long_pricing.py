@@ -122,7 +122,7 @@ def _slope_price(steps: Steps, top: int, left: int, scratch: Scratch, row: int, 
                 mean = mean + weight * _PART_SHARES[first + part, cell]
             cost = cost * mean
         price = price + cost
-    return where(exists, price, nan)
+    return where(exists, price if steps.weights.address else price * steps.ground, nan)
 
 
 @inline

@@ -44,6 +44,7 @@ def load_window(steps: Steps, values: Cells, top: int, left: int, scratch: Scrat
         for col in range(0, 4 * HALO, 2 * HALO):  # two rows of lanes, which overlap
             at = row * PITCH + OWNED - HALO + col
             weight = load_cells(steps.weights, top + row, left + col) if steps.weights.address else splat(1.0)
+            weight = weight * steps.ground
             is_open = weight < inf
             if steps.heights.address:
                 height = load_cells(steps.heights, top + row, left + col)

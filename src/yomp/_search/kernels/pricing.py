@@ -40,6 +40,9 @@ _CELL_LENGTHS = np.hypot(*EDGE_STEPS.T)
 @kernel
 def price_friction(steps: Steps, top: int, left: int, scratch: Scratch) -> int:
     copy_window(steps.weights, top, left, scratch, FRICTION)
+    if steps.ground != 1:
+        for at in range(FRICTION, FRICTION + AREA, SIDE):
+            store(scratch, at, load(scratch, at) * steps.ground)
     _price_lengths(steps, top, left, scratch, 0)
     _price_lengths(steps, top, left, scratch, 1)
     if steps.edges > FIRST_DIAGONAL:
@@ -70,7 +73,7 @@ def price_slopes(steps: Steps, top: int, left: int, scratch: Scratch) -> int:
         copy_window(steps.weights, top, left, scratch, FRICTION)
     for at in range(0, AREA, SIDE):
         weight = load(scratch, FRICTION + at) if steps.weights.address else splat(1.0)
-        store(scratch, FRICTION + at, where(magnitude(load(scratch, HEIGHTS + at)) < inf, weight, nan))
+        store(scratch, FRICTION + at, where(magnitude(load(scratch, HEIGHTS + at)) < inf, weight * steps.ground, nan))
     for edge in range(steps.edges):
         _measure_slopes(steps, top, left, scratch, edge)
     return _ask_model(steps, scratch)

@@ -1,0 +1,1 @@
+"""Trails and roads, kept as their true lines."""

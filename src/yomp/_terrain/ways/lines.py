@@ -1,0 +1,28 @@
+"""Ways as they were given: lines, and how each may be travelled."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Lines:
+    """Line i has the vertices `coordinates[starts[i]:starts[i + 1]]`. The other arrays have an entry for each line."""
+
+    coordinates: NDArray[np.float64]  # (x, y)
+    starts: NDArray[np.int64]
+    crs: Any  # None for the grid's own
+    speeds: NDArray[np.float64]  # km/h on the level, above 0; NaN where not given
+    frictions: NDArray[np.float64]  # finite, 0 or more; NaN where not given
+    modes: NDArray[np.int8]  # any but WALK has a speed
+    is_bridge: NDArray[np.bool_]  # or a tunnel
+    is_oneway: NDArray[np.bool_]  # in the order of its vertices
+    joins_crossings: NDArray[np.bool_]  # false for OpenStreetMap's, which share a vertex wherever they meet
+    names: NDArray[np.object_]  # "" for none
+    source: str = "the ways"  # for messages
+    credit: str = ""  # that outputs must give
+    paths: tuple[Path, ...] = ()
+    warnings: tuple[str, ...] = ()
