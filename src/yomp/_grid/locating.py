@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from yomp._grid.georeference import Georeference, as_crs
 from yomp._grid.places import XY, LonLat, place_text
@@ -18,7 +19,18 @@ def cells_of_places(georef: Georeference, places: Sequence[Any], role: str) -> C
     """The cell of each place, whether or not it is on the raster."""
     if (pairs := _as_pairs(places)) is not None:
         return pairs
-    cells = np.empty((len(places), 2), np.int64)
+    return _located(georef, places, role, georef.cells_at, np.int64)
+
+
+def points_of_places(georef: Georeference, places: Sequence[Any], role: str) -> NDArray[np.float64]:
+    """The exact (row, col) of each place, where whole numbers are cell centres. Off the raster it may be NaN."""
+    if (pairs := _as_pairs(places)) is not None:
+        return pairs.astype(np.float64)
+    return _located(georef, places, role, lambda *given: georef.positions(*given) - 0.5, np.float64)
+
+
+def _located(georef: Georeference, places: Sequence[Any], role: str, convert: Any, dtype: Any) -> NDArray[Any]:
+    cells = np.empty((len(places), 2), dtype)
     by_crs: dict[Any, list[tuple[int, float, float]]] = defaultdict(list)
     lonlats: list[tuple[int, float, float]] = []
     for index, place in enumerate(places):
@@ -42,7 +54,7 @@ def cells_of_places(georef: Georeference, places: Sequence[Any], role: str) -> C
                 "Name one (--crs, or crs=), or give the place as row,col."
             )
         table = np.array(entries)
-        cells[table[:, 0].astype(int)] = georef.cells_at(table[:, 1:], None if crs is None else as_crs(crs))
+        cells[table[:, 0].astype(int)] = convert(table[:, 1:], None if crs is None else as_crs(crs))
     return cells
 
 

@@ -104,4 +104,10 @@ def extent_of(mask: NDArray[np.bool_], window: Window) -> Window:
 
 
 def as_cell(cell: Any) -> Cell:
-    return int(cell[0]), int(cell[1])
+    """The cell that holds a point."""
+    return int(cell[0] + 0.5), int(cell[1] + 0.5)
+
+
+def as_point(point: Any) -> Cell:
+    """A cell or, on a terrain with ways, a point within one."""
+    return tuple(point.tolist()) if isinstance(point, np.ndarray) else point

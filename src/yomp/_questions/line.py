@@ -1,6 +1,7 @@
 """A line over the ground. Its vertices and their costs are the truth, and all else is derived from them."""
 
 import functools
+import itertools
 import math
 from dataclasses import dataclass
 from typing import Any
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 from yomp._grid.field import ArrayField
 from yomp._grid.pieces import crossings, nearest_cells
-from yomp._grid.window import CellArray, Window
+from yomp._grid.window import Cell, CellArray, Window, as_cell, as_point
 from yomp._terrain.graph import Graph
 
 Floats = NDArray[np.float64]
@@ -23,6 +24,8 @@ class Line:
     _vertices: NDArray[Any]  # (row, col), where whole numbers are cell centres; no two are over a move apart
     _spent: Floats  # on arrival at each vertex
     _turns: NDArray[np.intp] | None = None  # the vertices where pieces end; None for a line of steps between cells
+    _ways: NDArray[np.int64] | None = None  # for each step, the index of its line among the ways, or -1 off them
+    _way_heights: Floats | None = None  # at each vertex; NaN off the ways
 
     @property
     def unit(self) -> str:
@@ -57,8 +60,44 @@ class Line:
 
     @property
     def steepest(self) -> float | None:
-        """The slope in degrees of the steepest ground crossed, in whichever direction it falls."""
+        """The slope in degrees of the steepest ground crossed off the ways, in whichever direction it falls."""
         return None if self._slopes is None else float(self._slopes.max())
+
+    @property
+    def on_ways(self) -> float:
+        """The metres of its length that are on ways."""
+        return 0.0 if self._ways is None else float(np.diff(self._distances)[self._ways >= 0].sum())
+
+    @functools.cached_property
+    def stretches(self) -> tuple["Stretch", ...]:
+        """The line, cut wherever it leaves or joins the ways, or their name changes."""
+        if self._ways is None or self._graph.ways is None:
+            return (Stretch("", False, 0.0, self),)
+        is_way = self._ways >= 0
+        names = np.where(is_way, self._graph.ways.layout.lines.names[self._ways], "")
+        firsts = [0, *(np.flatnonzero((names[1:] != names[:-1]) | np.diff(is_way)) + 1).tolist(), len(names)]
+        return tuple(
+            Stretch(str(names[first]), bool(is_way[first]), float(self._spent[first]), self._between(first, last))
+            for first, last in itertools.pairwise(firsts)
+            if first < last
+        )
+
+    def _between(self, first: int, last: int) -> "Line":
+        assert self._ways is not None
+        assert self._turns is not None
+        spent, heights = self._spent[first : last + 1] - self._spent[first], self._heights
+        return Line(
+            cost=float(spent[-1]),
+            _graph=self._graph,
+            _vertices=self._vertices[first : last + 1],
+            _spent=spent,
+            _turns=np.unique(self._turns.clip(first, last)) - first,
+            _ways=self._ways[first:last],
+            _way_heights=None if heights is None else heights[first : last + 1],
+        )
+
+    def _point(self, vertex: int) -> Cell:
+        return as_point(self._vertices[vertex]) if self._graph.ways else as_cell(self._vertices[vertex])
 
     @functools.cached_property
     def _distances(self) -> Floats:
@@ -69,12 +108,19 @@ class Line:
     def _heights(self) -> Floats | None:
         if not (layers := self._graph.layers).has_heights:
             return None
-        return layers.heights_at(self._vertices) if self._turns is None else layers.heights_between(self._vertices)
+        heights = layers.heights_at(self._vertices) if self._turns is None else layers.heights_between(self._vertices)
+        return heights if self._way_heights is None else np.where(np.isnan(self._way_heights), heights, self._way_heights)
 
     @functools.cached_property
     def _slopes(self) -> Floats | None:
-        """At each of `cells`."""
-        return self._graph.layers.slopes_at(self.cells) if self._graph.layers.has_heights else None
+        """At each of `cells`; 0 at those that are crossed only on ways."""
+        if not (layers := self._graph.layers).has_heights:
+            return None
+        if self._ways is None:
+            return layers.slopes_at(self.cells)
+        steps, numbering = np.flatnonzero(self._ways < 0), (self._graph.georef.shape[1], 1)
+        off_ways = np.isin(self.cells @ numbering, crossings(self._vertices[steps], self._vertices[steps + 1])[0] @ numbering)
+        return np.where(off_ways, layers.slopes_at(self.cells), 0.0)
 
     @functools.cached_property
     def _crossed(self) -> tuple[CellArray, Floats]:
@@ -102,13 +148,14 @@ class Line:
 
     def _knight_moves(self) -> tuple[NDArray[np.intp], CellArray, CellArray]:
         """Which steps are knight's moves, and the two cells that each passes between."""
-        is_knight = (np.abs(np.diff(self._vertices, axis=0)).sum(axis=1) == 3) & (self._graph.rule.neighbours == 16)
+        is_knight = (np.abs(np.diff(self._vertices, axis=0)).sum(axis=1) == 3) & (self._turns is None and self._graph.rule.neighbours == 16)
         steps = np.flatnonzero(is_knight)
         doubled = self._vertices[steps] + self._vertices[steps + 1]
         return steps, doubled // 2, (doubled + 1) // 2
 
     def _figures(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("cost", "unit", "length", "ascent", "descent", "steepest")}
+        names = "cost", "unit", "length", "ascent", "descent", "steepest", *["on_ways"] * (self._ways is not None)
+        return {name: getattr(self, name) for name in names}
 
     def _costs_by_cell(self) -> ArrayField:
         """The cost so far at each cell on the way. A knight's move fills a cell it passes, to leave no hole."""
@@ -121,3 +168,23 @@ class Line:
         values = np.full(window.shape, math.inf)
         np.minimum.at(values, tuple((cells - window.corner).T), spent)
         return ArrayField(window, values)
+
+
+def _of_route(name: str) -> Any:
+    return property(lambda stretch: getattr(stretch.route, name))
+
+
+@dataclass(frozen=True, repr=False)
+class Stretch:
+    """A part of a line that is all on ways of one name, or all off them. `start` is the cost spent before it."""
+
+    name: str
+    is_way: bool
+    start: float
+    route: Line
+
+    cost, length, ascent, descent = map(_of_route, ("cost", "length", "ascent", "descent"))
+    steepest, line = map(_of_route, ("steepest", "line"))
+
+    def __repr__(self) -> str:
+        return f"<Stretch: {self.name or ('a way' if self.is_way else 'off the ways')}, {self.length:,.0f} m>"

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._grid.window import CellArray, as_cell
+from yomp._grid.window import CellArray, as_point
 from yomp._questions.result import ARRAY, MAP, TABLE, Result, Table, Waypoint, frozen, keeps_warnings
 from yomp._questions.sources import named_places
 from yomp._runtime.errors import InputError
@@ -96,7 +96,7 @@ class Matrix(Result):
     def _waypoints(self) -> list[Waypoint]:
         sides = {"source": self._origins} | ({} if self._destinations is self._origins else {"end": self._destinations})
         return [
-            Waypoint(name, as_cell(cell), kind)
+            Waypoint(name, as_point(cell), kind)
             for kind, ends in sides.items()
             for name, cell in zip(ends.names, ends.cells, strict=True)
         ]

@@ -12,10 +12,11 @@ from yomp._grid.contours import area_within
 from yomp._grid.features import Feature
 from yomp._grid.field import Field, MappedField
 from yomp._grid.places import Place
-from yomp._grid.window import Cell, Window, as_cell
+from yomp._grid.window import Cell, Window, as_cell, as_point
 from yomp._questions.budgets import Floats, Reached, out_and_back, sum_within, warn_of_budget
 from yomp._questions.result import Drawn, Raster, Track, Waypoint, keeps_warnings
 from yomp._questions.route import Route, read_route, warn_of_steep_ground
+from yomp._questions.stretch_text import stretch_table
 from yomp._runtime.errors import InputError
 from yomp._runtime.progress import Progress
 from yomp._search.in_memory import MemorySolver
@@ -52,11 +53,14 @@ class Reach(Drawn):
 
     def __str__(self) -> str:
         top = f"Highest point in reach: {self.height:,.0f} m at {self._graph.georef.cell_text(self.summit)}"
-        return "\n".join([top, *self._caption()[1], f"{counted(self.reachable, 'cell')} in reach"])
+        lines = [top, *self._caption()[1], f"{counted(self.reachable, 'cell')} in reach"]
+        if self._graph.ways:
+            lines += ["Out:", *stretch_table(self.out), "Back:", *stretch_table(self.back)]
+        return "\n".join(lines)
 
     def _caption(self) -> tuple[str, list[str]]:
         cost, budget, turn = (amount_text(amount, self.unit) for amount in (self.cost, self.budget, self.turnaround))
-        title, details = f"Up to {self.height:,.0f} m", [f"Out:    {self.out}", f"Back:   {self.back}"]
+        title, details = f"Up to {self.height:,.0f} m", [f"Out:    {self.out._headline()}", f"Back:   {self.back._headline()}"]
         if self.budget == math.inf:
             return title, details
         details.append(f"In all: {cost} of {budget}; turn round at the latest {turn} after the start")
@@ -77,7 +81,7 @@ class Reach(Drawn):
         return [Track("Out", self.out), Track("Back", self.back, self.out.cost)]
 
     def _waypoints(self) -> list[Waypoint]:
-        home = Waypoint("Home", as_cell(self.out.cells[0]), "start", 0.0)
+        home = Waypoint("Home", self.out._point(0), "start", 0.0)
         return [home, Waypoint(f"High point {self.height:,.0f} m", self.summit, "summit", self.out.cost)]
 
     def _features(self) -> list[Feature]:
@@ -104,7 +108,7 @@ def find_reach(solver: Solver, home: Place, budget: Any) -> Reach:
             "can cover, use surface with direction round-trip."
         )
     limit, seeds = as_amount(budget, graph.unit, "The budget"), seeds_at(graph, graph.open_cells([home], "The start"))
-    solver.begin(home=as_cell(seeds.cells[0]), budget=limit)
+    solver.begin(home=as_point(seeds.cells[0]), budget=limit)
     out, back = out_and_back(solver, seeds, seeds, limit)
     trips = solver.combine(functools.partial(sum_within, budget=limit, in_place=False), out.values, back.values)
     depth, _, summit = min(solver.map_blocks(_best_summit, trips))

@@ -1,6 +1,8 @@
 """What is the cheapest way from here to there?"""
 
+import dataclasses
 import itertools
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,9 +11,10 @@ import numpy as np
 
 from yomp._grid.pieces import cut
 from yomp._grid.places import Place, as_list
-from yomp._grid.window import Cell, as_cell
+from yomp._grid.window import Cell, as_cell, as_point
 from yomp._questions.line import Line
 from yomp._questions.result import Drawn, Raster, Track, Waypoint, frozen, keeps_warnings
+from yomp._questions.stretch_text import stretch_table
 from yomp._runtime.errors import InputError, NoRouteError, warn
 from yomp._runtime.progress import Progress
 from yomp._search.in_memory import MemorySolver
@@ -31,17 +34,26 @@ class Route(Line, Drawn):
     _vias: tuple[int, ...] = ()  # indices of vertices
 
     def __str__(self) -> str:
+        return "\n".join([self._headline(), *(stretch_table(self) if self._graph.ways else ())])
+
+    def _headline(self) -> str:
         cost = amount_text(self.cost, self.unit)
         text = f"{'cost ' if self.unit == 'cost' else ''}{cost} over {length_text(self.length)}"
+        off_ways = 0.0 if self._ways is None else float(np.diff(self._distances)[self._ways < 0].sum())
+        if self._ways is not None:
+            text += f" ({length_text(off_ways)} off the ways)" if off_ways else " (all on ways)"
         if self._heights is None:
             return text
-        return f"{text}, {self.ascent:,.0f} m up and {self.descent:,.0f} m down, steepest ground {self.steepest:.0f}°"
+        text += f", {self.ascent:,.0f} m up and {self.descent:,.0f} m down"
+        return f"{text}, steepest ground {self.steepest:.0f}°" if self._ways is None or off_ways else text
 
     def _caption(self) -> tuple[str, list[str]]:
-        return "Cheapest route", [str(self)]
+        return "Cheapest route", [self._headline()]
 
     def _summary(self) -> dict[str, Any]:
-        return self._figures() | {"cells": self.cells}
+        names = "name", "is_way", "start", "cost", "length", "ascent", "descent", "steepest"
+        stretches = [{name: getattr(each, name) for name in names} for each in self.stretches] if self._graph.ways else None
+        return self._figures() | {"cells": self.cells} | ({} if stretches is None else {"stretches": stretches})
 
     def _raster(self) -> Raster:
         return Raster("cost", self.unit, self._costs_by_cell())
@@ -52,7 +64,7 @@ class Route(Line, Drawn):
     def _waypoints(self) -> list[Waypoint]:
         vias = [(f"Via {number}", "via", index) for number, index in enumerate(self._vias, 1)]
         stops = [("Start", "start", 0), *vias, ("Goal", "end", -1)]
-        return [Waypoint(name, as_cell(self._vertices[at]), kind, float(self._spent[at])) for name, kind, at in stops]
+        return [Waypoint(name, self._point(at), kind, float(self._spent[at])) for name, kind, at in stops]
 
 
 def route(
@@ -108,7 +120,7 @@ def stops_of(graph: Graph, start: Place, goal: Place, via: Sequence[Place]) -> l
         graph.open_cell(start, "The start"),
         () if via is None or (type(via) is tuple and not via) else as_list(via),
     )
-    between = map(as_cell, graph.open_cells(vias, "Via point")) if len(vias) else ()
+    between = map(as_point, graph.open_cells(vias, "Via point")) if len(vias) else ()
     return [first, *between, graph.open_cell(goal, "The goal")]
 
 
@@ -122,10 +134,18 @@ def find_legs(solver: Solver, stops: Sequence[Cell], stage: str) -> list[Route]:
 
 
 def _along(graph: Graph, path: CellValues) -> Route:
+    if graph.ways:
+        return _over_ways(graph, path, homeward=False)
     cost = path.values.item(-1)
     if not graph.rule.is_any_angle or len(path.cells) == 1:
         return Route(cost=cost, _graph=graph, _vertices=frozen(path.cells), _spent=path.values)
     return _straightened(graph, path)
+
+
+def _over_ways(graph: Graph, path: CellValues, *, homeward: bool) -> Route:
+    from yomp._questions.way_lines import line_over_ways
+
+    return Route(_graph=graph, **line_over_ways(graph, path, homeward))
 
 
 def _straightened(graph: Graph, path: CellValues) -> Route:
@@ -142,15 +162,20 @@ def _straightened(graph: Graph, path: CellValues) -> Route:
 
 
 def no_route(graph: Graph, start: Cell, goal: Cell) -> NoRouteError:
-    return NoRouteError(
-        f"There is no route from {graph.georef.cell_text(start)} to {graph.georef.cell_text(goal)}: barriers, or the "
-        "limits on steps and slopes, cut them off from each other."
-    )
+    cause = "barriers, or the limits on steps and slopes, cut them off from each other."
+    if graph.rule.ground == math.inf:
+        from yomp._terrain.ways.places import closest_approach
+
+        cause = closest_approach(graph, np.array(start), np.array(goal))
+    ends = (graph.georef.cell_text(as_cell(point)) for point in (start, goal))
+    return NoRouteError("There is no route from {} to {}: {}".format(*ends, cause))
 
 
 def read_route(solver: Solver, field: CostField, seeds: CellValues, cell: Cell, *, homeward: bool = False) -> Route:
     """The way from the seeds to a reached cell or, if `homeward`, from the cell to the seeds."""
-    cells, spent = solver.trace(field, seeds, cell)
+    cells, spent = path = solver.trace(field, seeds, cell)
+    if solver.graph.ways:
+        return _over_ways(solver.graph, path, homeward=homeward)
     cost = float(spent[-1])
     if homeward:
         cells = cells[::-1]
@@ -181,9 +206,12 @@ def concatenate(legs: Sequence[Route], *, pay_twice: bool = False) -> Route:
                 ]
             )
         )
-    return Route(
-        cost=cost, _graph=graph, _vertices=joined, _spent=np.concatenate(spent), _turns=turns, _vias=tuple(vias)
-    )
+    whole = Route(cost=cost, _graph=graph, _vertices=joined, _spent=np.concatenate(spent), _turns=turns, _vias=tuple(vias))
+    if not graph.ways:
+        return whole
+    parts: Any = legs
+    heights = np.concatenate([parts[0]._heights[:1], *(leg._heights[1:] for leg in parts)]) if graph.layers.has_heights else None
+    return dataclasses.replace(whole, _ways=np.concatenate([leg._ways for leg in parts]), _way_heights=heights)
 
 
 def warn_of_steep_ground(ways: Sequence[Route]) -> None:
@@ -196,7 +224,8 @@ def _mark_steep_ground(ways: Sequence[Route]) -> None:
     if ways and ways[0]._graph.rule.is_for_walkers:
         slopes = ways[0]._graph.layers.slopes_at(np.concatenate([way.cells for way in ways]))
         for way, own in zip(ways, np.split(slopes, np.cumsum([len(way.cells) for way in ways])), strict=False):
-            vars(way)["_slopes"] = own
+            if way._ways is None:
+                vars(way)["_slopes"] = own
             way._warned(filter(None, [_steep_ground(way)]))
         warn_of_steep_ground(ways)
 

@@ -120,9 +120,8 @@ def _from_list(graph: Graph, given: Any) -> tuple[CellArray, NDArray[np.int64], 
         if lost[0] in labels:
             raise InputError(f"{role} covers only barriers. Remove it, or open the ground under it.")
         raise InputError(f"{role} lies outside {graph.georef.name}. Remove it, or check its CRS.")
-    spots = cells_of_places(graph.georef, [places[at] for at in points.tolist()], "Source")
-    is_sound = graph.georef.window.holds(spots)
-    is_sound[is_sound] = graph.layers.is_open(spots[is_sound])
+    listed = [places[at] for at in points.tolist()]
+    spots, is_sound = graph.stand(listed, cells_of_places(graph.georef, listed, "Source"), "Source")
     for at in points[~is_sound][:1].tolist():
         graph.open_cells([places[at]], f"Source {names[at] or at + 1}")  # says what is wrong with it
     cells, labels = np.concatenate([cells[is_open], spots]), np.concatenate([labels[is_open], points])

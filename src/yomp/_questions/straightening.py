@@ -5,6 +5,7 @@ round to round. A short cut may turn at a barrier's corner or, on a slope, at th
 """
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -27,9 +28,9 @@ _TURN_PENALTIES = (0.005, 0.02, 0.08, 0.3)  # as shares of the cost of crossing 
 _MOST_HELD = 1 << 24  # cells
 
 
-def straighten(graph: Graph, cells: CellArray, cost: float) -> Floats:
+def straighten(graph: Graph, cells: NDArray[Any], cost: float) -> Floats:
     """The vertices of the line. The path, of two cells or more, costs `cost`."""
-    if (window := Window.around(cells).grown(2 * _CORNER_RANGE)).size < _MOST_HELD:
+    if (window := Window.around(nearest_cells(cells)).grown(2 * _CORNER_RANGE)).size < _MOST_HELD:
         graph.layers.read(window)  # once, rather than in every round
     vertices, per_cell = cells.astype(np.float64), cost / np.hypot(*np.diff(cells, axis=0).T).sum()
     vertices, _ = _settled(graph, vertices, 1e-9 * per_cell + 1e-300)  # the penalty only breaks ties

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from yomp._grid.features import Feature
 from yomp._grid.field import Field, MappedField
 from yomp._grid.places import Place
-from yomp._grid.window import Cell, Window, as_cell
+from yomp._grid.window import Cell, Window, as_cell, as_point
+from yomp._grid.pieces import nearest_cells
 from yomp._questions.areas import Catchments, FromSources, Isochrones
 from yomp._questions.budgets import Floats, Reached, out_and_back, sum_within, warn_of_budget
 from yomp._questions.result import keeps_warnings
@@ -64,11 +65,13 @@ class Surface(FromSources):
     def route_to(self, place: Place) -> Route:
         """The way that a cell's cost stands for: out to it, back from it, or both."""
         graph = self._graph
-        cell = as_cell((cells := graph.open_cells([place], "The place"))[0])
-        if self._field.at(cells)[0] == math.inf:
+        cell = as_point((points := graph.open_cells([place], "The place"))[0])
+        # With ways, a place need not be at its cell's centre, nor come from the same source.
+        exact, cells = self._searched if graph.ways else None, nearest_cells(points)
+        if (exact.at(points) if exact else self._field.at(cells))[0] == math.inf:
             cause = "barriers cut it off" if self.budget == math.inf else "it is cut off, or beyond the budget"
-            raise NoRouteError(f"The surface did not reach {graph.georef.cell_text(cell)}: {cause}.")
-        seeds = self._sources.of(int(self._labels.at(cells)[0]))
+            raise NoRouteError(f"The surface did not reach {graph.georef.cell_text(as_cell(cell))}: {cause}.")
+        seeds = exact.seeds if exact else self._sources.of(int(self._labels.at(cells)[0]))
         found = self._way(seeds, cell, homeward=self.direction == "back")
         if self.direction == "round-trip":
             found = concatenate([found, self._way(seeds_at(graph, seeds.cells), cell, homeward=True)], pay_twice=True)
@@ -141,7 +144,7 @@ def find_surface(solver: Solver, sources: Any, direction: str, budget: Any, star
     if direction != "round-trip":
         searched = solver.search(Query(given.seeds, reverse=direction == "back", budget=limit))
         costs = searched.values
-    elif graph.rule.is_directed:
+    elif graph.is_directed:
         # The source nearest on the way out need not be the nearest on the way back, so each is searched alone.
         jobs = [functools.partial(_round_trips, given, label, limit) for label in range(len(given.names))]
         costs, labels = solver.lowest(jobs)

@@ -12,7 +12,7 @@ import numpy as np
 from yomp._grid.locating import cells_of_places, why_outside
 from yomp._grid.places import Place, as_list, place_text
 from yomp._grid.shapes import as_shapes
-from yomp._grid.window import CellArray, as_cell
+from yomp._grid.window import CellArray, as_point
 from yomp._orienteer import DEFAULT_TIME_LIMIT, MAX_SITES, budget_trail, check_effort, orienteer
 from yomp._questions.budgets import Floats, Reached, out_and_back, warn_of_budget
 from yomp._questions.matrix import costs_between
@@ -68,11 +68,12 @@ def find_tour(
     ends = graph.open_cells([home], "The start")
     if end is not None:
         ends = np.concatenate([ends, graph.open_cells([end], "The end")])
-    cells = cells_of_places(graph.georef, [site.place for site in listed], "Site")
+    places = [site.place for site in listed]
+    cells, is_open = graph.stand(places, cells_of_places(graph.georef, places, "Site"), "Site")
     most = limit + sum(site.refill for site in listed)
 
     solver.begin(tour=ends.tolist(), budget=most)
-    from_home, reasons = _screen(solver, ends, listed, cells, most)
+    from_home, reasons = _screen(solver, ends, listed, cells, is_open, most)
     began = time.monotonic()
     candidates = [index for index in range(len(listed)) if index not in reasons]
     stops, chosen = np.concatenate([ends, cells[candidates]]), [listed[index] for index in candidates]
@@ -97,7 +98,7 @@ def find_tour(
     best = orienteer(costs, prizes, limit, end=None if end is None else 1, required=required, **terms, **search)
 
     order = tuple(candidates[node - len(ends)] for node in best.order[1:-1])
-    routes = find_legs(solver, [as_cell(cell) for cell in stops[list(best.order)]], "Tracing")
+    routes = find_legs(solver, [as_point(cell) for cell in stops[list(best.order)]], "Tracing")
     warn_of_steep_ground(routes)
     # A straightened line may cost less than the path that the tour was planned on.
     taken = best.order[:-1], best.order[1:]
@@ -148,24 +149,22 @@ def _as_sites(given: Any, unit: str) -> list[Site]:
 
 
 def _screen(
-    solver: Solver, ends: CellArray, sites: Sequence[Site], cells: CellArray, most: float
+    solver: Solver, ends: CellArray, sites: Sequence[Site], cells: CellArray, is_open: Any, most: float
 ) -> tuple[Floats, dict[int, str]]:
     """The cost from home to each site, and why some could be in no tour, even with every refill."""
     graph, georef, unit = solver.graph, solver.graph.georef, solver.graph.unit
     out, back = out_and_back(solver, seeds_at(graph, ends[:1]), seeds_at(graph, ends[-1:]), most * _ROUNDING)
     if out.at(ends[-1:])[0] == math.inf:
         if most == math.inf:
-            raise no_route(graph, as_cell(ends[0]), as_cell(ends[-1]))
+            raise no_route(graph, as_point(ends[0]), as_point(ends[-1]))
         raise NoRouteError(f"The end cannot be reached within {amount_text(most, unit)}. Raise the budget.")
     # Ground beyond the edge holds no site, so only a budget that is too small is worth a word.
     warn_of_budget(graph, most, Reached.of(solver, out.values)._replace(touches_edge=False), starts=1)
 
-    inside = georef.window.holds(cells)
+    inside = georef.window.holds(cells + 0.5)
     if len(sites) and not inside.any():
         place = sites[0].place
         raise InputError(f"No site is on the raster: the first, {place_text(place)}, {why_outside(georef, place)}")
-    is_open = inside.copy()
-    is_open[inside] = graph.layers.is_open(cells[inside])
     from_home = out.at(cells)
     trips = from_home + back.at(cells)
     trips[is_open] -= graph.start_costs(cells[is_open])

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from yomp._grid.window import CellArray, as_cell
+from yomp._grid.window import CellArray, as_point
 from yomp._questions.line import Line
 from yomp._questions.result import Drawn, Raster, Table, Track, Waypoint
 from yomp._questions.route import Route
@@ -111,7 +111,7 @@ class Tour(Drawn):
         tracks = self._tracks()
         vertices = np.concatenate([way._vertices for _, way, _ in tracks])
         spent = np.concatenate([departure + way._spent for _, way, departure in tracks])
-        turns = np.arange(len(vertices)) if self._graph.rule.is_any_angle else None
+        turns = np.arange(len(vertices)) if self._graph.rule.is_any_angle or self._graph.ways else None
         whole = Line(cost=self.cost, _graph=self._graph, _vertices=vertices, _spent=spent, _turns=turns)
         return Raster("cost", self.unit, whole._costs_by_cell())
 
@@ -119,14 +119,14 @@ class Tour(Drawn):
         return [Track(f"To {leg.name}", leg.route, max(leg.arrival - leg.cost, 0.0)) for leg in self.legs]
 
     def _waypoints(self) -> list[Waypoint]:
-        points = [Waypoint("Home", as_cell(self.legs[0].route.cells[0]), "start", 0.0)]
+        points = [Waypoint("Home", self.legs[0].route._point(0), "start", 0.0)]
         for leg in self.legs:
             if leg.site is not None or leg.name == "End":
                 kind = "end" if leg.site is None else "stop"
-                points.append(Waypoint(leg.name, as_cell(leg.route.cells[-1]), kind, leg.arrival))
-        on_raster = self._graph.georef.window.holds(self._site_cells)
+                points.append(Waypoint(leg.name, leg.route._point(-1), kind, leg.arrival))
+        on_raster = self._graph.georef.window.holds(self._site_cells + 0.5)
         skipped = (entry for entry in self.skipped if on_raster[entry.site])
-        return points + [Waypoint(name, as_cell(self._site_cells[site]), "skipped") for site, name, _ in skipped]
+        return points + [Waypoint(name, as_point(self._site_cells[site]), "skipped") for site, name, _ in skipped]
 
 
 def site_name(sites: Sequence[Site], index: int) -> str:

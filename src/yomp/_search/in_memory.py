@@ -45,20 +45,25 @@ class MemorySolver(Solver):
     def of(cls, terrain: Terrain, threads: int | None, progress: Progress | None) -> "MemorySolver":
         return cls(graph_of(terrain), ThreadPool.of(threads, progress))
 
-    def search(self, query: Query) -> CostField:
+    def _search(self, query: Query, ways: Any) -> CostField:
         seeds, reverse, budget, goals, home = query
-        window = _first_window(self.graph.georef.window, seeds.cells, goals, budget)
-        space, front = SearchSpace.blank(self.graph, window, self._pool, reverse and self.graph.rule.is_directed), seeds
+        window = _first_window(self.graph.georef.window, *(ways.places if ways else (seeds.cells, goals)), budget)
+        space, front = SearchSpace.blank(self.graph, window, self._pool, reverse), seeds
         while True:
-            search = Search(space, budget, home, False) if len(home) else Search(space, budget, goals)
+            search = Search(space, budget, home, False) if len(home) else Search(space, budget, goals, ways=ways)
             if not any(sides := search.run(front, self._pool).open_sides()):
                 break
             space, front = _grow(space, sides, self._pool)
+            if ways:
+                offers = ways.offers()
+                front = front.plus(offers.where(space.window.holds(offers.cells) & (offers.values < space.values.at(offers.cells))))
         space.drop_above(budget)
         return MemoryCostField(space, seeds)
 
-    def search_along(self, settled: Any, measure: int, seeds: CellValues, goals: CellArray, stage: str) -> CostField:
-        search = Search(settled.space.along(measure, self._pool), goals=goals)
+    def _search_along(
+        self, settled: Any, measure: int, seeds: CellValues, goals: CellArray, stage: str, ways: Any
+    ) -> CostField:
+        search = Search(settled.space.along(measure, self._pool), goals=goals, ways=ways)
         return MemoryCostField(search.run(seeds, self._pool, stage).space, seeds)
 
     def run(self, stage: str, jobs: Sequence[Callable[[Solver], Outcome]]) -> list[Outcome]:

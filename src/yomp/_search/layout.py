@@ -23,8 +23,8 @@ _KINDS = {np.dtype(np.float32): FLOAT32, np.dtype(np.float64): FLOAT64, np.dtype
 COSTS, LABELS, LENGTHS = range(3)
 
 # Slots of Queue.state. Those from VISITS on count work done.
-LOCK, SIZE, WORKING, WORST_GOAL, FAILED, FAILED_ROW, FAILED_COL, VISITS, LOWERED, REACHED = range(10)
-STATE_SLOTS = 10
+LOCK, SIZE, WORKING, WAITING_NODES, WORST_GOAL, FAILED, FAILED_ROW, FAILED_COL, VISITS, LOWERED, REACHED = range(11)
+STATE_SLOTS = 11
 # Values of Queue.places for a tile that is not in the heap.
 IDLE, TAKEN = -1, -2
 # Why a thread came back: it made its visits, others hold the tiles that are left, or the search is over.
@@ -125,6 +125,27 @@ class Tiles(NamedTuple):
     cols: int
     queue: Queue
     goals: Goals
+    follow: int = 0  # the address of that kernel, where there are ways
+    ways: int = 0  # and that of a `Ways`
+
+
+class Ways(NamedTuple):
+    """A search's part on the ways. Links are in order of their nodes."""
+
+    nodes: Queue  # whose `pending` holds the nodes' values
+    first_arcs: IntegerPointer  # per node
+    arc_heads: Int32Pointer
+    arc_prices: FloatPointer
+    first_links: IntegerPointer  # per node
+    link_nodes: IntegerPointer
+    link_cells: IntegerPointer  # (row, col) in the raster
+    onto: FloatPointer  # per link: the price from its cell to its node
+    off: FloatPointer
+    lead: float  # the cost by which the ways may get ahead of the tiles
+    first_tile_links: IntegerPointer = 0  # per tile: where its links start in `tile_links`
+    tile_links: IntegerPointer = 0
+    top: int = 0  # of the search's values, in the raster
+    left: int = 0
 
 
 class Batch(NamedTuple):

@@ -4,7 +4,7 @@ import math
 import threading
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,10 @@ from yomp._search import layout
 from yomp._search.kernels import RELAX_CELLS, SEED
 from yomp._search.layout import IDLE, SIDE, SIZE, VISITS
 from yomp._search.solver import NO_GOALS, CellValues
-from yomp._search.space import SearchSpace, move_kernels, new_queue, new_scratch
+from yomp._search.space import SearchSpace, move_kernels, new_queue, new_scratch, tile_side
+
+if TYPE_CHECKING:
+    from yomp._search.way_search import WaySearch
 
 _FIRST_SLICE = 256  # visits; a search that ends within it starts no thread
 _FEWEST_SHARED = 8  # tiles in the queue that make threads worth starting
@@ -33,12 +36,17 @@ class Search:
     """
 
     def __init__(
-        self, space: SearchSpace, budget: float = math.inf, goals: CellArray = NO_GOALS, stops: bool = True
+        self, space: SearchSpace, budget: float = math.inf, goals: CellArray = NO_GOALS, stops: bool = True, ways: "WaySearch | None" = None
     ) -> None:
         self.space, self._steps = space, space.steps
         self._queue = new_queue(space.padded, space.graph.rule, budget)
         ends = layout.Goals(np.ascontiguousarray(goals - space.padded.corner), len(goals), stops and len(goals) > 0)
-        self._tiles = Packed(layout.Tiles(layout.cells_of(space.array), *space.padded.shape, self._queue, ends))
+        self._ways, joined = ways, (0, 0)
+        if ways:
+            self._queue = self._queue._replace(limit=ways.limit)
+            self._links = ways.over(space.padded, space.graph.rule.halo, tile_side(space.graph.rule))
+            joined = ways.follow.address, self._links.address
+        self._tiles = Packed(layout.Tiles(layout.cells_of(space.array), *space.padded.shape, self._queue, ends, *joined))
         self.helper_slices = 0  # that other threads worked through
         self.dijkstra_cells = 0  # relaxed one by one
 
@@ -52,8 +60,11 @@ class Search:
         # Tiles leave word with the ring of tiles; going cell by cell leaves costs in the halo itself.
         rims: Any = (np.s_[0], np.s_[:, 0], np.s_[-1], np.s_[:, -1])
         pending, array, limit = self._queue.pending, self.space.array, self._queue.limit[0]
+        reached = window
+        if self._ways and window != raster and len(offered := self._ways.offers().cells):
+            reached = window.union(Window.around(offered))
         return tuple(
-            window[side] != raster[side] and min(pending[rim].min(), array[rim].min()) < limit
+            window[side] != raster[side] and (reached[side] != window[side] or min(pending[rim].min(), array[rim].min()) < limit)
             for side, rim in enumerate(rims)
         )
 
@@ -78,6 +89,8 @@ class Search:
         state, stop, model = self._queue.state, threading.Event(), self.space.graph.rule.compiled
         work, visits = self._worker(), min(_FIRST_SLICE, 16) if model else _FIRST_SLICE
         idle = 0 if model and model.runs_in_python else pool.threads - 1  # more would only fight over the GIL
+        if self._ways and self.space.measure == layout.LABELS:  # links do not lower labels atomically
+            idle = 0
 
         def assist() -> None:
             share = self._worker()
@@ -91,6 +104,8 @@ class Search:
             while True:
                 visited, lowered, began = self.visits, state[layout.LOWERED], time.perf_counter()
                 is_over = work(visits) == layout.FINISHED
+                if self._ways:
+                    self._ways.lower_limit(self.space.values.at)
                 pool.report(stage, self._share_done())
                 gains_little = state[layout.LOWERED] - lowered < _LEAST_GAIN * (self.visits - visited)
                 if is_over or (may_give_up and gains_little and state[SIZE] * layout.AREA < _WIDEST_FRONT // 2):

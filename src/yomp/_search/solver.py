@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yomp._grid.field import Field
-from yomp._grid.window import Cell, CellArray, as_cell
+from yomp._grid.window import Cell, CellArray, as_point
 from yomp._runtime.errors import InputError
 from yomp._runtime.progress import Progress
 from yomp._search.layout import LABELS, LENGTHS
@@ -28,6 +28,9 @@ class CellValues(NamedTuple):
 
     def where(self, chosen: Any) -> "CellValues":
         return CellValues(self.cells[chosen], self.values[chosen])
+
+    def plus(self, *others: "CellValues") -> "CellValues":
+        return CellValues(*(np.concatenate(arrays) for arrays in zip(self, *others, strict=True)))
 
 
 def seeds_at(graph: Graph, cells: CellArray, costs: Any = 0.0) -> CellValues:
@@ -67,12 +70,34 @@ class Solver(ABC):
     graph: Graph
     progress: Progress | None
 
-    @abstractmethod
-    def search(self, query: Query) -> CostField: ...
+    def search(self, query: Query) -> CostField:
+        query = query._replace(reverse=query.reverse and self.graph.is_directed)
+        if not self.graph.ways:
+            return self._search(query, None)
+        from yomp._search.way_search import WaySearch
 
-    @abstractmethod
+        # Ways may be faster than any ground, so no bound on the cost still to come holds.
+        ways = WaySearch.of(self.graph, query)
+        ground = Query(ways.values.cell_seeds, query.reverse, query.budget)
+        return ways.field(self._search(ground, ways), query.seeds)
+
     def search_along(self, settled: Any, measure: int, seeds: CellValues, goals: CellArray, stage: str) -> CostField:
         """Spread LABELS or LENGTHS along the cheapest ways of one of this solver's fields."""
+        if not self.graph.ways:
+            return self._search_along(settled, measure, seeds, goals, stage, None)
+        from yomp._search.way_search import WaySearch
+
+        ways = WaySearch.along(settled, measure, seeds)
+        return ways.field(self._search_along(settled.ground, measure, ways.values.cell_seeds, NO_GOALS, stage, ways), seeds)
+
+    @abstractmethod
+    def _search(self, query: Query, ways: Any) -> CostField:
+        """Search the ground, together with a `WaySearch` if there is one."""
+
+    @abstractmethod
+    def _search_along(
+        self, settled: Any, measure: int, seeds: CellValues, goals: CellArray, stage: str, ways: Any
+    ) -> CostField: ...
 
     @abstractmethod
     def run(self, stage: str, jobs: Sequence[Callable[["Solver"], Outcome]]) -> list[Outcome]:
@@ -128,4 +153,4 @@ class Solver(ABC):
 
 def _path(start: Cell, goal: Cell, solver: Solver) -> CellValues | None:
     field = solver.search(Query(seeds_at(solver.graph, np.array([start])), goals=(goals := np.array([goal]))))
-    return solver.trace(field, field.seeds, as_cell(goal)) if field.at(goals)[0] < math.inf else None
+    return solver.trace(field, field.seeds, as_point(goal)) if field.at(goals)[0] < math.inf else None

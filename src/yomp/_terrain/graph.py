@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yomp._grid.georeference import Georeference
-from yomp._grid.locating import is_cell_of, locate, name_place
-from yomp._grid.window import Cell, CellArray, as_cell
+from yomp._grid.locating import is_cell_of, locate, name_place, points_of_places
+from yomp._grid.window import Cell, CellArray, as_cell, as_point
 from yomp._runtime.errors import InputError
 from yomp._terrain.layers import Layers
 from yomp._terrain.snapping import why_closed
@@ -33,17 +33,33 @@ class Graph(NamedTuple):
     def unit(self) -> str:
         return self.rule.unit
 
+    @property
+    def is_directed(self) -> bool:
+        return self.rule.is_directed or bool(self.ways and self.ways.is_directed)
+
     def start_costs(self, cells: CellArray) -> NDArray[np.float64]:
         return self.rule.start_costs(self.layers, cells)
 
     def open_cell(self, place: Any, role: str) -> Cell:
-        is_plain = is_cell_of(self.layers.georef, place) and self.layers.is_known_open(*place)
-        return as_cell(place if is_plain else self.open_cells([place], role)[0])
+        is_plain = not self.ways and is_cell_of(self.layers.georef, place) and self.layers.is_known_open(*place)
+        return as_cell(place) if is_plain else as_point(self.open_cells([place], role)[0])
+
+    def stand(self, places: Sequence[Any], cells: CellArray, role: str) -> tuple[NDArray[Any], NDArray[np.bool_]]:
+        """Where places stand, given their cells, and whether they can. With ways that may be anywhere in a cell."""
+        can_stand = self.georef.window.holds(cells)
+        if not self.ways:
+            can_stand[can_stand] = self.layers.is_open(cells[can_stand])
+            return cells, can_stand
+        from yomp._terrain.ways.places import settle
+
+        points, inside = cells.astype(np.float64), np.flatnonzero(can_stand)
+        points[inside], can_stand[inside] = settle(self, points_of_places(self.georef, places, role)[inside])
+        return points, can_stand
 
     def open_cells(self, places: Sequence[Any], role: str) -> CellArray:
-        """The cell of each place. One that is off the raster or on a barrier is an error."""
-        cells = locate(self.georef, places, role)
-        if len(closed := np.flatnonzero(~self.layers.is_open(cells))):
+        """Where each place stands. One that is off the raster or on a barrier is an error."""
+        points, can_stand = self.stand(places, cells := locate(self.georef, places, role), role)
+        if len(closed := np.flatnonzero(~can_stand)):
             index = int(closed[0])
             raise InputError(f"{name_place(role, places, index)} {why_closed(self.layers, cells[index])}")
-        return cells
+        return points

@@ -30,6 +30,7 @@ class Exchange(CostField):
         budget: float = math.inf,
         goal: Cell | None = None,
         settled: "Exchange | None" = None,
+        ways: Any = None,
     ) -> None:
         self.work, self._scheduler, self._settled = work, scheduler, settled
         self.seeds, self.values = seeds, StoredField(work.store)
@@ -39,6 +40,9 @@ class Exchange(CostField):
         self._known: dict[Block, tuple[NDArray[np.int64], NDArray[Any]]] = {}  # sorted cell numbers, values
         self._pending: dict[Block, tuple[float, CellValues]] = {}
         self._reached: dict[Block, int] = {}
+        # The client searches the ways, from the values that blocks report at their links.
+        self._ways, self._link_cells = ways, ways.values.network.link_cells if ways else NO_GOALS
+        self._links, self._goal_cells = dict(self._tiling.group(self._link_cells)), ways.places[1] if ways else self._goal
 
     def run(self, stage: str) -> "Exchange":
         # A worker that was given up for lost may yet write an old block, so the store has the last word.
@@ -69,7 +73,7 @@ class Exchange(CostField):
             [piece] = self._scheduler.gather("Tracing", _tasks.trace, [(self.work, block, halos, cell)])
             pieces.append(piece.where(np.s_[:-1]) if pieces else piece)
             if self._tiling.window(block).holds(piece.cells[0]):
-                return _joined(*reversed(pieces))
+                return CellValues.plus(*reversed(pieces))
             cell = int(piece.cells[0, 0]), int(piece.cells[0, 1])
 
     def _survey(self) -> bool:
@@ -84,6 +88,7 @@ class Exchange(CostField):
                 self._learn(block, report)
         for block, seeds in self._seeds.items():
             self._offer(block, seeds)
+        self._follow_ways(list(self._known))
         return bool(self._pending)
 
     def _drain(self, stage: str) -> None:
@@ -99,7 +104,8 @@ class Exchange(CostField):
                 for future in self._scheduler.finished(
                     running, stage, sum(self._reached.values()) / self._tiling.raster.size
                 ):
-                    self._learn(running.pop(future), future.result())
+                    self._learn(block := running.pop(future), future.result())
+                    self._follow_ways([block])
 
     def _next_blocks(self, busy: set[Block]) -> Iterator[Block]:
         waiting = sorted(
@@ -118,8 +124,20 @@ class Exchange(CostField):
         for neighbour, indices in self._tiling.group(beyond.cells):
             self._offer(neighbour, beyond.where(indices))
 
+    def _follow_ways(self, blocks: list[Block]) -> None:
+        if self._ways:
+            links = np.concatenate([np.zeros(0, np.intp), *(self._links[block] for block in blocks if block in self._links)])
+            self._ways.take_in(links, self.known_at(self._link_cells[links]))
+            self._ways.lower_limit(self.known_at)
+            self._limit, offers = min(self._limit, self._ways.limit[0]), self._ways.offers()
+            for block, indices in self._tiling.group(offers.cells):
+                self._offer(block, offers.where(indices))
+
     def _offer(self, block: Block, offers: CellValues) -> None:
-        offers = _joined(self._pending.pop(block, (0, _NOTHING))[1], offers)
+        offers = self._pending.pop(block, (0, _NOTHING))[1].plus(offers)
+        if self._ways:  # they offer the same cells again after every visit
+            order = np.argsort(offers.values, kind="stable")
+            offers = offers.where(order[np.unique(self._numbers(offers.cells[order]), return_index=True)[1]])
         offers = offers.where((offers.values < self.known_at(offers.cells)) & (offers.values <= self._limit))
         if len(offers.cells):
             costs = (
@@ -128,8 +146,8 @@ class Exchange(CostField):
             self._pending[block] = float(costs.min()), offers
 
     def _watched(self, block: Block) -> CellArray:
-        goal = self._goal[self._tiling.window(block).holds(self._goal)]
-        return np.concatenate([self._seeds.get(block, _NOTHING).cells, goal])
+        goals = self._goal_cells[self._tiling.window(block).holds(self._goal_cells)]
+        return np.concatenate([self._seeds.get(block, _NOTHING).cells, goals, self._link_cells[self._links.get(block, [])]])
 
     def halo(self, block: Block) -> CellValues:
         cells = self._tiling.with_halo(block).rim(self._tiling.halo)
@@ -138,7 +156,3 @@ class Exchange(CostField):
 
     def _numbers(self, cells: CellArray) -> NDArray[np.int64]:
         return cells @ (self._tiling.raster.right, 1)
-
-
-def _joined(*parts: CellValues) -> CellValues:
-    return CellValues(*(np.concatenate(arrays) for arrays in zip(*parts, strict=True)))

@@ -48,21 +48,23 @@ class ClusterSolver(Solver):
         self._workspace = Workspace(self._work_dir, self.graph, question | {"block_size": self._tiling.side})
         self._scheduler.check_shared([self._workspace.path / MANIFEST])
 
-    def search(self, query: Query) -> CostField:
+    def _search(self, query: Query, ways: Any) -> CostField:
         seeds, reverse, budget, goals, _ = query
-        reverse, goal = reverse and self.graph.rule.is_directed, as_cell(goals[0]) if len(goals) == 1 else None
-        work = Pass(self._store(f"costs-{digest(seeds, reverse, budget, goal)}"), reverse)
-        return Exchange(self._scheduler, work, seeds, budget=budget, goal=goal).run("Searching")
+        goal, more = as_cell(goals[0]) if len(goals) == 1 else None, ways.fingerprint if ways else ()
+        work = Pass(self._store(f"costs-{digest(seeds, reverse, budget, goal, *more)}"), reverse)
+        return Exchange(self._scheduler, work, seeds, budget=budget, goal=goal, ways=ways).run("Searching")
 
-    def search_along(self, settled: Any, measure: int, seeds: CellValues, goals: CellArray, stage: str) -> CostField:
-        goal = as_cell(goals[0]) if len(goals) else None
+    def _search_along(
+        self, settled: Any, measure: int, seeds: CellValues, goals: CellArray, stage: str, ways: Any
+    ) -> CostField:
+        goal, more = as_cell(goals[0]) if len(goals) else None, ways.fingerprint if ways else ()
         if measure == LABELS:
             store = self._store("labels", np.uint32)
         else:
             starts = CellValues(seeds.cells, settled.at(seeds.cells))
-            store = self._store(f"lengths-{digest(settled.work.store.path.name, starts, goal)}")
+            store = self._store(f"lengths-{digest(settled.work.store.path.name, starts, goal, *more)}")
         work = Pass(store, settled.work.reverse, measure, settled.work.store)
-        return Exchange(self._scheduler, work, seeds, goal=goal, settled=settled).run(stage)
+        return Exchange(self._scheduler, work, seeds, goal=goal, settled=settled, ways=ways).run(stage)
 
     def run(self, stage: str, jobs: Sequence[Callable[[Solver], Outcome]]) -> list[Outcome]:
         return [job(self) for job in jobs]

@@ -2,7 +2,7 @@
 
 from yomp._runtime.abi import FloatPointer, IntegerPointer
 from yomp._runtime.compiler import inline, kernel
-from yomp._runtime.intrinsics import atomic_read, atomic_swap, float64_at, uint32_at
+from yomp._runtime.intrinsics import atomic_min, atomic_or, atomic_read, atomic_swap, float64_at, uint32_at
 from yomp._search.layout import IDLE, LABELS, LOCK, SIZE, TAKEN, Queue, Steps, Tiles
 
 
@@ -66,24 +66,26 @@ def _put(queue: Queue, place: int, key: float, tile: int) -> None:
 
 @kernel
 def seed(steps: Steps, tiles: Tiles, cells: IntegerPointer, values: FloatPointer, count: int) -> int:
-    """Lower some cells to `values`, and queue every tile whose window holds one. No thread may be at work."""
-    queue, stride = tiles.queue, steps.stride
+    """Lower some cells to `values`. No thread may be at work."""
     for index in range(count):
-        row, col = cells[2 * index], cells[2 * index + 1]
-        at = row * tiles.values.pitch + col
-        if steps.measure == LABELS:  # they spread in the order that costs did
-            labels, key = (
-                uint32_at(tiles.values.address),
-                float64_at(steps.settled.address)[row * steps.settled.pitch + col],
-            )
-            labels[at] = min(labels[at], int(values[index]))
-        else:
-            costs = float64_at(tiles.values.address)
-            costs[at] = key = min(costs[at], values[index]) + 0.0  # the queue compares bits, so -0.0 will not do
-        for down in range((row - 2 * steps.halo) // stride + 1, row // stride + 2):
-            for across in range((col - 2 * steps.halo) // stride + 1, col // stride + 2):
-                tile = down * queue.width + across
-                queue.pending[tile], queue.touched[tile] = min(queue.pending[tile], key), 1
-                queue.wakers[tile] = 0b111_111_111
-                offer(queue, tile)
+        lower_cell(steps, tiles, cells[2 * index], cells[2 * index + 1], values[index], True)
     return 0
+
+
+@inline
+def lower_cell(steps: Steps, tiles: Tiles, row: int, col: int, value: float, wakes: bool) -> None:
+    """If it `wakes`, queue every tile whose window holds the cell. Only costs may be lowered while threads work."""
+    queue, stride, at = tiles.queue, steps.stride, row * tiles.values.pitch + col
+    if steps.measure == LABELS:  # they spread in the order that costs did
+        labels, key = uint32_at(tiles.values.address), float64_at(steps.settled.address)[row * steps.settled.pitch + col]
+        labels[at] = min(labels[at], int(value))
+    else:
+        value += 0.0  # bits are compared, so -0.0 will not do
+        key = min(atomic_min(float64_at(tiles.values.address), at, value), value)
+    for down in range((row - 2 * steps.halo) // stride + 1, row // stride + 2 if wakes else 0):
+        for across in range((col - 2 * steps.halo) // stride + 1, col // stride + 2):
+            tile = down * queue.width + across
+            queue.touched[tile] = 1
+            atomic_or(queue.wakers, tile, 0b111_111_111)
+            atomic_min(queue.pending, tile, key)
+            offer(queue, tile)

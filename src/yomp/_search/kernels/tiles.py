@@ -11,6 +11,7 @@ from typing import Any
 from yomp._runtime.abi import IntegerPointer
 from yomp._runtime.compiler import inline, kernel
 from yomp._runtime.intrinsics import address_of, atomic_read, atomic_swap, float64_at, int64_at, lowest_bit
+from yomp._runtime.structs import call_kernel
 from yomp._search.kernels.scratch import HELD_TILES, Scratch, prefetch_window
 from yomp._search.kernels.tile_queue import lock, offer, take, unlock
 from yomp._search.layout import (
@@ -25,6 +26,7 @@ from yomp._search.layout import (
     SIZE,
     STARVED,
     VISITS,
+    WAITING_NODES,
     WORKING,
     WORST_GOAL,
     Cells,
@@ -35,6 +37,7 @@ from yomp._search.layout import (
 )
 
 _BATCH = 32
+_NODES_A_VISIT = 32  # take about as long
 _PATIENCE = 20_000  # looks at an empty queue before a thread gives its core back
 
 
@@ -63,10 +66,14 @@ def worker(visit: Any) -> Any:
             state[LOWERED] += lowered
             state[REACHED] += reached
             visits -= taken
+            if tiles.ways:
+                for index in range(taken):
+                    call_kernel(tiles.follow, (steps, tiles, tiles.ways, batch[2 * index]))
+                visits -= call_kernel(tiles.follow, (steps, tiles, tiles.ways, -1)) // _NODES_A_VISIT
             lower_limit(values, goals, queue)
             taken = _take_batch(queue, batch) if visits > 0 and not state[FAILED] else 0
             # Only the lock's holder can tell: a tile that changes hands is for a moment in neither count.
-            is_over = state[FAILED] != 0 or state[SIZE] + state[WORKING] == 0
+            is_over = state[FAILED] != 0 or state[SIZE] + state[WORKING] + state[WAITING_NODES] == 0
             unlock(queue)
             lowered = reached = 0
             if taken == 0 and is_over:

@@ -1,0 +1,78 @@
+"""From a path over ground and ways to the vertices of its line."""
+
+import itertools
+import math
+from typing import Any
+
+import numpy as np
+
+from yomp._grid.pieces import Floats, cut
+from yomp._questions.straightening import straighten
+from yomp._search.way_tracing import GROUND
+from yomp._terrain.graph import Graph
+from yomp._terrain.line_costs import part_costs
+
+_SAME_POINT = 1e-7  # cells
+
+
+def line_over_ways(graph: Graph, path: Any, homeward: bool) -> dict[str, Any]:
+    """The fields of a `Line`, for a `WayPath` or, if `homeward`, for its reverse."""
+    assert (network := graph.ways) is not None
+    (points, spent), segments, nodes, cost = path, path.segments, path.nodes, float(path.values[-1])
+    if homeward:
+        points, spent, segments, nodes = points[::-1], cost - spent[::-1], segments[::-1], nodes[::-1]
+    is_real = np.abs(np.diff(points, axis=0)).max(axis=1) > _SAME_POINT
+    if graph.rule.ground == math.inf:  # a cell stands for the way in it, so its centre is not gone to
+        is_real &= segments != GROUND
+    steps = np.flatnonzero(is_real)
+    if len(steps) == 0:
+        return {"cost": cost, "_vertices": points[:1], "_spent": spent[-1:], "_turns": np.zeros(1, np.intp), "_ways": steps}
+    kept, segments = np.r_[steps, steps[-1] + 1], segments[steps]
+    points, spent = points[kept], np.r_[spent[0], spent[kept[1:-1]], spent[-1]]
+    is_vertex = nodes[kept] < network.layout.vertex_count  # or no node at all
+    changes = np.flatnonzero(np.diff(segments == GROUND)) + 1
+
+    pieces, saved = [], 0.0
+    for first, last in itertools.pairwise([0, *changes, len(segments)]):
+        if segments[first] == GROUND:
+            vertices, costs, is_turn = _over_ground(graph, points[first : last + 1], spent[first : last + 1] - saved)
+            on, saved = np.full(len(is_turn), GROUND), spent[last] - costs[-1]
+        else:
+            vertices, costs, on = points[first:last], spent[first : last + 1] - saved, segments[first:last]
+            is_turn = np.r_[True, is_vertex[first + 1 : last]]
+        pieces.append((vertices, costs[:-1], is_turn, on))
+    vertices, costs, is_turn, on = map(np.concatenate, zip(*pieces, strict=True))
+    vertices, cost = np.concatenate([vertices, points[-1:]]), float(spent[-1] - saved)
+    return {
+        "cost": cost,
+        "_vertices": vertices,
+        "_spent": np.r_[costs, cost],
+        "_turns": np.flatnonzero(np.r_[is_turn, True]),
+        "_ways": np.where(on == GROUND, -1, network.layout.line_of[on]),
+        "_way_heights": None if network.heights is None else _heights_on(graph, vertices, on),
+    }
+
+
+def _over_ground(graph: Graph, points: Floats, spent: Floats) -> tuple[Floats, Floats, Any]:
+    """The first vertex of each part, the cost at each vertex, and which parts start a piece."""
+    if graph.rule.is_any_angle:
+        points = straighten(graph, points, spent[-1] - spent[0])
+    parts = cut(points[:-1], points[1:])
+    if graph.rule.is_any_angle:
+        costs = np.minimum(spent[0] + np.r_[0.0, part_costs(graph, parts).cumsum()], spent[-1])
+    else:
+        costs = np.interp(np.r_[0, (1 / np.bincount(parts.pieces))[parts.pieces].cumsum()], np.arange(len(spent)), spent)
+        costs[-1] = spent[-1]
+    return parts.ends[0], costs, np.diff(parts.pieces, prepend=-1) > 0
+
+
+def _heights_on(graph: Graph, vertices: Floats, segments: Any) -> Floats:
+    """The way's own height at each vertex that is on one, else NaN. It differs from the ground's on a bridge."""
+    assert (network := graph.ways) is not None
+    assert network.heights is not None
+    layout, heights, steps = network.layout, np.full(len(vertices), np.nan), np.flatnonzero(segments != GROUND)
+    tails, heads = layout.tails[segments[steps]], layout.heads[segments[steps]]
+    for at in (steps, steps + 1):
+        shares = np.hypot(*(vertices[at] - layout.points[tails]).T) / network.lengths[segments[steps]]
+        heights[at] = network.heights[tails] + shares * (network.heights[heads] - network.heights[tails])
+    return heights

@@ -1,0 +1,114 @@
+"""Walk back from a place over ground and ways, along steps whose price accounts for each value exactly."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from yomp._grid.pieces import Floats
+from yomp._grid.window import Cell, as_cell
+from yomp._search.solver import CellValues, CostField
+from yomp._search.way_values import WayValues
+from yomp._terrain.ways.places import access_of
+
+GROUND = -1
+
+
+class WayPath(CellValues):
+    """Its `cells` are points."""
+
+    segments: Any  # by step: the one that it goes along, or GROUND
+    nodes: Any  # by point: the node there, or -1
+
+
+class _Walk:
+    def __init__(self, ground: CostField, ways: WayValues, cost_ground: CostField, costs: WayValues) -> None:
+        """It follows `ground` and `ways`, and notes the values of the other two, which may be the same."""
+        self.ground, self.ways, self.cost_ground, self.costs = ground, ways, cost_ground, costs
+        self.network, self.side = ways.network, int(ways.reverse)
+        self.stations: list[tuple[Any, float, int, int]] = []  # point, cost, node, and the segment to the one before
+        self.seen: set[int] = set()
+        nodes, values = ways.node_seeds
+        self.seeded = {node: at // 2 for at, node in enumerate(nodes.tolist()) if values[at] == ways.nodes[node] < math.inf}
+
+    def from_point(self, point: Floats) -> None:
+        ways, goal = self.ways, access_of(self.ways.graph, point[None])
+        best = self.costs.arrivals(goal, self.cost_ground.at)[0]
+        leads, feet = goal.foot_costs[:, 1 - self.side], goal.feet
+        self.stations.append((point, best, -1, GROUND))
+        if (ways.start_costs[ways.coinciding(goal)[0]] == best).any():
+            return
+        for start, foot, cost in zip(*ways.directly(goal), strict=True):
+            if cost + leads[foot] == best:
+                self.stations.append((feet.points[foot], cost, -1, GROUND))
+                return self._to_start(start)
+        ends, by_ends = ways.ends_of(feet.segments), self.costs.by_ends(goal)
+        for foot, end in np.argwhere((by_ends + leads[:, None] == best) & (ways.nodes[ends] < math.inf))[:1]:
+            self.stations.append((feet.points[foot], by_ends[foot, end], -1, GROUND))
+            return self._on(int(ends[foot, end]), int(feet.segments[foot]), None)
+        return self._on(-1, GROUND, as_cell(goal.cells[0]))
+
+    def _on(self, node: int, segment: int, cell: Cell | None) -> None:
+        while node >= 0 or cell is not None:
+            if cell is None:
+                cell = self._along_ways(node, segment)
+            node, segment, cell = -1 if cell is None else self._over_ground(cell), GROUND, None
+
+    def _along_ways(self, node: int, segment: int) -> Cell | None:
+        """Gives the cell by which the ways were entered, or None at a start or a dead end."""
+        ways, network, values = self.ways, self.network, self.ways.nodes
+        while True:
+            self.seen.add(node)
+            self.stations.append((network.layout.points[node], self.costs.nodes[node], node, segment))
+            if node in self.seeded:
+                return self._to_start(self.seeded[node])
+            level = None
+            for arc in range(network.first_arcs[node], network.first_arcs[node + 1]):
+                before = int(network.arc_heads[arc])
+                first, end = network.first_arcs[before], network.first_arcs[before + 1]
+                if before not in self.seen and values[before] <= values[node]:
+                    back = first + network.arcs[first:end].tolist().index(network.arcs[arc] ^ 1)
+                    if values[before] + ways.arc_prices[back] == values[node]:
+                        level = before, int(network.arcs[arc]) // 2
+                        if values[before] < values[node]:
+                            break
+            if level is None or values[level[0]] == values[node]:
+                for link in range(network.first_links[node], network.first_links[node + 1]):
+                    if self.ground.at(network.link_cells[link : link + 1])[0] + ways.onto[link] == values[node]:
+                        return as_cell(network.link_cells[link])
+            if level is None:
+                return None
+            node, segment = level
+
+    def _over_ground(self, cell: Cell) -> int:
+        """Gives the node by which the ground was entered, or -1 at a start or a dead end."""
+        ways, cells = self.ways, np.array([cell])
+        is_closed = ways.graph.rule.ground == math.inf
+        cells, costs = CellValues(cells, self.cost_ground.at(cells)) if is_closed else self.ground.descend(cell)
+        value = self.ground.at(cells[:1])[0]
+        starts = np.flatnonzero((ways.starts.cells == cells[0]).all(axis=1) & (ways.centre_seeds == value))
+        self.stations += [(each, cost, -1, GROUND) for each, cost in zip(cells[::-1], costs[::-1], strict=True)]
+        if len(starts):
+            self.stations.append((ways.starts.points[starts[0]], ways.start_costs[starts[0]], -1, GROUND))
+            return -1
+        for link in self.network.links_in(cells[0]):
+            if (node := int(self.network.link_nodes[link])) not in self.seen and ways.nodes[node] + ways.off[link] == value:
+                return node
+        return -1
+
+    def _to_start(self, foot: int) -> None:
+        starts = self.ways.starts
+        cost = self.ways.start_costs[owner := starts.feet.owners[foot]]
+        at_foot = cost + starts.foot_costs[foot, self.side]
+        self.stations.append((starts.feet.points[foot], at_foot, -1, int(starts.feet.segments[foot])))
+        self.stations.append((starts.points[owner], cost, -1, GROUND))
+
+
+def trace_back(ground: CostField, ways: WayValues, settled: tuple[CostField, WayValues] | None, point: Floats) -> WayPath:
+    """The path to a point, from a start or from where level values leave the way on unknown."""
+    walk = _Walk(ground, ways, *(settled or (ground, ways)))
+    walk.from_point(point.astype(np.float64))
+    points, costs, nodes, segments = map(np.array, zip(*walk.stations[::-1], strict=True))
+    path = WayPath(points.astype(np.float64), costs)
+    path.segments, path.nodes = segments[:-1], nodes
+    return path

@@ -1,0 +1,111 @@
+"""From the ways that a user gives to a `Network` on a terrain."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from yomp._grid.pieces import Floats
+from yomp._runtime.errors import InputError, warn
+from yomp._runtime.memory import require_memory
+from yomp._terrain.compiled_model import CompiledModel
+from yomp._terrain.graph import Graph
+from yomp._terrain.line_costs import piece_costs
+from yomp._terrain.models import CATALOGUE, cycling_model
+from yomp._terrain.modes import CYCLE, DRIVE
+from yomp._terrain.ways.attributes import as_lines
+from yomp._terrain.ways.joining import join
+from yomp._terrain.ways.layout import Indices, Layout, firsts_of_least
+from yomp._terrain.ways.network import Network
+from yomp._text.quantities import SECONDS, unit_name
+
+_BYTES_A_PART = 700  # at the peak of building
+
+
+def build_network(graph: Graph, given: Any) -> Network:
+    lines = as_lines(given)
+    for said in lines.warnings:
+        warn(said)
+    joined = join(lines, graph.layers.metric)
+    parts = len(joined.tails) + int(np.abs(joined.points[joined.heads] - joined.points[joined.tails]).max(axis=1).sum())
+    require_memory(parts * _BYTES_A_PART, f"Laying {lines.source} over the raster", "Clip them to a smaller area.")
+    return price_network(graph, Layout.of(lines, joined, graph.georef.window))
+
+
+def price_network(graph: Graph, layout: Layout) -> Network:
+    runs = graph.layers.metric.distances(layout.points[layout.tails], layout.points[layout.heads]).clip(min=1e-12)
+    heights = _heights(graph, layout, runs) if graph.layers.has_heights else None
+    rises = np.zeros(len(runs)) if heights is None else heights[layout.heads] - heights[layout.tails]
+    costs = np.stack([_costs(graph, layout, each, runs) for each in (rises, 0.0 - rises)], axis=1)
+    costs[layout.lines.is_oneway[layout.line_of], 1] = math.inf
+    ends = np.stack([layout.tails, layout.heads], axis=1).ravel()
+    arcs, first_arcs = np.argsort(ends, kind="stable"), np.r_[0, np.bincount(ends).cumsum()]
+    links, link_costs = _links(graph, layout)
+    linked = layout.passage_nodes[links], layout.passage_cells[links], link_costs
+    return Network(layout, heights, costs, *linked, first_arcs, arcs, ends[arcs ^ 1].astype(np.int32))
+
+
+def _heights(graph: Graph, layout: Layout, runs: Floats) -> Floats:
+    """Along bridges, tunnels and gaps in the elevation model, heights run evenly between those that are known."""
+    heights, is_grounded = graph.layers.heights_between(layout.points), np.zeros(len(layout.points), bool)
+    on_ground = ~layout.lines.is_bridge[layout.line_of]
+    is_grounded[layout.tails[on_ground]] = is_grounded[layout.heads[on_ground]] = True
+    is_grounded[layout.passage_nodes] = True
+    if (is_known := is_grounded & np.isfinite(heights)).all():
+        return heights
+    from scipy.sparse import coo_array, diags_array
+    from scipy.sparse.linalg import spsolve
+
+    # Each unknown height is the mean of its neighbours', weighted by nearness.
+    level = float(heights[is_known].mean()) if is_known.any() else 0.0
+    nodes, others, weights = np.r_[layout.tails, layout.heads], np.r_[layout.heads, layout.tails], np.tile(runs, 2)
+    nodes, others, weights = (each[~is_known[nodes]] for each in (nodes, others, 1 / weights.clip(min=1e-6)))
+    numbers, count, is_free = (~is_known).cumsum() - 1, int((~is_known).sum()), ~is_known[others]
+    pulls = np.bincount(numbers[nodes], weights * np.where(is_free, 0, heights[others] - level), count)
+    between = coo_array((weights[is_free], (numbers[nodes[is_free]], numbers[others[is_free]])), (count, count))
+    # The margin leaves a piece with no known height level.
+    system = diags_array(np.bincount(numbers[nodes], weights, count) * (1 + 1e-15) + 1e-18) - between
+    heights[~is_known] = level + spsolve(system.tocsc(), pulls)
+    return heights
+
+
+def _costs(graph: Graph, layout: Layout, rises: Floats, runs: Floats) -> Floats:
+    lines, model = layout.lines, graph.rule.compiled
+    has_speed = ~np.isnan(lines.speeds)
+    if has_speed.any() and graph.unit != SECONDS:
+        raise InputError(
+            f"Speeds are given for {lines.source}, but costs on this terrain are in {unit_name(graph.unit)}, not "
+            "time. Give the ways a friction instead, or the terrain a time model, a speed layer or the unit s."
+        )
+    # What multiplies the model's cost or, where there is none, the length.
+    level = float((model or CompiledModel(CATALOGUE["tobler"])).costs(0.0, 1.0)[0]) if graph.unit == SECONDS else 1.0
+    paces, frictions = 3.6 / lines.speeds, np.nan_to_num(lines.frictions, nan=1.0)
+    if model is None:
+        is_plain = np.isnan(lines.frictions) & ~has_speed
+        return runs * (np.where(has_speed, paces, np.where(is_plain, level, 1.0)) * frictions)[layout.line_of]
+
+    costs, modes = np.empty(len(runs)), lines.modes[layout.line_of]
+    is_walked = (modes != CYCLE) & (modes != DRIVE)
+    scales = np.where(has_speed, paces / level, 1.0)[layout.line_of[is_walked]]
+    costs[is_walked] = model.costs(rises[is_walked], runs[is_walked]) * scales
+    costs[modes == DRIVE] = (runs * paces[layout.line_of])[modes == DRIVE]
+    cycled = np.flatnonzero(modes == CYCLE)
+    speeds = lines.speeds[layout.line_of[cycled]]
+    for speed in np.unique(speeds).tolist():
+        at = cycled[speeds == speed]
+        costs[at] = CompiledModel(cycling_model(speed)).costs(rises[at], runs[at])
+    return np.multiply(costs, frictions[layout.line_of], out=np.full(len(costs), math.inf), where=costs < math.inf)
+
+
+def _links(graph: Graph, layout: Layout) -> tuple[Indices, Floats]:
+    """The passages that join the ground, and what it costs to get on and off there."""
+    cells, points = layout.passage_cells, layout.points[layout.passage_nodes]
+    if graph.rule.ground == math.inf:
+        # A cell then stands for the nearest way in it. With a second link it would be a short cut between two.
+        order = np.argsort(numbers := cells @ (layout.raster.right, 1), kind="stable")
+        links = np.sort(order[firsts_of_least(numbers[order], np.hypot(*(cells - points).T)[order])])
+        return links, np.zeros((len(links), 2))
+    links = np.flatnonzero(graph.layers.is_open(cells))
+    centres, points = cells[links].astype(np.float64), points[links]
+    onto = piece_costs(graph, centres, points)
+    return links, np.stack([onto, piece_costs(graph, points, centres) if graph.rule.is_directed else onto], axis=1)

@@ -1,0 +1,117 @@
+"""Ways laid over a grid: cut into segments of at most a cell, with a node wherever they meet the ground."""
+
+import functools
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from yomp._grid.pieces import Floats, crossings, cut, nearest_cells
+from yomp._grid.window import CellArray, Window
+from yomp._terrain.ways.joining import Joined
+from yomp._terrain.ways.lines import Lines
+
+Indices = NDArray[np.int64]
+_ROUNDING = 1e-9  # as a share of a part
+_AT_THE_EDGE = 1e-3  # cells
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """Segment i runs from node `tails[i]` to `heads[i]` along line `line_of[i]`.
+
+    Each time that a way passes through a cell, the node nearest to the cell's centre is a passage.
+    """
+
+    lines: Lines
+    raster: Window
+    points: Floats  # (row, col) by node
+    vertex_count: int  # the first nodes are the ways' own vertices
+    tails: Indices
+    heads: Indices
+    line_of: Indices
+    passage_nodes: Indices  # rising
+    passage_cells: CellArray
+
+    @classmethod
+    def of(cls, lines: Lines, joined: Joined, raster: Window) -> "Layout":
+        parts = cut(joined.points[joined.tails], joined.points[joined.heads])
+        (starts, ends), line_of = parts.ends, joined.lines[parts.pieces]
+        is_inner = np.diff(parts.pieces, prepend=-1) == 0
+        points = np.concatenate([joined.points, starts[is_inner]])
+        firsts = np.where(is_inner, len(joined.points) + is_inner.cumsum() - 1, joined.tails[parts.pieces])
+        lasts = np.where(np.roll(is_inner, -1), np.roll(firsts, -1), joined.heads[parts.pieces])
+
+        part, share, cells = _passages(starts, ends, line_of, ~lines.is_bridge[line_of])
+        nodes = np.where(share < 0.5, firsts[part], lasts[part])
+        within = np.flatnonzero((share > _ROUNDING) & (share < 1 - _ROUNDING))
+        is_new = (np.diff(part[within], prepend=-1) > 0) | (np.diff(share[within], prepend=-1) > _ROUNDING)
+        nodes[within], new = len(points) + is_new.cumsum() - 1, within[is_new]
+        points = np.concatenate([points, starts[part[new]] + share[new, None] * (ends - starts)[part[new]]])
+
+        tails = np.insert(firsts, part[new] + 1, nodes[new])
+        owners = np.insert(np.arange(len(firsts)), part[new] + 1, part[new])
+        heads = np.where(np.diff(owners, append=-1) == 0, np.roll(tails, -1), lasts[owners])
+        exits = _loose_ends_of_bridges(joined, lines, raster)
+        nodes, cells = np.concatenate([nodes, exits]), np.concatenate([cells, nearest_cells(points[exits])])
+        order = np.argsort(nodes, kind="stable")
+        return cls(lines, raster, points, len(joined.points), tails, heads, line_of[owners], nodes[order], cells[order])
+
+    def near(self, cells: CellArray, radius: int) -> tuple[Indices, Indices]:
+        """Pairs of the index of a cell and of a segment whose middle lies within `radius` rows and columns of it."""
+        numbers, segments = self._by_cell
+        rows = (cells[:, :1] + np.arange(-radius, radius + 1)) * self.raster.right
+        first = np.searchsorted(numbers, rows + (cells[:, 1:] - radius).clip(min=0)).ravel()
+        end = np.searchsorted(numbers, rows + (cells[:, 1:] + radius + 1).clip(max=self.raster.right)).ravel()
+        ranges = np.repeat(np.arange(len(first)), counts := end - first)
+        return ranges // (2 * radius + 1), segments[np.arange(len(ranges)) + (end - counts.cumsum())[ranges]]
+
+    @functools.cached_property
+    def entries(self) -> Floats:
+        """For each segment, the shares of its length between which it can be entered. They fall where it cannot be."""
+        is_passage = np.zeros(len(self.points), bool)
+        is_passage[self.passage_nodes] = True
+        on_ground = ~self.lines.is_bridge[self.line_of]
+        at_tail, at_head = is_passage[self.tails], is_passage[self.heads]
+        return np.stack([~(on_ground | at_tail), on_ground | (at_head & ~at_tail)], axis=1).astype(np.float64)
+
+    @functools.cached_property
+    def _by_cell(self) -> tuple[Indices, Indices]:
+        segments = np.flatnonzero(self.entries[:, 0] <= self.entries[:, 1])
+        middles = nearest_cells((self.points[self.tails[segments]] + self.points[self.heads[segments]]) / 2)
+        order = np.argsort(numbers := middles[:, 0] * self.raster.right + middles[:, 1], kind="stable")
+        return numbers[order], segments[order]
+
+
+def firsts_of_least(groups: Indices, values: Floats) -> Indices:
+    """The index of the lowest value in each run of equal `groups`."""
+    if len(groups) == 0:
+        return np.zeros(0, np.int64)
+    is_first = np.diff(groups, prepend=groups[0] - 1) != 0
+    runs = is_first.cumsum() - 1
+    lowest = np.flatnonzero(values == np.minimum.reduceat(values, np.flatnonzero(is_first))[runs])
+    return lowest[np.diff(runs[lowest], prepend=-1) != 0]
+
+
+def _passages(
+    starts: Floats, ends: Floats, line_of: Indices, on_ground: NDArray[np.bool_]
+) -> tuple[Indices, Floats, CellArray]:
+    """For each stay of a line in a cell: the part that comes nearest to its centre, how far along, and the cell."""
+    crossed, shares = crossings(starts, ends)
+    part, slot = np.nonzero((shares > _ROUNDING) & on_ground[:, None])
+    cells, steps, left = crossed[part, slot], (ends - starts)[part], shares.cumsum(axis=1)[part, slot]
+    offsets = cells - starts[part]
+    share = (np.einsum("ij,ij->i", offsets, steps) / np.einsum("ij,ij->i", steps, steps)).clip(left - shares[part, slot], left)
+    is_new = np.diff(line_of[part], prepend=-1) != 0
+    is_new[1:] |= (cells[1:, 0] != cells[:-1, 0]) | (cells[1:, 1] != cells[:-1, 1])
+    best = firsts_of_least(is_new.cumsum(), np.hypot(*(offsets - share[:, None] * steps).T))
+    return part[best], share[best], cells[best]
+
+
+def _loose_ends_of_bridges(joined: Joined, lines: Lines, raster: Window) -> Indices:
+    """Other ends meet the ground through the way that goes on. One that the raster's edge has cut is no end."""
+    ends = np.stack([joined.tails, joined.heads])
+    nodes = ends[:, lines.is_bridge[joined.lines]].ravel()
+    nodes = nodes[np.bincount(ends.ravel())[nodes] == 1]
+    inset = np.minimum(joined.points[nodes] + 0.5, np.subtract(raster.shape, 0.5) - joined.points[nodes])
+    return nodes[inset.min(axis=1) > _AT_THE_EDGE]

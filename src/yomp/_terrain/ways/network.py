@@ -1,0 +1,67 @@
+"""The ways as a graph, and the links that join it to the cells."""
+
+import functools
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from yomp._grid.pieces import Floats
+from yomp._grid.window import CellArray
+from yomp._terrain.ways.layout import Indices, Layout
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """Each segment is two arcs: 2 x its index along its line, and the next against it. An inf cost forbids one."""
+
+    layout: Layout
+    heights: Floats | None  # by node
+    costs: Floats  # by (segment, direction)
+    link_nodes: Indices  # rising
+    link_cells: CellArray
+    link_costs: Floats  # from the cell's centre onto the way, and off it
+    # The arcs in order of the node that they leave: each node's first, their numbers, and where they lead.
+    first_arcs: Indices
+    arcs: Indices
+    arc_heads: NDArray[np.int32]
+
+    @functools.cached_property
+    def is_directed(self) -> bool:
+        return bool((self.costs[:, 0] != self.costs[:, 1]).any())
+
+    @functools.cached_property
+    def first_links(self) -> Indices:
+        return np.r_[0, np.bincount(self.link_nodes, minlength=len(self.layout.points)).cumsum()]
+
+    @functools.cached_property
+    def arc_costs(self) -> tuple[Floats, Floats]:
+        """In the order of `arcs`: their own, and those of their opposites."""
+        return self.costs.ravel()[self.arcs], self.costs.ravel()[self.arcs ^ 1]
+
+    @functools.cached_property
+    def lengths(self) -> Floats:
+        """Of the segments, in cells."""
+        return np.hypot(*(self.layout.points[self.layout.heads] - self.layout.points[self.layout.tails]).T)
+
+    @functools.cached_property
+    def usual_cost(self) -> float:
+        """Of going one cell along a way."""
+        rates = self.costs[:: 1 + len(self.costs) // 1000, 0] / self.lengths[:: 1 + len(self.costs) // 1000]
+        return float(np.median(rates[rates < math.inf])) if (rates < math.inf).any() else 0.0
+
+    def links_in(self, cell: Any) -> Indices:
+        numbers, links = self._links_by_cell
+        number = cell[0] * self.layout.raster.right + cell[1]
+        return links[slice(*np.searchsorted(numbers, [number, number + 1]))]
+
+    @property
+    def fingerprint(self) -> tuple[Any, ...]:
+        return self.layout.points, self.layout.tails, self.layout.heads, self.costs, self.link_nodes, self.link_cells
+
+    @functools.cached_property
+    def _links_by_cell(self) -> tuple[Indices, Indices]:
+        order = np.argsort(numbers := self.link_cells @ (self.layout.raster.right, 1), kind="stable")
+        return numbers[order], order

@@ -1,0 +1,151 @@
+"""Where a place stands on a terrain with ways, and how it gets onto them."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from yomp._grid.pieces import Floats, nearest_cells
+from yomp._grid.window import CellArray, as_cell
+from yomp._runtime.errors import warn
+from yomp._terrain.graph import Graph
+from yomp._terrain.line_costs import piece_costs
+from yomp._terrain.ways.layout import Indices, firsts_of_least
+from yomp._text.quantities import length_text
+
+_TOUCHING = 1e-7  # cells
+_FAR = 100.0  # metres
+
+
+class Feet(NamedTuple):
+    """For some points, the nearest spots on ways: `shares` of the way along `segments`."""
+
+    owners: Indices  # rising
+    segments: Indices
+    shares: Floats
+    points: Floats
+    distances: Floats  # in metres
+
+
+class Access(NamedTuple):
+    """How points reach the graph. Costs have two columns: from the point, and to it."""
+
+    points: Floats
+    cells: CellArray
+    centre_costs: Floats
+    feet: Feet
+    foot_costs: Floats
+
+
+def settle(graph: Graph, points: Floats) -> tuple[Floats, NDArray[np.bool_]]:
+    """Where points on the raster stand, and whether they can.
+
+    One keeps its coordinates where a way passes through its cell, and else stands at the centre. Where the ground is
+    closed it moves onto the way.
+    """
+    if graph.rule.ground == math.inf:
+        return _onto_nearest_way(graph, points), np.ones(len(points), bool)
+    cells = nearest_cells(points)
+    settled, is_open, feet = cells.astype(np.float64), graph.layers.is_open(cells), _feet_in_cells(graph, points)
+    nearest = firsts_of_least(feet.owners, feet.distances)
+    owners = feet.owners[nearest]
+    settled[owners] = np.where(is_open[owners, None], points[owners], feet.points[nearest])
+    is_open[owners] = True
+    return settled, is_open
+
+
+def access_of(graph: Graph, points: NDArray[np.generic]) -> Access:
+    """For points that `settle` gave, or the cells of an area."""
+    exact, cells = points.astype(np.float64), nearest_cells(points)
+    is_centre = (exact == cells).all(axis=1)
+    if graph.rule.ground < math.inf:
+        is_centre[is_centre] = graph.layers.is_open(cells[is_centre])
+    others, centre_costs = np.flatnonzero(~is_centre), np.zeros((len(points), 2))
+    centre_costs[others] = _both_ways(graph, exact[others], cells[others].astype(np.float64))
+    feet = _feet_in_cells(graph, exact[others])
+    feet = feet._replace(owners=others[feet.owners])
+    foot_costs = _both_ways(graph, exact[feet.owners], feet.points)
+    foot_costs[np.abs(exact[feet.owners] - feet.points).max(axis=1) < _TOUCHING] = 0
+    return Access(exact, cells, centre_costs, feet, foot_costs)
+
+
+def _both_ways(graph: Graph, starts: Floats, ends: Floats) -> Floats:
+    if len(starts) == 0 or graph.rule.ground == math.inf:
+        return np.full((len(starts), 2), math.inf)
+    return piece_costs(graph, np.concatenate([starts, ends]), np.concatenate([ends, starts])).reshape(2, -1).T
+
+
+def _feet_in_cells(graph: Graph, points: Floats) -> Feet:
+    """For each point, the nearest spot within its own cell on each way there."""
+    assert graph.ways is not None
+    feet = _feet(graph, points, 1, within_cell=True)
+    groups = feet.owners * len(graph.ways.layout.lines.names) + graph.ways.layout.line_of[feet.segments]
+    order = np.argsort(groups, kind="stable")
+    return Feet(*(each[order[firsts_of_least(groups[order], feet.distances[order])]] for each in feet))
+
+
+def _feet(graph: Graph, points: Floats, radius: int, within_cell: bool = False) -> Feet:
+    assert graph.ways is not None
+    layout, cells = graph.ways.layout, nearest_cells(points)
+    owners, segments = layout.near(cells, radius)
+    starts = layout.points[layout.tails[segments]]
+    steps, (first, last) = layout.points[layout.heads[segments]] - starts, layout.entries[segments].T
+    if within_cell:
+        with np.errstate(divide="ignore", invalid="ignore"):
+            edges = np.sort([(cells[owners] + side * (0.5 + _TOUCHING / 9) - starts) / steps for side in (-1, 1)], axis=0)
+        first, last = np.fmax(first, edges[0].max(axis=1)), np.fmin(last, edges[1].min(axis=1))
+    sizes = graph.layers.metric.runs_at(cells)[owners, :2] if len(owners) else np.ones((0, 2))
+    offsets, scaled = (points[owners] - starts) * sizes, steps * sizes
+    shares = ((offsets * scaled).sum(axis=1) / (scaled * scaled).sum(axis=1)).clip(first, last).clip(0, 1)
+    shares = np.where(np.abs(shares - shares.round()) < 1e-9, shares.round(), shares)
+    distances = np.hypot(*(offsets - shares[:, None] * scaled).T)
+    return Feet(*(each[first <= last] for each in (owners, segments, shares, starts + shares[:, None] * steps, distances)))
+
+
+def _onto_nearest_way(graph: Graph, points: Floats) -> Floats:
+    moved, distances, waiting, radius = points.copy(), np.zeros(len(points)), np.arange(len(points)), 2
+    cell_size = graph.layers.metric.runs_at(nearest_cells(points))[:, :2].min(axis=1) if len(points) else np.ones(0)
+    while len(waiting) and radius < 4 * max(graph.georef.shape) + 8:
+        is_found = np.zeros(len(points), bool)
+        for batch in np.array_split(waiting, -(-len(waiting) * radius**2 // (1 << 22))):
+            if len(batch):
+                feet = _feet(graph, points[batch], radius)
+                nearest = firsts_of_least(feet.owners, feet.distances)
+                owners = batch[feet.owners[nearest]]
+                moved[owners], distances[owners] = feet.points[nearest], feet.distances[nearest]
+                is_found[owners] = distances[owners] <= (radius - 1) * cell_size[owners]
+        waiting, radius = waiting[~is_found[waiting]], 2 * radius
+    if far := np.count_nonzero(distances > _FAR):
+        where = graph.georef.cell_text(as_cell(points[distances.argmax()]))
+        others = f" In all, {far:,} places moved over {length_text(_FAR)}." if far > 1 else ""
+        warn(
+            f"The place at {where} moved {length_text(distances.max())} to the nearest way, and that stretch is not "
+            f"counted.{others} To cross open ground, raise --off-way (off_way=)."
+        )
+    return moved
+
+
+def closest_approach(graph: Graph, start: Floats, goal: Floats) -> str:
+    """Why there is no route along the ways alone."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+    from scipy.spatial import KDTree
+
+    assert graph.ways is not None
+    layout = graph.ways.layout
+    joins = coo_array((np.ones(len(layout.tails)), (layout.tails, layout.heads)), (len(layout.points),) * 2)
+    pieces = connected_components(joins, directed=False)[1]
+    scaled = layout.points * graph.layers.metric.runs_at(nearest_cells(start[None]))[0, :2]
+    feet = _feet(graph, np.stack([start, goal]), 2)
+    own = pieces[layout.tails[feet.segments[firsts_of_least(feet.owners, feet.distances)]]]
+    if own[0] == own[-1]:
+        return "the ways join them only against a one-way, or up a slope that the model forbids."
+    one, other = (np.flatnonzero(pieces == piece) for piece in own)
+    gaps, nearest = KDTree(scaled[other]).query(scaled[one])
+    ends = layout.points[[one[gaps.argmin()], other[nearest[gaps.argmin()]]]]
+    gap, where = graph.layers.metric.distances(ends[:1], ends[1:])[0], graph.georef.cell_text(as_cell(ends[0]))
+    return (
+        f"they are on ways that do not meet, and come closest, {length_text(gap)} apart, at {where}. "
+        "Join them there, or allow open ground with --off-way (off_way=)."
+    )
