@@ -26,3 +26,9 @@ class Lines:
     credit: str = ""  # that outputs must give
     paths: tuple[Path, ...] = ()
     warnings: tuple[str, ...] = ()
+    is_crs_assumed: bool = False  # GeoJSON names none, so on a grid with no CRS it is in the grid's coordinates
+
+    @property
+    def owners(self) -> NDArray[np.int64]:
+        """The line of each vertex."""
+        return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
