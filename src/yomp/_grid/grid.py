@@ -55,6 +55,7 @@ class Grid:
     _reader: Reader
     _provenance = Provenance()
     _unconverted: "Grid | None" = None  # the numbers as they were, if they have been taken for heights and scaled
+    _modes: "tuple[Grid, dict[Any, str]] | None" = None  # the classes that these speeds are of, and the mode of each
 
     def __init__(
         self, values: Any, *, cell_size: float | tuple[float, float] = 1.0, transform: Any = None, crs: Any = None
@@ -117,15 +118,26 @@ class Grid:
     def crs(self) -> "CRS | None":
         return self._georef.crs
 
-    def reclassify(self, classes: Mapping[Any, float]) -> "Grid":
-        """Replace each class by its value in `classes`. A class that is missing there is an error."""
+    def reclassify(self, classes: Mapping[Any, float | tuple[float, str]]) -> "Grid":
+        """Replace each class by its value in `classes`. A class that is missing there is an error.
+
+        For a `speed` layer, a value may be (km/h, mode), where the mode is "walk" (the default), "cycle" or "drive".
+        """
         try:
-            table = np.array(sorted(classes.items()), np.float64).reshape(len(classes), 2)
+            pairs = {key: value if isinstance(value, tuple | list) else (value, "") for key, value in classes.items()}
+            rows = sorted((key, value) for key, (value, _) in pairs.items())
+            table = np.array(rows, np.float64).reshape(len(classes), 2)
         except (AttributeError, TypeError, ValueError):
             table = np.empty((0, 2))
         if len(table) == 0:
-            raise InputError("classes must map each class number to a value, such as {11: 100.0, 41: 1.0}.")
-        return self._as_stored()._mapped(_look_up, table)
+            raise InputError(
+                "classes must map each class number to a value, such as {11: 100.0, 41: 1.0}, "
+                'or to a speed and a mode, such as {1: (80, "drive")}.'
+            )
+        grid = self._as_stored()._mapped(_look_up, table)
+        if any(mode for _, mode in pairs.values()):
+            grid._modes = self._as_stored(), {key: str(mode or "walk") for key, (_, mode) in pairs.items()}
+        return grid
 
     def _as_stored(self) -> "Grid":
         """Without the conversion to metres, which is only for heights."""

@@ -3,9 +3,11 @@
 import math
 from typing import Any
 
+from yomp._grid.grid import Grid
 from yomp._io.columns import Layout, Row, Table
 from yomp._io.tables import NoHeaderError, read_table
 from yomp._runtime.errors import InputError
+from yomp._terrain.modes import WALK, as_mode
 from yomp._text.quantities import parse_number
 
 _KMH_PER = {"": 1.0, "kmh": 1.0, "kph": 1.0, "kmhr": 1.0, "ms": 3.6, "mps": 3.6, "mph": 1.609344}
@@ -27,11 +29,12 @@ _CLASSES = Layout(
         "class": (*_CLASS_NAMES, "code", "gridcode", "value", "category", "cat", "id"),
         "friction": ("friction", "resistance", "cost"),
         "speed": _SPEED,
+        "mode": ("mode", "travelmode", "transportmode", "modeoftravel", "modeoftransport"),
     },
     (("class", "friction"), ("class", "speed")),
     "a class column, and a friction, resistance or speed column",
     {"speed": _KMH_PER},
-    ("friction", "speed"),
+    ("friction", "speed", "mode"),
 )
 _SLOPES = Layout(
     {"slope": ("slope", "gradient", "grade", "angle"), "speed": _SPEED},
@@ -49,9 +52,30 @@ class _ClassLayout(Layout):
         return super().match(title) or (("class", len(_CLASS_NAMES) - 1, "") if is_class else None)
 
 
-def read_classes(path: Any) -> tuple[str, dict[float, float]]:
-    """The layer that a class table stands for, "friction" or "speed", and each class's value."""
-    return _classes(read_table(path, _ClassLayout(**vars(_CLASSES))))
+def apply_classes(landcover: Grid, path: Any) -> tuple[str, Grid]:
+    """The role of the layer that a class table makes of some land cover, and that layer."""
+    role, classes = read_classes(path)
+    return role, landcover.reclassify(classes)
+
+
+def read_classes(path: Any) -> tuple[str, dict[float, Any]]:
+    """The layer that a class table stands for, "friction" or "speed", and each class's value for `reclassify`."""
+    table = read_table(path, _ClassLayout(**vars(_CLASSES)))
+    (role, values), modes = _classes(table), _modes(table)
+    return role, {key: (value, modes[key]) if key in modes else value for key, value in values.items()}
+
+
+def _modes(table: Table) -> dict[float, str]:
+    """Of the classes that are not walked."""
+    names: dict[float, str] = {}
+    for row in table.rows:
+        key, name = table.number(row, "class"), table.text(row, "mode") or "walk"
+        with table.blaming(row, "mode"):
+            if as_mode(name) != as_mode(names.setdefault(key, name)):
+                raise InputError(f"{key:g} is listed twice, with different modes. Keep one row.")
+            if as_mode(name) != WALK and "speed" not in table:
+                raise InputError("a mode needs a speed. Give speeds in place of friction, or remove this column.")
+    return {key: name for key, name in names.items() if as_mode(name) != WALK}
 
 
 def _classes(table: Table) -> tuple[str, dict[float, float]]:
@@ -72,6 +96,7 @@ def describe_lookup(path: Any) -> tuple[dict[str, str], dict[float, float]]:
         table = read_table(path, _SLOPES)
     except NoHeaderError:
         table = read_table(path, _ClassLayout(**vars(_CLASSES)))
+        _modes(table)
     return table.titles, _slopes(table) if "slope" in table else _classes(table)[1]
 
 

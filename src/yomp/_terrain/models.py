@@ -13,6 +13,11 @@ from yomp._text.quantities import SECONDS, parse_number
 _KMH = 1 / 3.6
 _ENERGY = "J/kg"
 MAX_TABLE_ROWS = 2000
+CYCLING_KMH = 15.0
+_BICYCLE_WEIGHT = 90 * 9.81  # N, with its rider
+_ROLLING = 0.008
+_DRAG = 0.5 * 1.2 * 0.6  # N at 1 m/s: half the density of air, times the drag area
+_PUSHING_KMH, _PUSHING_STEEPNESS = 4.0, 3.5  # it slows uphill as Tobler's walker does, so a cliff is never cheap
 
 
 @dataclass(frozen=True)
@@ -58,6 +63,14 @@ def _wheeled(critical: float = 0.12) -> Model:
     return Model(name, "cost", "banded_pace", _polynomial(critical**-2, 0, 1), 1, origin="Herzog 2013")
 
 
+def cycling_model(level_kmh: float) -> Model:
+    """The power that gives the level speed is held on slopes, between pushing pace and twice the level speed."""
+    name = "cycling" if level_kmh == CYCLING_KMH else f"cycling:{level_kmh:g}"
+    level, pushing = level_kmh * _KMH, min(level_kmh, _PUSHING_KMH) * _KMH
+    parameters = (level, 2 * level, pushing, _PUSHING_STEEPNESS, _ROLLING, _BICYCLE_WEIGHT / _DRAG)
+    return Model(name, SECONDS, "cycling", parameters, 1 / (2 * level), origin="Constant power")
+
+
 def _minetti() -> Model:
     fitted, edge = (280.5, -58.7, -76.8, 51.9, 19.6, 2.5), 0.45
     # The fit turns negative on cliffs, so beyond its range the cost per vertical metre is held.
@@ -86,6 +99,7 @@ CATALOGUE = {
         _exponential("marquez-perez", 4.8, 5.3 * 0.7, -0.03 / 0.7, "Marquez-Perez et al. 2017"),
         Model("rees", SECONDS, "banded_pace", _polynomial(14.6, 0.09, 0.75), 0.749, origin="Rees 2004"),
         Model("campbell", SECONDS, "lorentzian", _CAMPBELL, 0.86, origin="Campbell et al. 2022, median hiker"),
+        cycling_model(CYCLING_KMH),
         _minetti(),
         Model("herzog", _ENERGY, "banded_pace", _HERZOG, 0.6, origin="Herzog 2013"),
         _wheeled(),
@@ -106,6 +120,10 @@ def as_model(given: Any) -> Model:
         if not 1e-6 <= (critical := parse_number(name.removeprefix("wheeled:"))) < math.inf:
             raise InputError("The critical slope must be above 0, as in wheeled:0.08 for 8%.")
         return _wheeled(critical)
+    if name.startswith("cycling:"):
+        if not 1 <= (level_kmh := parse_number(name.removeprefix("cycling:"))) <= 100:
+            raise InputError("The level speed must be from 1 to 100 km/h, as in cycling:20.")
+        return cycling_model(level_kmh)
     import difflib
 
     close = difflib.get_close_matches(name, CATALOGUE, 1)

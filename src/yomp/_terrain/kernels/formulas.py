@@ -21,6 +21,7 @@ _ATAN_TERMS = np.array([(-1) ** term / (2 * term + 1) for term in range(17, -1, 
 # Adding this rounds to a whole number, and leaves it, with the exponent's bias, in the low bits.
 _ROUNDER = 1.5 * 2.0**52 + 1023
 _LN2 = math.log(2)
+_NEWTON_STEPS = 7
 
 
 @inline
@@ -100,6 +101,22 @@ def _squared_climb(rise: Row, run: Row, slope: Row, parameters: Parameters) -> R
     return where(rise <= 0.0, 1.0, rise * rise)
 
 
+@inline
+def cycling_cost(rise: Row, run: Row, slope: Row, parameters: Parameters) -> Row:
+    """The speed v solves v**3 + resistance * v = power, in which forces are divided by the air's drag at 1 m/s."""
+    level, top, pushing, steepness = parameters[0], parameters[1], parameters[2], parameters[3]
+    rolling, weight = parameters[4], parameters[5]
+    resistance, power = (slope + rolling) * weight, (level * level + rolling * weight) * level
+    # The cubic is convex, so Newton's method falls from the top speed straight to a root below it.
+    speed = splat(top)
+    is_braking = (speed * speed + resistance) * speed <= power
+    for _ in range(_NEWTON_STEPS):
+        square = speed * speed
+        speed = (square * speed * 2.0 + power) / (square * 3.0 + resistance)
+    pushed = _exp(where(slope < 0.0, 0.0, slope) * -steepness) * pushing
+    return run / where(is_braking, top, where(speed < pushed, pushed, speed))
+
+
 def _family(formula: Any) -> Any:
     @kernel
     def price(
@@ -126,4 +143,4 @@ def _family(formula: Any) -> Any:
 
 
 banded_pace, banded_speed, exponential = map(_family, (_banded_pace, _banded_speed, _exponential))
-gaussian, lorentzian, squared_climb = map(_family, (_gaussian, _lorentzian, _squared_climb))
+gaussian, lorentzian, squared_climb, cycling = map(_family, (_gaussian, _lorentzian, _squared_climb, cycling_cost))
