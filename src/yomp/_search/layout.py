@@ -78,6 +78,9 @@ class Steps(NamedTuple):
     row_rate: float  # the least that one row of distance can cost at a weight of 1
     col_rate: float
     least_weight: float
+    modes: Cells  # of land classes; the next two are read only with these
+    level_pace: float  # what the model gives for a metre of level ground
+    cycling: FloatPointer  # the parameters of the cyclists' model
 
 
 class PlainSteps(NamedTuple):

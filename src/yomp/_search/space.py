@@ -22,7 +22,7 @@ from yomp._search.kernels import LONG_MOVES, SEED, SHORT_MOVES, MoveKernels
 from yomp._search.solver import CellValues
 from yomp._terrain.graph import Graph
 from yomp._terrain.layer_window import LayerWindow
-from yomp._terrain.step_rules import StepRule
+from yomp._terrain.step_rules import CYCLING, ModeRule, StepRule
 
 NO_LABEL = np.iinfo(np.uint32).max  # -1 when read as int32
 _NO_QUEUE = layout.Queue(*[0] * len(layout.Queue._fields))
@@ -97,10 +97,10 @@ class SearchSpace:
     def plain_steps(self) -> layout.PlainSteps | None:
         """None for any other steps, so that a kernel that takes these is never handed those."""
         steps, rule = self.steps.value, self.graph.rule
-        if rule.kind in ("friction", "tolls") and not self.graph.ways and (steps.halo, steps.knot_spacing, steps.measure) == (
-            1,
-            0,
-            layout.COSTS,
+        if (
+            rule.kind in ("friction", "tolls")
+            and not self.graph.ways
+            and (steps.halo, steps.knot_spacing, steps.measure) == (1, 0, layout.COSTS)
         ):
             return layout.PlainSteps(
                 steps.weights, rule.kind == "tolls", steps.runs, steps.knot_size, steps.edges, steps.diagonals
@@ -167,6 +167,8 @@ def steps_over(
         layout.cells_of(settled.array if settled else None),
         *((0.0, 0.0) if settled else rule.least_rates(graph.layers)),
         weight if (weight := graph.layers.least_weight) < math.inf else 0.0,
+        layout.cells_of(layers.modes, top, left),
+        *((rule.level_pace, CYCLING.new_parameters()) if isinstance(rule, ModeRule) else (0.0, 0)),
     )
 
 

@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yomp._grid.georeference import Georeference
-from yomp._grid.grid import EAGER_CELLS, Grid, as_grid, marked
+from yomp._grid.grid import EAGER_CELLS, Grid, Provenance, as_grid, marked
 from yomp._grid.shapes import as_shapes
 from yomp._grid.value_units import vertical_unit
 from yomp._grid.window import Window
 from yomp._runtime.errors import InputError, warn
 from yomp._runtime.threads import ThreadPool
+from yomp._terrain.modes import WALK, as_mode
 
 _NODATA_REMEDY = "If it means no data, say so with --nodata {0:.10g} (nodata= in yomp.read), or mask it."
 _LOW_FILLERS, _HIGH_FILLERS = (-999, -9999, -32767, -32768, -99999, -999999), (9999, 32767, 65535, 99999)
@@ -35,8 +36,11 @@ def align(given: dict[str, Any]) -> tuple[Georeference, dict[str, Grid]]:
     if georef.crs is None and georef.placed:
         twins = (other.crs for other in georefs if other.crs is not None and other.matches(georef))
         georef = dataclasses.replace(georef, crs=next(twins, None))
+    modes = _mode_layer(grids, georef)
     for role, grid in grids.items():
         grids[role] = _fit(grid, role, georef)
+    if modes is not None:
+        grids["modes"] = modes
     if shapes is not None:
         from yomp._grid.burning import burn
 
@@ -44,6 +48,30 @@ def align(given: dict[str, Any]) -> tuple[Georeference, dict[str, Grid]]:
     if "barriers" in grids and georef.window.size <= EAGER_CELLS and not marked(grids["barriers"].values).any():
         warn(f"The barriers close no cell of {georef.name}. Check where they lie: non-zero cells block.")
     return georef, grids
+
+
+def _mode_layer(grids: dict[str, Grid], georef: Georeference) -> Grid | None:
+    """The mode of each cell, unless modes change nothing: all are walked, or there are no slopes."""
+    layer = None
+    for role, grid in grids.items():
+        if grid._modes is None:
+            continue
+        classes, names = grid._modes
+        modes = {key: as_mode(name) for key, name in names.items()}
+        if set(modes.values()) == {WALK}:
+            continue
+        if role != "speed":
+            raise InputError(f"The {role} layer has modes, which go with speeds. Give it as speed, or leave them out.")
+        if "elevation" in grids:
+            layer = classes.reclassify(modes)
+    if layer is None:
+        return None
+    layer._provenance = Provenance()  # the speed layer has the same files and warnings
+    if layer._georef.placed and not layer._georef.matches(georef):
+        from yomp._grid.warping import warp
+
+        return warp(layer, georef)
+    return layer
 
 
 def _warn_of_vertical_crs(heights: Grid) -> None:

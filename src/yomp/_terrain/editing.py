@@ -88,6 +88,8 @@ def _read_back(held: LayerWindow, georef: Georeference) -> dict[str, NDArray[Any
     arrays = {} if held.heights is None else {"elevation": held.heights_in(georef.window)}
     if held.weights is not None:
         arrays["friction"] = held.weights_in(georef.window).copy()
+    if held.modes is not None:
+        arrays["modes"] = held.modes[georef.window.within(held.window)]
     if held.steep is not None:
         arrays["friction"][unpacked(held.steep[0])] = held.steep[1]
     return arrays if held.closed is None else arrays | {"barriers": unpacked(held.closed)}

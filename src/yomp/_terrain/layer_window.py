@@ -29,6 +29,7 @@ class LayerWindow(NamedTuple):
     # What the barriers in `weights` hide, for changing cells later: bits by row, and the steep cells' weights.
     closed: NDArray[np.uint8] | None = None
     steep: tuple[NDArray[np.uint8], NDArray[Any]] | None = None
+    modes: NDArray[np.float32] | None = None  # of land classes; a cell with none is walked
 
     def heights_at(self, cells: CellArray) -> NDArray[np.float64]:
         assert self.heights is not None
@@ -37,6 +38,10 @@ class LayerWindow(NamedTuple):
     def weights_at(self, cells: CellArray) -> NDArray[np.float64]:
         assert self.weights is not None
         return self.weights[tuple((cells - self.window.corner).T)].astype(np.float64)
+
+    def modes_at(self, cells: CellArray) -> NDArray[np.float32]:
+        assert self.modes is not None
+        return self.modes[tuple((cells - self.window.corner).T)]
 
     def heights_in(self, window: Window) -> NDArray[Any]:
         assert self.heights is not None
@@ -94,12 +99,15 @@ class LayerSources(NamedTuple):
         weights, least_weight = self._weights(inside, window)
         if weights is None and ("barriers" in self.layers or self.max_slope is not None):
             weights, _ = _padded(np.ones((), np.float32), inside, window, np.float32)
-        hidden = () if weights is None else self._close_barriers(weights, inside, window)
-        for layer in (heights, weights):
+        closed, steep = (None, None) if weights is None else self._close_barriers(weights, inside, window)
+        modes = (
+            _padded(grid._read(inside), inside, window, np.float32)[0] if (grid := self.layers.get("modes")) else None
+        )
+        for layer in (heights, weights, modes):
             if layer is not None:
                 layer.flags.writeable = False
         runs = self.metric.runs(np.arange(window.top, window.bottom), self.edges)
-        return LayerWindow(window, heights, weights, runs, least_weight, highest, *hidden)
+        return LayerWindow(window, heights, weights, runs, least_weight, highest, closed, steep, modes)
 
     def _weights(self, inside: Window, window: Window) -> tuple[NDArray[Any] | None, float]:
         weights, least = None, 1.0

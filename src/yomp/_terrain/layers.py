@@ -25,7 +25,7 @@ class Layers:
 
     def __init__(self, sources: LayerSources, halo: int) -> None:
         grids, self.metric, self.georef = sources.layers, sources.metric, sources.metric.georef
-        self.max_slope, self._halo, self.roles = sources.max_slope, halo, frozenset(grids)
+        self.max_slope, self._halo, self.roles = sources.max_slope, halo, frozenset(grids) - {"modes"}
         self.paths = tuple(path for grid in grids.values() for path in grid._provenance.paths)
 
         # Files too large to read whole wait until a search asks for a window.
@@ -120,6 +120,9 @@ class Layers:
 
     def weights_at(self, cells: CellArray) -> NDArray[np.float64]:
         return self._sample(cells, LayerWindow.weights_at) if len(cells) else np.zeros(0)
+
+    def modes_at(self, cells: CellArray) -> NDArray[np.float32]:
+        return self._sample(cells, LayerWindow.modes_at)
 
     def slopes_at(self, cells: CellArray) -> NDArray[np.float64]:
         return self._sample(cells, functools.partial(LayerWindow.slopes_at, metric=self.metric))

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from yomp._grid.pieces import Floats, Parts, beside, crossings, cut
 from yomp._grid.window import CellArray
 from yomp._terrain.graph import Graph
+from yomp._terrain.step_rules import ModeRule
 
 _MOST_PARTS = 1 << 15  # priced at once
 
@@ -33,11 +34,15 @@ def part_costs(graph: Graph, parts: Parts) -> Floats:
         rises = np.diff(layers.heights_between(parts.cuts))[parts.tails]
         is_blocked |= ~(np.abs(rises) <= rule.max_step)
         rises[is_blocked | (runs == 0)] = np.nan
-    costs = rule.part_costs(rises, runs)
     with np.errstate(invalid="ignore", over="ignore"):
-        costs = costs * rule.ground
-        if layers.is_weighted:
-            costs = costs * (layers.weights_at(cells.reshape(-1, 2)).reshape(-1, 3) * shares).sum(axis=1)
+        weights = (
+            layers.weights_at(cells.reshape(-1, 2)).reshape(-1, 3) * shares if layers.is_weighted else np.ones((1, 1))
+        )
+        if isinstance(rule, ModeRule):
+            modes = layers.modes_at(cells.reshape(-1, 2)).reshape(-1, 3)
+            costs = (rule.cell_costs(rises, runs, modes) * weights).sum(axis=1) * rule.ground
+        else:
+            costs = rule.part_costs(rises, runs) * rule.ground * weights.sum(axis=1)
         return np.where(is_blocked, math.inf, np.where(runs == 0, 0.0, np.where(costs < math.inf, costs, math.inf)))
 
 

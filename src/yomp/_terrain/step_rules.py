@@ -12,6 +12,10 @@ from yomp._grid.moves import ALL_STEPS, EDGE_STEPS, LEVEL_EDGES, LONGEST_MOVE
 from yomp._grid.window import CellArray, Window
 from yomp._terrain.compiled_model import CompiledModel
 from yomp._terrain.layers import Layers
+from yomp._terrain.models import CYCLING_KMH, cycling_model
+from yomp._terrain.modes import CYCLE, DRIVE
+
+CYCLING = CompiledModel(cycling_model(CYCLING_KMH))  # every cycled class scales this one curve to its own speed
 
 
 @dataclass(frozen=True)
@@ -99,6 +103,28 @@ class SlopeRule(StepRule):
     def _least_costs(self, layers: Layers) -> NDArray[np.float64]:
         assert self.compiled is not None
         return layers.metric.shortest_runs(self.edges) * self.compiled.model.least_per_metre
+
+
+class ModeRule(SlopeRule):
+    """Slope acts on each cell by its mode. On level ground all modes cost the same at a weight of 1."""
+
+    kind = "modes"
+
+    @functools.cached_property
+    def level_pace(self) -> float:
+        return float(self.part_costs(0.0, np.ones(1))[0])
+
+    def cell_costs(self, rises: Any, runs: NDArray[np.float64], modes: NDArray[Any]) -> NDArray[np.float64]:
+        """What some parts of a line cost at a friction of 1, in each of a row of modes for each part."""
+        costs = np.where(modes == DRIVE, runs[:, None] * self.level_pace, self.part_costs(rises, runs)[:, None])
+        if (is_cycled := modes == CYCLE).any():
+            cycled = CYCLING.costs(rises, runs) * (CYCLING_KMH / 3.6 * self.level_pace)
+            costs = np.where(is_cycled, cycled[:, None], costs)
+        return costs
+
+    def _least_costs(self, layers: Layers) -> NDArray[np.float64]:
+        downhill = CYCLING.model.least_per_metre * CYCLING_KMH / 3.6 * self.level_pace  # less than a driver pays
+        return np.minimum(super()._least_costs(layers), layers.metric.shortest_runs(self.edges) * downhill)
 
 
 @functools.lru_cache(maxsize=64)

@@ -21,7 +21,7 @@ from yomp._terrain.models import Model, as_model
 from yomp._terrain.plausibility import warn_of_height_unit, warn_of_mask, warn_of_seam
 from yomp._terrain.smoothing import smoothed, warn_of_terraces
 from yomp._terrain.snapping import nearest_open
-from yomp._terrain.step_rules import SlopeRule, StepRule, TollRule
+from yomp._terrain.step_rules import ModeRule, SlopeRule, StepRule, TollRule
 from yomp._terrain.ways.off_way import ground_factor
 from yomp._text.quantities import SECONDS, length_text, unit_name
 
@@ -35,7 +35,8 @@ class Terrain:
 
     A step of ground length L costs L x the mean `friction` of its cells, or 3.6 L / `speed` (km/h) seconds, or
     the `toll` of the cell entered. With `elevation` it costs what `model` gives for its signed rise and L,
-    times the mean friction, or scaled so that level ground is crossed at `speed`.
+    times the mean friction, or scaled so that level ground is crossed at `speed`. Speeds from `Grid.reclassify` may
+    carry modes, which say what slope does on each class.
 
     Each layer is a `Grid`, an array, a masked array or an `xarray.DataArray`. NaN, inf and masked cells are
     barriers, as are the non-zero cells of `barriers`, which may also be Shapely geometry or a GeoDataFrame.
@@ -76,11 +77,12 @@ class Terrain:
         unit = _settle_unit(movement if compiled else None, "speed" in given, unit)
         moves: Any = neighbours if isinstance(neighbours, str) else int(neighbours)
         ground = ground_factor(ways is not None, off_way, given.keys(), movement)
-        self._rule = kind(moves, diagonals, unit, math.inf if max_step is None else float(max_step), compiled, ground)
+        most_rise = math.inf if max_step is None else float(max_step)
         self._ways: Any = None
 
         with WarningLog() as log:
             georef, grids = align(given)
+            self._rule = (ModeRule if "modes" in grids else kind)(moves, diagonals, unit, most_rise, compiled, ground)
             # Where lengths cost nothing, it does not matter if bare coordinates are degrees.
             ignores_lengths = kind is TollRule or movement.family == "squared_climb"
             metric = Metric(georef, "never") if ignores_lengths and not georef.crs else Metric.of(georef)

@@ -67,7 +67,7 @@ def _of_graph(graph: Graph) -> dict[str, Any]:
         contents = digest(sources.layers, sources.pace_per_kmh, sources.max_slope, stamps)
     else:
         held = layers.read(graph.georef.window)
-        contents = digest(held.heights, held.weights)
+        contents = digest(held.heights, held.weights, *(() if held.modes is None else (held.modes,)))
     return {
         "layers": contents,
         "grid": digest(graph.georef),

@@ -22,11 +22,11 @@ SEED, FIND_PATHS, RELAX_CELLS = map(_kernel, ("tile_queue.seed", "batch.find_pat
 SHORT_MOVES = MoveKernels(
     _kernel("short_tiles.work"),
     _kernel("tracing.descend"),
-    {rule: _kernel(f"pricing.price_{rule}") for rule in ("friction", "tolls", "slopes")},
+    {rule: _kernel(f"pricing.price_{rule}") for rule in ("friction", "tolls", "slopes", "modes")},
     _kernel("pricing.keep_cheapest_ways"),
 )
 LONG_MOVES = MoveKernels(
     _kernel("long_tiles.work"),
     _kernel("long_tracing.descend"),
-    {rule: _kernel(f"long_pricing.price_{rule}") for rule in ("friction", "slopes")},
+    {rule: _kernel(f"long_pricing.price_{rule}") for rule in ("friction", "slopes", "modes")},
 )

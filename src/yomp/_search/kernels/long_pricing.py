@@ -5,6 +5,7 @@ A price depends only on the cells near the move, never on where the window lies.
 
 import itertools
 from math import inf, nan
+from typing import Any
 
 import numpy as np
 
@@ -32,7 +33,8 @@ from yomp._search.kernels.long_window import (
     integers,
     price_slot,
 )
-from yomp._search.kernels.scratch import Scratch, runs_from
+from yomp._search.kernels.mode_pricing import cost_by_mode, cycled_length, has_cyclists
+from yomp._search.kernels.scratch import Scratch, load_cells, runs_from
 from yomp._search.layout import COSTS, LENGTHS, SIDE, Steps
 
 # In these tables a cell is an offset from the move's head.
@@ -83,8 +85,17 @@ def price_slopes(steps: Steps, top: int, left: int, scratch: Scratch, row: int, 
     return 0
 
 
+@kernel
+def price_modes(steps: Steps, top: int, left: int, scratch: Scratch, row: int, moves: int) -> int:
+    while moves:
+        move, moves = lowest_bit(moves), moves & (moves - 1)
+        _keep(steps, scratch, row, move, _mode_price(steps, top, left, scratch, row, move))
+    return 0
+
+
 @inline
-def _slope_price(steps: Steps, top: int, left: int, scratch: Scratch, row: int, move: int) -> Row:
+def _ask_model(steps: Steps, top: int, left: int, scratch: Scratch, row: int, move: int) -> Any:
+    """Fill the RISES, RUNS and PART_COSTS of a move's parts. Gives the lanes in which it exists."""
     at, first, count = row * PITCH + OWNED, _FIRST_PART[move], _FIRST_PART[move + 1] - _FIRST_PART[move]
     flags, height = integers(scratch, FLAGS), load(scratch, HEIGHTS + at + TAILS[move])
     exists = height < inf
@@ -112,7 +123,14 @@ def _slope_price(steps: Steps, top: int, left: int, scratch: Scratch, row: int, 
             steps.model, (base + 8 * RISES, base + 8 * RUNS, costs, costs, count * SIDE, steps.parameters)
         )
         flags[FAILURE] = row * SIDE + failed % SIDE if failed >= 0 else -1
-    price = splat(0.0 if flags[FAILURE] < 0 else nan)
+    return exists
+
+
+@inline
+def _slope_price(steps: Steps, top: int, left: int, scratch: Scratch, row: int, move: int) -> Row:
+    at, first, count = row * PITCH + OWNED, _FIRST_PART[move], _FIRST_PART[move + 1] - _FIRST_PART[move]
+    exists = _ask_model(steps, top, left, scratch, row, move)
+    price = splat(0.0 if integers(scratch, FLAGS)[FAILURE] < 0 else nan)
     for part in range(count):
         cost = load(scratch, PART_COSTS + part * SIDE)
         if steps.weights.address:
@@ -123,6 +141,24 @@ def _slope_price(steps: Steps, top: int, left: int, scratch: Scratch, row: int, 
             cost = cost * mean
         price = price + cost
     return where(exists, price if steps.weights.address else price * steps.ground, nan)
+
+
+@inline
+def _mode_price(steps: Steps, top: int, left: int, scratch: Scratch, row: int, move: int) -> Row:
+    exists = _ask_model(steps, top, left, scratch, row, move)
+    price = splat(0.0 if integers(scratch, FLAGS)[FAILURE] < 0 else nan)
+    for part in range(_FIRST_PART[move], _FIRST_PART[move + 1]):
+        at = (part - _FIRST_PART[move]) * SIDE
+        rise, run, walked = load(scratch, RISES + at), load(scratch, RUNS + at), load(scratch, PART_COSTS + at)
+        cycled, is_known = run, False
+        for cell in range(3):
+            down, across = _CROSSED[part, cell, 0], _CROSSED[part, cell, 1]
+            modes = load_cells(steps.modes, top + row + down, left + HALO + across)
+            if not is_known and has_cyclists(modes):
+                cycled, is_known = cycled_length(steps, rise, run), True
+            weight = load(scratch, FRICTION + row * PITCH + OWNED + _PART_CELLS[part, cell]) * _PART_SHARES[part, cell]
+            price = price + cost_by_mode(steps, modes, walked, cycled, run) * weight
+    return where(exists, price, nan)
 
 
 @inline

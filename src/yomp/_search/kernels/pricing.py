@@ -15,12 +15,14 @@ from yomp._runtime.compiler import inline, kernel
 from yomp._runtime.intrinsics import address_of
 from yomp._runtime.simd import Row, equal, lane_numbers, load, magnitude, splat, store, where
 from yomp._runtime.structs import call_kernel
+from yomp._search.kernels.mode_pricing import cost_by_mode, cycled_length, has_cyclists
 from yomp._search.kernels.scratch import (
     BACKWARD,
     FACTOR,
     FORWARD,
     FRICTION,
     HEIGHTS,
+    MODES,
     RISE,
     RUN,
     SECOND_HALF,
@@ -68,6 +70,52 @@ def price_tolls(steps: Steps, top: int, left: int, scratch: Scratch) -> int:
 
 @kernel
 def price_slopes(steps: Steps, top: int, left: int, scratch: Scratch) -> int:
+    failure = _ask_model(steps, top, left, scratch)
+    for plane in (FORWARD, BACKWARD):
+        for at in range(0, steps.edges * AREA, SIDE):
+            store(scratch, plane + at, _whole_step(scratch, plane, at) * load(scratch, FACTOR + at))
+    return failure
+
+
+@kernel
+def price_modes(steps: Steps, top: int, left: int, scratch: Scratch) -> int:
+    failure = _ask_model(steps, top, left, scratch)
+    _weigh_modes(steps, top, left, scratch)
+    return failure
+
+
+@inline
+def _weigh_modes(steps: Steps, top: int, left: int, scratch: Scratch) -> None:
+    """Turn the model's costs into the mean, over the cells that a step touches, of each cell's own."""
+    copy_window(steps.modes, top, left, scratch, MODES)
+    is_cycled = False
+    for at in range(MODES, MODES + AREA, SIDE):
+        is_cycled |= has_cyclists(load(scratch, at))
+    for plane in (FORWARD, BACKWARD):
+        sign = 1.0 if (plane == BACKWARD) == steps.reverse else -1.0
+        for at in range(0, steps.edges * AREA, SIDE):
+            edge, run, cycled = at // AREA, splat(0.0), splat(0.0)
+            halves = 2 if edge >= FIRST_KNIGHT else 1
+            for half in range(at, at + halves * SECOND_HALF, SECOND_HALF):
+                run = run + load(scratch, RUN + half)
+                if is_cycled:
+                    cycled = cycled + cycled_length(steps, load(scratch, RISE + half) * sign, load(scratch, RUN + half))
+            walked, total = _whole_step(scratch, plane, at), splat(0.0)
+            for touched in range(2 * halves):
+                cell = at % AREA + _OFFSETS[edge, touched]
+                cost = cost_by_mode(steps, load(scratch, MODES + cell), walked, cycled, run)
+                total = total + cost * load(scratch, FRICTION + cell)
+            store(scratch, plane + at, where(load(scratch, FACTOR + at) < inf, total * (0.5 / halves), nan))
+
+
+@inline
+def _whole_step(scratch: Scratch, plane: int, at: int) -> Row:
+    cost = load(scratch, plane + at)
+    return cost + load(scratch, plane + SECOND_HALF + at) if at >= FIRST_KNIGHT * AREA else cost
+
+
+@inline
+def _measure_window(steps: Steps, top: int, left: int, scratch: Scratch) -> None:
     copy_window(steps.heights, top, left, scratch, HEIGHTS)
     if steps.weights.address:
         copy_window(steps.weights, top, left, scratch, FRICTION)
@@ -76,7 +124,6 @@ def price_slopes(steps: Steps, top: int, left: int, scratch: Scratch) -> int:
         store(scratch, FRICTION + at, where(magnitude(load(scratch, HEIGHTS + at)) < inf, weight * steps.ground, nan))
     for edge in range(steps.edges):
         _measure_slopes(steps, top, left, scratch, edge)
-    return _ask_model(steps, scratch)
 
 
 @inline
@@ -126,8 +173,9 @@ def _measure_slopes(steps: Steps, top: int, left: int, scratch: Scratch, edge: i
 
 
 @inline
-def _ask_model(steps: Steps, scratch: Scratch) -> int:
+def _ask_model(steps: Steps, top: int, left: int, scratch: Scratch) -> int:
     """Ask the model about every step at once. Gives -1, or the tail of the step that it failed on."""
+    _measure_window(steps, top, left, scratch)
     # A reversed search pays for each step what the opposite step costs.
     forward, backward = (BACKWARD, FORWARD) if steps.reverse else (FORWARD, BACKWARD)
     whole = steps.edges * AREA
@@ -138,12 +186,6 @@ def _ask_model(steps: Steps, scratch: Scratch) -> int:
     if failure >= 0:
         edge = (failure if failure < whole else failure - SECOND_HALF) // AREA
         return failure % AREA + _OFFSETS[edge, 0]
-    for plane in (FORWARD, BACKWARD):
-        for at in range(0, whole, SIDE):
-            cost = load(scratch, plane + at)
-            if at >= FIRST_KNIGHT * AREA:
-                cost = cost + load(scratch, plane + SECOND_HALF + at)
-            store(scratch, plane + at, cost * load(scratch, FACTOR + at))
     return -1
 
 
