@@ -196,6 +196,14 @@ def test_modes_change_nothing_without_heights():
     assert yomp.route(Terrain(speed=speed), (0, 0), (0, 2)).cost == pytest.approx(2)
 
 
+def test_modes_are_those_of_the_classes_as_they_were():
+    cover = np.full((1, 2), 3)
+    speed = Grid(cover).reclassify(CLASSES)
+    cover[:] = 1
+    terrain = Terrain(elevation=Grid([[0, 9]], cell_size=CELL), speed=speed)
+    assert yomp.route(terrain, (0, 0), (0, 1)).cost == pytest.approx(3.6)
+
+
 def test_an_accessmod_scenario_is_read_as_it_is(here):
     rows = '0,Water,0,\n1,"Grass, tall",4,WALKING\n2,Track,12,BICYCLING\n3,Road,30,MOTORIZED\n4,Path,7, Cycle\n'
     (here / "scenario.csv").write_text("class,label,speed,mode\n" + rows)

@@ -55,7 +55,7 @@ class Grid:
     _reader: Reader
     _provenance = Provenance()
     _unconverted: "Grid | None" = None  # the numbers as they were, if they have been taken for heights and scaled
-    _modes: "tuple[Grid, dict[Any, str]] | None" = None  # the classes that these speeds are of, and the mode of each
+    _modes: "tuple[Grid, list[str]] | None" = None  # of speeds by class: each cell's index in a list of modes
 
     def __init__(
         self, values: Any, *, cell_size: float | tuple[float, float] = 1.0, transform: Any = None, crs: Any = None
@@ -136,7 +136,9 @@ class Grid:
             )
         grid = self._as_stored()._mapped(_look_up, table)
         if any(mode for _, mode in pairs.values()):
-            grid._modes = self._as_stored(), {key: str(mode or "walk") for key, (_, mode) in pairs.items()}
+            modes = {key: str(mode or "walk") for key, (_, mode) in pairs.items()}
+            names = sorted(set(modes.values()))
+            grid._modes = self.reclassify({key: names.index(mode) for key, mode in modes.items()}), names
         return grid
 
     def _as_stored(self) -> "Grid":

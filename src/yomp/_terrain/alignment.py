@@ -56,14 +56,14 @@ def _mode_layer(grids: dict[str, Grid], georef: Georeference) -> Grid | None:
     for role, grid in grids.items():
         if grid._modes is None:
             continue
-        classes, names = grid._modes
-        modes = {key: as_mode(name) for key, name in names.items()}
+        indices, names = grid._modes
+        modes = dict(enumerate(map(as_mode, names)))
         if set(modes.values()) == {WALK}:
             continue
         if role != "speed":
             raise InputError(f"The {role} layer has modes, which go with speeds. Give it as speed, or leave them out.")
         if "elevation" in grids:
-            layer = classes.reclassify(modes)
+            layer = indices.reclassify(modes)
     if layer is None:
         return None
     layer._provenance = Provenance()  # the speed layer has the same files and warnings
