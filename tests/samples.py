@@ -69,3 +69,10 @@ def random_terrain(seed, largest=45, smallest=1, kinds=("friction", "toll", "ele
     grids = {role: yomp.Grid(layer, cell_size=cell_size) for role, layer in layers.items()}
     cells = sorted(ground.open)
     return yomp.Terrain(**grids, **rules), ground, [cells[at] for at in rng.integers(len(cells), size=4)], rng
+
+
+def ways_of(lines):
+    """From pairs of a Shapely line and its attributes."""
+    import geopandas
+
+    return geopandas.GeoDataFrame([attributes for _, attributes in lines], geometry=[line for line, _ in lines])

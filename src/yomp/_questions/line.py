@@ -109,7 +109,9 @@ class Line:
         if not (layers := self._graph.layers).has_heights:
             return None
         heights = layers.heights_at(self._vertices) if self._turns is None else layers.heights_between(self._vertices)
-        return heights if self._way_heights is None else np.where(np.isnan(self._way_heights), heights, self._way_heights)
+        return (
+            heights if self._way_heights is None else np.where(np.isnan(self._way_heights), heights, self._way_heights)
+        )
 
     @functools.cached_property
     def _slopes(self) -> Floats | None:
@@ -119,7 +121,9 @@ class Line:
         if self._ways is None:
             return layers.slopes_at(self.cells)
         steps, numbering = np.flatnonzero(self._ways < 0), (self._graph.georef.shape[1], 1)
-        off_ways = np.isin(self.cells @ numbering, crossings(self._vertices[steps], self._vertices[steps + 1])[0] @ numbering)
+        off_ways = np.isin(
+            self.cells @ numbering, crossings(self._vertices[steps], self._vertices[steps + 1])[0] @ numbering
+        )
         return np.where(off_ways, layers.slopes_at(self.cells), 0.0)
 
     @functools.cached_property
@@ -148,7 +152,9 @@ class Line:
 
     def _knight_moves(self) -> tuple[NDArray[np.intp], CellArray, CellArray]:
         """Which steps are knight's moves, and the two cells that each passes between."""
-        is_knight = (np.abs(np.diff(self._vertices, axis=0)).sum(axis=1) == 3) & (self._turns is None and self._graph.rule.neighbours == 16)
+        is_knight = (np.abs(np.diff(self._vertices, axis=0)).sum(axis=1) == 3) & (
+            self._turns is None and self._graph.rule.neighbours == 16
+        )
         steps = np.flatnonzero(is_knight)
         doubled = self._vertices[steps] + self._vertices[steps + 1]
         return steps, doubled // 2, (doubled + 1) // 2

@@ -60,7 +60,10 @@ class Reach(Drawn):
 
     def _caption(self) -> tuple[str, list[str]]:
         cost, budget, turn = (amount_text(amount, self.unit) for amount in (self.cost, self.budget, self.turnaround))
-        title, details = f"Up to {self.height:,.0f} m", [f"Out:    {self.out._headline()}", f"Back:   {self.back._headline()}"]
+        title, details = (
+            f"Up to {self.height:,.0f} m",
+            [f"Out:    {self.out._headline()}", f"Back:   {self.back._headline()}"],
+        )
         if self.budget == math.inf:
             return title, details
         details.append(f"In all: {cost} of {budget}; turn round at the latest {turn} after the start")

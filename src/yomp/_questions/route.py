@@ -52,7 +52,9 @@ class Route(Line, Drawn):
 
     def _summary(self) -> dict[str, Any]:
         names = "name", "is_way", "start", "cost", "length", "ascent", "descent", "steepest"
-        stretches = [{name: getattr(each, name) for name in names} for each in self.stretches] if self._graph.ways else None
+        stretches = (
+            [{name: getattr(each, name) for name in names} for each in self.stretches] if self._graph.ways else None
+        )
         return self._figures() | {"cells": self.cells} | ({} if stretches is None else {"stretches": stretches})
 
     def _raster(self) -> Raster:
@@ -206,11 +208,17 @@ def concatenate(legs: Sequence[Route], *, pay_twice: bool = False) -> Route:
                 ]
             )
         )
-    whole = Route(cost=cost, _graph=graph, _vertices=joined, _spent=np.concatenate(spent), _turns=turns, _vias=tuple(vias))
+    whole = Route(
+        cost=cost, _graph=graph, _vertices=joined, _spent=np.concatenate(spent), _turns=turns, _vias=tuple(vias)
+    )
     if not graph.ways:
         return whole
     parts: Any = legs
-    heights = np.concatenate([parts[0]._heights[:1], *(leg._heights[1:] for leg in parts)]) if graph.layers.has_heights else None
+    heights = (
+        np.concatenate([parts[0]._heights[:1], *(leg._heights[1:] for leg in parts)])
+        if graph.layers.has_heights
+        else None
+    )
     return dataclasses.replace(whole, _ways=np.concatenate([leg._ways for leg in parts]), _way_heights=heights)
 
 

@@ -12,7 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from yomp._grid.pieces import Floats, cut, nearest_cells
-from yomp._grid.window import CellArray, Window
+from yomp._grid.window import Window
 from yomp._terrain.graph import Graph
 from yomp._terrain.line_costs import piece_costs
 

@@ -16,4 +16,7 @@ def stretch_table(line: Line) -> list[str]:
             name = "off the ways" + ("" if stretch.steepest is None else f", up to {stretch.steepest:.0f}°")
         rows.append([f"  {name}", length_text(stretch.length), amount_text(stretch.cost, line.unit)])
     rest = len(line.stretches) - len(shown)
-    return [*(aligned(rows) if rows else ()), *[f"  and {counted(rest, 'shorter stretch').replace('stretchs', 'stretches')}"] * (rest > 0)]
+    return [
+        *(aligned(rows) if rows else ()),
+        *[f"  and {rest:,} shorter"] * (rest > 0),
+    ]

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from yomp._grid.features import Feature
 from yomp._grid.field import Field, MappedField
+from yomp._grid.pieces import nearest_cells
 from yomp._grid.places import Place
 from yomp._grid.window import Cell, Window, as_cell, as_point
-from yomp._grid.pieces import nearest_cells
 from yomp._questions.areas import Catchments, FromSources, Isochrones
 from yomp._questions.budgets import Floats, Reached, out_and_back, sum_within, warn_of_budget
 from yomp._questions.result import keeps_warnings

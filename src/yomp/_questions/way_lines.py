@@ -17,7 +17,7 @@ _SAME_POINT = 1e-7  # cells
 
 def line_over_ways(graph: Graph, path: Any, homeward: bool) -> dict[str, Any]:
     """The fields of a `Line`, for a `WayPath` or, if `homeward`, for its reverse."""
-    assert (network := graph.ways) is not None
+    network = graph.ways
     (points, spent), segments, nodes, cost = path, path.segments, path.nodes, float(path.values[-1])
     if homeward:
         points, spent, segments, nodes = points[::-1], cost - spent[::-1], segments[::-1], nodes[::-1]
@@ -26,7 +26,13 @@ def line_over_ways(graph: Graph, path: Any, homeward: bool) -> dict[str, Any]:
         is_real &= segments != GROUND
     steps = np.flatnonzero(is_real)
     if len(steps) == 0:
-        return {"cost": cost, "_vertices": points[:1], "_spent": spent[-1:], "_turns": np.zeros(1, np.intp), "_ways": steps}
+        return {
+            "cost": cost,
+            "_vertices": points[:1],
+            "_spent": spent[-1:],
+            "_turns": np.zeros(1, np.intp),
+            "_ways": steps,
+        }
     kept, segments = np.r_[steps, steps[-1] + 1], segments[steps]
     points, spent = points[kept], np.r_[spent[0], spent[kept[1:-1]], spent[-1]]
     is_vertex = nodes[kept] < network.layout.vertex_count  # or no node at all
@@ -61,15 +67,16 @@ def _over_ground(graph: Graph, points: Floats, spent: Floats) -> tuple[Floats, F
     if graph.rule.is_any_angle:
         costs = np.minimum(spent[0] + np.r_[0.0, part_costs(graph, parts).cumsum()], spent[-1])
     else:
-        costs = np.interp(np.r_[0, (1 / np.bincount(parts.pieces))[parts.pieces].cumsum()], np.arange(len(spent)), spent)
-        costs[-1] = spent[-1]
+        costs = np.interp(
+            np.r_[0, (1 / np.bincount(parts.pieces))[parts.pieces].cumsum()[:-1]], np.arange(len(spent)), spent
+        )
+        costs = np.append(costs, spent[-1])
     return parts.ends[0], costs, np.diff(parts.pieces, prepend=-1) > 0
 
 
 def _heights_on(graph: Graph, vertices: Floats, segments: Any) -> Floats:
     """The way's own height at each vertex that is on one, else NaN. It differs from the ground's on a bridge."""
-    assert (network := graph.ways) is not None
-    assert network.heights is not None
+    network = graph.ways
     layout, heights, steps = network.layout, np.full(len(vertices), np.nan), np.flatnonzero(segments != GROUND)
     tails, heads = layout.tails[segments[steps]], layout.heads[segments[steps]]
     for at in (steps, steps + 1):

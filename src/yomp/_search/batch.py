@@ -44,7 +44,11 @@ class Landmark(NamedTuple):
 def suits(graph: Graph, pairs: int) -> bool:
     model, size = graph.rule.compiled, graph.georef.window.size
     is_held = not graph.layers.is_lazy and not (model and model.model.function)
-    return is_held and not (graph.rule.is_any_angle or graph.ways) and (size <= SMALL or (size <= _LARGEST and pairs > 2 * _SAMPLE))
+    return (
+        is_held
+        and not (graph.rule.is_any_angle or graph.ways)
+        and (size <= SMALL or (size <= _LARGEST and pairs > 2 * _SAMPLE))
+    )
 
 
 class _Worker:

@@ -16,6 +16,7 @@ from yomp._runtime.memory import require_memory
 from yomp._runtime.progress import Progress
 from yomp._runtime.threads import ThreadPool
 from yomp._search import batch
+from yomp._search.ground_solver import GroundSolver
 from yomp._search.layout import SIDE
 from yomp._search.search import Search
 from yomp._search.solver import CellValues, CostField, Outcome, Query, Solver
@@ -37,7 +38,7 @@ class MemoryCostField(CostField):
         return self.space.descend(cell)
 
 
-class MemorySolver(Solver):
+class MemorySolver(GroundSolver):
     def __init__(self, graph: Graph, pool: ThreadPool) -> None:
         self.graph, self.progress, self._pool = graph, pool.progress, pool
 
@@ -47,7 +48,8 @@ class MemorySolver(Solver):
 
     def _search(self, query: Query, ways: Any) -> CostField:
         seeds, reverse, budget, goals, home = query
-        window = _first_window(self.graph.georef.window, *(ways.places if ways else (seeds.cells, goals)), budget)
+        starts, ends = ways.places if ways else (seeds.cells, goals)
+        window = _first_window(self.graph.georef.window, starts, ends, budget)
         space, front = SearchSpace.blank(self.graph, window, self._pool, reverse), seeds
         while True:
             search = Search(space, budget, home, False) if len(home) else Search(space, budget, goals, ways=ways)
@@ -56,7 +58,9 @@ class MemorySolver(Solver):
             space, front = _grow(space, sides, self._pool)
             if ways:
                 offers = ways.offers()
-                front = front.plus(offers.where(space.window.holds(offers.cells) & (offers.values < space.values.at(offers.cells))))
+                front = front.plus(
+                    offers.where(space.window.holds(offers.cells) & (offers.values < space.values.at(offers.cells)))
+                )
         space.drop_above(budget)
         return MemoryCostField(space, seeds)
 

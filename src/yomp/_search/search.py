@@ -36,7 +36,12 @@ class Search:
     """
 
     def __init__(
-        self, space: SearchSpace, budget: float = math.inf, goals: CellArray = NO_GOALS, stops: bool = True, ways: "WaySearch | None" = None
+        self,
+        space: SearchSpace,
+        budget: float = math.inf,
+        goals: CellArray = NO_GOALS,
+        stops: bool = True,
+        ways: "WaySearch | None" = None,
     ) -> None:
         self.space, self._steps = space, space.steps
         self._queue = new_queue(space.padded, space.graph.rule, budget)
@@ -46,7 +51,9 @@ class Search:
             self._queue = self._queue._replace(limit=ways.limit)
             self._links = ways.over(space.padded, space.graph.rule.halo, tile_side(space.graph.rule))
             joined = ways.follow.address, self._links.address
-        self._tiles = Packed(layout.Tiles(layout.cells_of(space.array), *space.padded.shape, self._queue, ends, *joined))
+        self._tiles = Packed(
+            layout.Tiles(layout.cells_of(space.array), *space.padded.shape, self._queue, ends, *joined)
+        )
         self.helper_slices = 0  # that other threads worked through
         self.dijkstra_cells = 0  # relaxed one by one
 
@@ -64,7 +71,8 @@ class Search:
         if self._ways and window != raster and len(offered := self._ways.offers().cells):
             reached = window.union(Window.around(offered))
         return tuple(
-            window[side] != raster[side] and (reached[side] != window[side] or min(pending[rim].min(), array[rim].min()) < limit)
+            window[side] != raster[side]
+            and (reached[side] != window[side] or min(pending[rim].min(), array[rim].min()) < limit)
             for side, rim in enumerate(rims)
         )
 

@@ -70,34 +70,12 @@ class Solver(ABC):
     graph: Graph
     progress: Progress | None
 
-    def search(self, query: Query) -> CostField:
-        query = query._replace(reverse=query.reverse and self.graph.is_directed)
-        if not self.graph.ways:
-            return self._search(query, None)
-        from yomp._search.way_search import WaySearch
+    @abstractmethod
+    def search(self, query: Query) -> CostField: ...
 
-        # Ways may be faster than any ground, so no bound on the cost still to come holds.
-        ways = WaySearch.of(self.graph, query)
-        ground = Query(ways.values.cell_seeds, query.reverse, query.budget)
-        return ways.field(self._search(ground, ways), query.seeds)
-
+    @abstractmethod
     def search_along(self, settled: Any, measure: int, seeds: CellValues, goals: CellArray, stage: str) -> CostField:
         """Spread LABELS or LENGTHS along the cheapest ways of one of this solver's fields."""
-        if not self.graph.ways:
-            return self._search_along(settled, measure, seeds, goals, stage, None)
-        from yomp._search.way_search import WaySearch
-
-        ways = WaySearch.along(settled, measure, seeds)
-        return ways.field(self._search_along(settled.ground, measure, ways.values.cell_seeds, NO_GOALS, stage, ways), seeds)
-
-    @abstractmethod
-    def _search(self, query: Query, ways: Any) -> CostField:
-        """Search the ground, together with a `WaySearch` if there is one."""
-
-    @abstractmethod
-    def _search_along(
-        self, settled: Any, measure: int, seeds: CellValues, goals: CellArray, stage: str, ways: Any
-    ) -> CostField: ...
 
     @abstractmethod
     def run(self, stage: str, jobs: Sequence[Callable[["Solver"], Outcome]]) -> list[Outcome]:

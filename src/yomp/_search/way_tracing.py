@@ -29,7 +29,9 @@ class _Walk:
         self.stations: list[tuple[Any, float, int, int]] = []  # point, cost, node, and the segment to the one before
         self.seen: set[int] = set()
         nodes, values = ways.node_seeds
-        self.seeded = {node: at // 2 for at, node in enumerate(nodes.tolist()) if values[at] == ways.nodes[node] < math.inf}
+        self.seeded = {
+            node: at // 2 for at, node in enumerate(nodes.tolist()) if values[at] == ways.nodes[node] < math.inf
+        }
 
     def from_point(self, point: Floats) -> None:
         ways, goal = self.ways, access_of(self.ways.graph, point[None])
@@ -61,7 +63,8 @@ class _Walk:
             self.seen.add(node)
             self.stations.append((network.layout.points[node], self.costs.nodes[node], node, segment))
             if node in self.seeded:
-                return self._to_start(self.seeded[node])
+                self._to_start(self.seeded[node])
+                return None
             level = None
             for arc in range(network.first_arcs[node], network.first_arcs[node + 1]):
                 before = int(network.arc_heads[arc])
@@ -92,7 +95,9 @@ class _Walk:
             self.stations.append((ways.starts.points[starts[0]], ways.start_costs[starts[0]], -1, GROUND))
             return -1
         for link in self.network.links_in(cells[0]):
-            if (node := int(self.network.link_nodes[link])) not in self.seen and ways.nodes[node] + ways.off[link] == value:
+            if (node := int(self.network.link_nodes[link])) not in self.seen and ways.nodes[node] + ways.off[
+                link
+            ] == value:
                 return node
         return -1
 
@@ -104,7 +109,9 @@ class _Walk:
         self.stations.append((starts.points[owner], cost, -1, GROUND))
 
 
-def trace_back(ground: CostField, ways: WayValues, settled: tuple[CostField, WayValues] | None, point: Floats) -> WayPath:
+def trace_back(
+    ground: CostField, ways: WayValues, settled: tuple[CostField, WayValues] | None, point: Floats
+) -> WayPath:
     """The path to a point, from a start or from where level values leave the way on unknown."""
     walk = _Walk(ground, ways, *(settled or (ground, ways)))
     walk.from_point(point.astype(np.float64))

@@ -47,7 +47,7 @@ class WayValues:
 
     @classmethod
     def from_seeds(cls, graph: Graph, seeds: CellValues, reverse: bool, budget: float) -> "WayValues":
-        assert (network := graph.ways) is not None
+        network = graph.ways
         reverse, starts = reverse and graph.is_directed, access_of(graph, seeds.cells)
         onto, off = (np.ascontiguousarray(network.link_costs[:, side ^ reverse]) for side in (0, 1))
         nodes, prices = np.full(len(network.layout.points), math.inf), network.arc_costs[reverse]
@@ -78,7 +78,9 @@ class WayValues:
         return replace(
             started,
             nodes=np.full(len(costs), math.inf),
-            arc_prices=kept(costs[tails] + self.arc_prices, costs[network.arc_heads], measured(network.lengths[network.arcs // 2])),
+            arc_prices=kept(
+                costs[tails] + self.arc_prices, costs[network.arc_heads], measured(network.lengths[network.arcs // 2])
+            ),
             onto=kept(on_ground + self.onto, on_way, measured(link_lengths)),
             off=kept(on_way + self.off, on_ground, measured(link_lengths)),
             centre_seeds=kept(started.centre_seeds, ground.at(started.starts.cells), seeds.values),
@@ -124,7 +126,11 @@ class WayValues:
         side = 1 - self.reverse
         costs = cell_costs(goals.cells) + goals.centre_costs[:, side]
         if len(goals.feet.owners):
-            at_feet, (_, feet, direct), (starts, same) = self.by_ends(goals).min(axis=1), self.directly(goals), self.coinciding(goals)
+            at_feet, (_, feet, direct), (starts, same) = (
+                self.by_ends(goals).min(axis=1),
+                self.directly(goals),
+                self.coinciding(goals),
+            )
             np.minimum.at(at_feet, feet, direct)
             np.minimum.at(costs, goals.feet.owners, at_feet + goals.foot_costs[:, side])
             np.minimum.at(costs, same, self.start_costs[starts])

@@ -14,8 +14,6 @@ from yomp._terrain.layers import Layers
 from yomp._terrain.snapping import why_closed
 from yomp._terrain.step_rules import StepRule
 
-if TYPE_CHECKING:
-    from yomp._terrain.ways.network import Network
 
 
 class Graph(NamedTuple):
@@ -23,7 +21,7 @@ class Graph(NamedTuple):
 
     layers: Layers
     rule: StepRule
-    ways: "Network | None" = None
+    ways: Any = None  # a `Network`
 
     @property
     def georef(self) -> Georeference:
@@ -50,10 +48,8 @@ class Graph(NamedTuple):
         if not self.ways:
             can_stand[can_stand] = self.layers.is_open(cells[can_stand])
             return cells, can_stand
-        from yomp._terrain.ways.places import settle
-
         points, inside = cells.astype(np.float64), np.flatnonzero(can_stand)
-        points[inside], can_stand[inside] = settle(self, points_of_places(self.georef, places, role)[inside])
+        points[inside], can_stand[inside] = self.ways.settle(self, points_of_places(self.georef, places, role)[inside])
         return points, can_stand
 
     def open_cells(self, places: Sequence[Any], role: str) -> CellArray:

@@ -42,7 +42,10 @@ class Exchange(CostField):
         self._reached: dict[Block, int] = {}
         # The client searches the ways, from the values that blocks report at their links.
         self._ways, self._link_cells = ways, ways.values.network.link_cells if ways else NO_GOALS
-        self._links, self._goal_cells = dict(self._tiling.group(self._link_cells)), ways.places[1] if ways else self._goal
+        self._links, self._goal_cells = (
+            dict(self._tiling.group(self._link_cells)),
+            ways.places[1] if ways else self._goal,
+        )
 
     def run(self, stage: str) -> "Exchange":
         # A worker that was given up for lost may yet write an old block, so the store has the last word.
@@ -126,7 +129,9 @@ class Exchange(CostField):
 
     def _follow_ways(self, blocks: list[Block]) -> None:
         if self._ways:
-            links = np.concatenate([np.zeros(0, np.intp), *(self._links[block] for block in blocks if block in self._links)])
+            links = np.concatenate(
+                [np.zeros(0, np.intp), *(self._links[block] for block in blocks if block in self._links)]
+            )
             self._ways.take_in(links, self.known_at(self._link_cells[links]))
             self._ways.lower_limit(self.known_at)
             self._limit, offers = min(self._limit, self._ways.limit[0]), self._ways.offers()
@@ -147,7 +152,9 @@ class Exchange(CostField):
 
     def _watched(self, block: Block) -> CellArray:
         goals = self._goal_cells[self._tiling.window(block).holds(self._goal_cells)]
-        return np.concatenate([self._seeds.get(block, _NOTHING).cells, goals, self._link_cells[self._links.get(block, [])]])
+        return np.concatenate(
+            [self._seeds.get(block, _NOTHING).cells, goals, self._link_cells[self._links.get(block, [])]]
+        )
 
     def halo(self, block: Block) -> CellValues:
         cells = self._tiling.with_halo(block).rim(self._tiling.halo)

@@ -10,6 +10,7 @@ from yomp._grid.field import Field
 from yomp._grid.window import CellArray, as_cell
 from yomp._runtime.errors import InputError
 from yomp._runtime.progress import Progress
+from yomp._search.ground_solver import GroundSolver
 from yomp._search.layout import LABELS
 from yomp._search.solver import CellValues, CostField, Outcome, Query, Solver
 from yomp._terrain.terrain import Terrain, graph_of
@@ -24,7 +25,7 @@ DEFAULT_BLOCK_SIZE = 2048
 _SMALLEST_BLOCK, _LARGEST_BLOCK = 4, 16384
 
 
-class ClusterSolver(Solver):
+class ClusterSolver(GroundSolver):
     """The names of its stores are part of the work folder's format."""
 
     def __init__(

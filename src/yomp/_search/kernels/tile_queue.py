@@ -77,7 +77,10 @@ def lower_cell(steps: Steps, tiles: Tiles, row: int, col: int, value: float, wak
     """If it `wakes`, queue every tile whose window holds the cell. Only costs may be lowered while threads work."""
     queue, stride, at = tiles.queue, steps.stride, row * tiles.values.pitch + col
     if steps.measure == LABELS:  # they spread in the order that costs did
-        labels, key = uint32_at(tiles.values.address), float64_at(steps.settled.address)[row * steps.settled.pitch + col]
+        labels, key = (
+            uint32_at(tiles.values.address),
+            float64_at(steps.settled.address)[row * steps.settled.pitch + col],
+        )
         labels[at] = min(labels[at], int(value))
     else:
         value += 0.0  # bits are compared, so -0.0 will not do

@@ -101,7 +101,9 @@ def _passages(
     part, slot = np.nonzero((shares > _ROUNDING) & on_ground[:, None])
     cells, steps, left = crossed[part, slot], (ends - starts)[part], shares.cumsum(axis=1)[part, slot]
     offsets = cells - starts[part]
-    share = (np.einsum("ij,ij->i", offsets, steps) / np.einsum("ij,ij->i", steps, steps)).clip(left - shares[part, slot], left)
+    share = (np.einsum("ij,ij->i", offsets, steps) / np.einsum("ij,ij->i", steps, steps)).clip(
+        left - shares[part, slot], left
+    )
     is_new = np.diff(line_of[part], prepend=-1) != 0
     is_new[1:] |= (cells[1:, 0] != cells[:-1, 0]) | (cells[1:, 1] != cells[:-1, 1])
     best = firsts_of_least(is_new.cumsum(), np.hypot(*(offsets - share[:, None] * steps).T))

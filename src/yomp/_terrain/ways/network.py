@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from yomp._grid.pieces import Floats
 from yomp._grid.window import CellArray
 from yomp._terrain.ways.layout import Indices, Layout
+from yomp._terrain.ways.places import settle
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +28,8 @@ class Network:
     first_arcs: Indices
     arcs: Indices
     arc_heads: NDArray[np.int32]
+
+    settle = staticmethod(settle)
 
     @functools.cached_property
     def is_directed(self) -> bool:

@@ -78,29 +78,31 @@ def _both_ways(graph: Graph, starts: Floats, ends: Floats) -> Floats:
 
 def _feet_in_cells(graph: Graph, points: Floats) -> Feet:
     """For each point, the nearest spot within its own cell on each way there."""
-    assert graph.ways is not None
     feet = _feet(graph, points, 1, within_cell=True)
     groups = feet.owners * len(graph.ways.layout.lines.names) + graph.ways.layout.line_of[feet.segments]
     order = np.argsort(groups, kind="stable")
-    return Feet(*(each[order[firsts_of_least(groups[order], feet.distances[order])]] for each in feet))
+    return Feet._make(each[order[firsts_of_least(groups[order], feet.distances[order])]] for each in feet)
 
 
 def _feet(graph: Graph, points: Floats, radius: int, within_cell: bool = False) -> Feet:
-    assert graph.ways is not None
     layout, cells = graph.ways.layout, nearest_cells(points)
     owners, segments = layout.near(cells, radius)
     starts = layout.points[layout.tails[segments]]
     steps, (first, last) = layout.points[layout.heads[segments]] - starts, layout.entries[segments].T
     if within_cell:
         with np.errstate(divide="ignore", invalid="ignore"):
-            edges = np.sort([(cells[owners] + side * (0.5 + _TOUCHING / 9) - starts) / steps for side in (-1, 1)], axis=0)
+            edges = np.sort(
+                [(cells[owners] + side * (0.5 + _TOUCHING / 9) - starts) / steps for side in (-1, 1)], axis=0
+            )
         first, last = np.fmax(first, edges[0].max(axis=1)), np.fmin(last, edges[1].min(axis=1))
     sizes = graph.layers.metric.runs_at(cells)[owners, :2] if len(owners) else np.ones((0, 2))
     offsets, scaled = (points[owners] - starts) * sizes, steps * sizes
     shares = ((offsets * scaled).sum(axis=1) / (scaled * scaled).sum(axis=1)).clip(first, last).clip(0, 1)
     shares = np.where(np.abs(shares - shares.round()) < 1e-9, shares.round(), shares)
     distances = np.hypot(*(offsets - shares[:, None] * scaled).T)
-    return Feet(*(each[first <= last] for each in (owners, segments, shares, starts + shares[:, None] * steps, distances)))
+    return Feet(
+        *(each[first <= last] for each in (owners, segments, shares, starts + shares[:, None] * steps, distances))
+    )
 
 
 def _onto_nearest_way(graph: Graph, points: Floats) -> Floats:
@@ -132,7 +134,6 @@ def closest_approach(graph: Graph, start: Floats, goal: Floats) -> str:
     from scipy.sparse.csgraph import connected_components
     from scipy.spatial import KDTree
 
-    assert graph.ways is not None
     layout = graph.ways.layout
     joins = coo_array((np.ones(len(layout.tails)), (layout.tails, layout.heads)), (len(layout.points),) * 2)
     pieces = connected_components(joins, directed=False)[1]
