@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from yomp._grid.grid import Grid
     from yomp._grid.places import XY, LonLat
     from yomp._io.reading import read
+    from yomp._io.ways import read_barriers, read_ways
     from yomp._io.writing import write
     from yomp._maps.figure import draw
     from yomp._orienteer import Itinerary, orienteer
@@ -59,6 +60,8 @@ __all__ = [
     "orienteer",
     "reach",
     "read",
+    "read_barriers",
+    "read_ways",
     "route",
     "routes",
     "surface",
@@ -71,6 +74,7 @@ _HOMES = {
     "_grid.grid": ("Grid",),
     "_grid.places": ("XY", "LonLat"),
     "_io.reading": ("read",),
+    "_io.ways": ("read_ways", "read_barriers"),
     "_io.writing": ("write",),
     "_maps.figure": ("draw",),
     "_terrain.terrain": ("Terrain",),

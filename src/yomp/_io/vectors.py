@@ -1,9 +1,11 @@
 """Read vector files. GDAL decodes all but GPX."""
 
+import contextlib
 import datetime
 import itertools
 import re
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -20,7 +22,9 @@ from yomp._runtime.errors import InputError, warn
 from yomp._runtime.quiet import ignoring
 from yomp._text.quantities import counted
 
+OSM_SUFFIXES = {".osm", ".pbf"}
 VECTOR_SUFFIXES = {
+    *OSM_SUFFIXES,
     ".geojson",
     ".json",
     ".geojsonl",
@@ -47,6 +51,7 @@ _MARKUP = re.compile(r"<[^<>]*>|(?:https?://|www\.)\S+")
 _LONGEST_NOTE = 2000
 
 Columns = dict[str, list[Any]]
+Arrays = dict[str, NDArray[Any]]
 
 
 @dataclass(frozen=True)
@@ -84,18 +89,30 @@ def read_vectors(path: Any, style: PointStyle, *, points_only: bool = False, fie
     return vectors
 
 
-def _from_gdal(file: Path, layer: str | None, style: PointStyle, points_only: bool, fields: bool) -> Vectors:
-    import shapely
+def read_arrays(file: Path, layer: str | None) -> tuple[Any, NDArray[Any], Arrays, bool]:
+    """The CRS, geometries and attributes as they are stored, and whether that CRS is only GeoJSON's default."""
+    columns: Columns
+    if file.suffix.lower() == ".gpx":
+        vectors = _from_gpx(file, layer, points_only=False)
+        geometries = np.array([shape.geometry for shape in vectors.shapes], object)
+        # A watch's extensions, such as the speed that it measured, say nothing of the way.
+        columns = {title: column for title, column in vectors.columns.items() if title not in vectors.extensions}
+    elif file.suffix.lower() in (".kml", ".kmz"):
+        with decoding(file, fields=True):
+            geometries, columns = _placemarks(file, layer)
+    else:
+        text = read_text(file, 10, MAX_TABLE_BYTES) if file.suffix.lower() in (".geojson", ".json") else ""
+        with decoding(file, fields=True):
+            return *_only_layer(file, text.encode() or file, layer, fields=True), bool(text) and '"crs"' not in text
+    return WGS84, geometries, {title: np.fromiter(column, object) for title, column in columns.items()}, False
 
-    crs: Any
-    is_geojson = file.suffix.lower() in (".geojson", ".json")
-    text = read_text(file, 10, MAX_TABLE_BYTES) if is_geojson else ""
+
+@contextlib.contextmanager
+def decoding(file: Path, fields: bool) -> Iterator[None]:
+    """Put what GDAL raises and warns of in our own words."""
     try:
         with ignoring(), warnings.catch_warnings(record=True, action="always") as said:
-            if file.suffix.lower() in (".kml", ".kmz"):
-                crs, (geometries, columns) = WGS84, _placemarks(file, layer)
-            else:
-                crs, geometries, columns = _only_layer(file, text.encode() or file, layer, fields)
+            yield
     except InputError:
         raise
     except Exception as error:  # GDAL's errors reach Python under many types
@@ -104,6 +121,20 @@ def _from_gdal(file: Path, layer: str | None, style: PointStyle, points_only: bo
         raise InputError(f"{file.name} cannot be read as a vector file ({error}). Export it again.") from None
     if fields and (cut := [str(entry.message) for entry in said if "parsed incompletely" in str(entry.message)]):
         warn(f"{file.name}: {cut[0]} Correct the value, or the type of its field.")
+
+
+def _from_gdal(file: Path, layer: str | None, style: PointStyle, points_only: bool, fields: bool) -> Vectors:
+    import shapely
+
+    crs: Any
+    is_geojson = file.suffix.lower() in (".geojson", ".json")
+    text = read_text(file, 10, MAX_TABLE_BYTES) if is_geojson else ""
+    with decoding(file, fields):
+        if file.suffix.lower() in (".kml", ".kmz"):
+            crs, (geometries, columns) = WGS84, _placemarks(file, layer)
+        else:
+            crs, geometries, arrays = _only_layer(file, text.encode() or file, layer, fields)
+            columns = _as_cells(arrays)
 
     georef = style.georef
     # GDAL takes all GeoJSON for WGS 84, but that written for a grid with no CRS is in the grid's coordinates.
@@ -128,14 +159,14 @@ def _from_gdal(file: Path, layer: str | None, style: PointStyle, points_only: bo
     return Vectors(file.name, [Shape(geometry, crs) for geometry in geometries], columns)
 
 
-def _only_layer(file: Path, source: Any, layer: str | None, fields: bool) -> tuple[Any, NDArray[Any], Columns]:
+def _only_layer(file: Path, source: Any, layer: str | None, fields: bool) -> tuple[Any, NDArray[Any], Arrays]:
     import pyogrio
 
     options: dict[str, Any] = {} if fields else {"columns": []}
     if isinstance(source, bytes):
         options["DATE_AS_STRING"] = "YES"  # else 01:30 becomes a time of day
     [number] = _layer_numbers(file, source, layer, several=False)
-    crs, geometries, columns = _layer(source, number, **options)
+    crs, geometries, columns = read_layer(source, number, **options)
     if fields and not columns and pyogrio.read_info(source, layer=number)["driver"] == "ESRI Shapefile":
         raise _incomplete(file, ".dbf")
     return crs, geometries, columns
@@ -154,13 +185,16 @@ def _layer_numbers(file: Path, source: Any, layer: str | None, *, several: bool)
     return [number for name, number in layers.items() if layer in (None, name)]
 
 
-def _layer(source: Any, number: int, **options: Any) -> tuple[Any, NDArray[Any], Columns]:
+def read_layer(source: Any, layer: int | str, **options: Any) -> tuple[Any, NDArray[Any], Arrays]:
     import pyogrio
     import shapely
 
-    meta, _, binaries, arrays = pyogrio.raw.read(source, layer=number, force_2d=True, **options)
-    columns = {title: list(map(_as_cell, array.tolist())) for title, array in zip(meta["fields"], arrays, strict=True)}
-    return meta["crs"], shapely.from_wkb(binaries, on_invalid="fix"), columns
+    meta, _, binaries, arrays = pyogrio.raw.read(source, layer=layer, force_2d=True, **options)
+    return meta["crs"], shapely.from_wkb(binaries, on_invalid="fix"), dict(zip(meta["fields"], arrays, strict=True))
+
+
+def _as_cells(arrays: Arrays) -> Columns:
+    return {title: list(map(_as_cell, array.tolist())) for title, array in arrays.items()}
 
 
 def _as_cell(value: Any) -> Any:
@@ -177,7 +211,8 @@ def _placemarks(file: Path, folder: str | None) -> tuple[NDArray[Any], Columns]:
     """Those of every folder, each of which is a layer to GDAL."""
     geometries, records = [], []
     for number in _layer_numbers(file, file, folder, several=True):
-        _, found, columns = _layer(file, number)
+        _, found, arrays = read_layer(file, number)
+        columns = _as_cells(arrays)
         for index, geometry in enumerate(found):
             record = {title.lower(): column[index] for title, column in columns.items() if _is_set(column[index])}
             # GDAL gives the frame of a picture laid over the map as a polygon.

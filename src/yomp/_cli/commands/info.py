@@ -3,7 +3,7 @@ import json
 from typing import TYPE_CHECKING, Annotated, Any
 
 from yomp._cli.options import Json, Reading
-from yomp._cli.parsing import positional
+from yomp._cli.parsing import option, positional
 from yomp._runtime.errors import InputError, warn
 
 if TYPE_CHECKING:
@@ -15,20 +15,60 @@ _SAMPLE_SIDE = 2048
 
 def info(
     reading: Reading,
-    file: Annotated[str, positional("A raster, a vector file, or a table of sites, classes or slopes.")],
+    file: Annotated[
+        str, positional("A raster, a vector or OpenStreetMap file, or a table of sites, classes or slopes.")
+    ],
+    travel: Annotated[str | None, option("Show the ways for this travel.", metavar="foot|bike|car")] = None,
+    way_classes: Annotated[str | None, option("A table of each class of way's speed and mode.", metavar="FILE")] = None,
+    max_grade: Annotated[str | None, option("The hardest sac_scale to use, from T1 to T6.", metavar="GRADE")] = None,
     as_json: Json = False,
 ) -> None:
     """Show how a file will be understood."""
     from yomp._grid.features import plain
 
-    facts = _of_xyz_list(file, reading) or _of_places(file) or _of_lookup(file) or _of_raster(file, reading)
+    choices = {"travel": travel, "classes": way_classes, "max_grade": max_grade}
+    facts = (
+        _of_vectors(file, {name: choice for name, choice in choices.items() if choice is not None})
+        or _of_xyz_list(file, reading)
+        or (_is_table(file) and _of_places(file))
+        or _of_lookup(file)
+        or _of_raster(file, reading)
+    )
     if as_json:
         print(json.dumps(plain({key: value for part, _ in facts.values() for key, value in part.items()})))
     else:
-        print("\n".join(f"{label:<12}{text}" for label, (_, text) in facts.items()))
+        print("\n".join(f"{label:<12}{text}".replace("\n", "\n" + " " * 12) for label, (_, text) in facts.items()))
 
 
 Facts = dict[str, tuple[dict[str, Any], str]]  # for each label, the entries of the JSON and the text
+
+
+def _of_vectors(file: str, choices: dict[str, Any]) -> Facts | None:
+    """Lines may be meant as ways, or as places or barriers. Only a file that can be neither is an error."""
+    from yomp._io.files import split_layer
+    from yomp._io.vectors import OSM_SUFFIXES, is_vector_file
+
+    if not is_vector_file(file):
+        if choices:
+            raise InputError("--travel, --way-classes and --max-grade are for a vector or OpenStreetMap file of ways.")
+        return None
+    from yomp._cli.ways_facts import of_ways
+
+    if choices or split_layer(file)[0].suffix.lower() in OSM_SUFFIXES:
+        return of_ways(file, choices)
+    try:
+        places = _of_places(file) or {}
+    except InputError:
+        with contextlib.suppress(InputError):
+            return of_ways(file, choices)
+        raise
+    if not any("LineString" in kind for kind in places["Places"][0]["places"]):
+        return places
+    try:
+        return places | of_ways(file, choices)
+    except InputError as error:
+        warn(f"It cannot serve as ways. {error}")
+        return places
 
 
 def _of_xyz_list(file: str, reading: Reading) -> Facts | None:
@@ -58,10 +98,7 @@ def _of_places(file: str) -> Facts | None:
     from yomp._grid.point_style import PointStyle
     from yomp._io.sites import describe_places
     from yomp._io.tables import NoHeaderError
-    from yomp._io.vectors import is_vector_file
 
-    if not is_vector_file(file) and not _is_table(file):
-        return None
     try:
         columns, kinds = describe_places(
             file, PointStyle(Georeference((1, 1), (1, 0, 0, 0, 1, 0), as_crs(WGS84)), crs="native")

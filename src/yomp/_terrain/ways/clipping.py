@@ -29,14 +29,14 @@ def segments_on(lines: Lines, georef: Georeference) -> Segments:
         crs = None
     owners, coordinates = lines.owners, lines.coordinates
     is_new = np.ones(len(owners), bool)
-    is_new[1:] = (owners[1:] != owners[:-1]) | (coordinates[1:] != coordinates[:-1]).any(axis=1)
+    is_new[1:] = (owners[1:] != owners[:-1]) | (np.diff(coordinates, axis=0) != 0).any(axis=1)
     owners, coordinates = owners[is_new], coordinates[is_new]
     is_break = np.diff(owners, prepend=-1, append=-1) != 0
     tails = np.flatnonzero(~is_break[1:])
     if crs is not None:
         tails = tails[_are_near(coordinates[tails], coordinates[tails + 1], georef, crs)]
     vertices = georef.positions(coordinates, crs) - 0.5
-    is_placed = np.isfinite(vertices).all(axis=1)
+    is_placed = np.asarray(np.isfinite(vertices).all(axis=1))
     tails, vertices[~is_placed] = tails[is_placed[tails] & is_placed[tails + 1]], 0
     if georef.is_geographic:  # a segment across the far meridian would seem to span the globe
         longitudes = apply(georef.terms, vertices[:, 1], vertices[:, 0])[0]

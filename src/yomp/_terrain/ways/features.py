@@ -1,7 +1,6 @@
 """Geometries with their attributes, column by column, before they are understood as ways."""
 
-import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +10,6 @@ from numpy.typing import NDArray
 from yomp._runtime.errors import InputError
 
 Texts = NDArray[np.object_]
-_PAIR = re.compile(r'"((?:[^"\\]|\\.)*)"=>"((?:[^"\\]|\\.)*)"')
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +18,7 @@ class Features:
     geometries: NDArray[np.object_]
     columns: Mapping[str, NDArray[Any]]  # by lower-case title
     crs: Any = None
+    is_osm: bool = False
 
     def __len__(self) -> int:
         return len(self.geometries)
@@ -33,6 +32,9 @@ class Features:
     def words(self, title: str) -> Texts:
         return self.converted(title, str.casefold, object)
 
+    def are(self, title: str, words: Container[str]) -> NDArray[np.bool_]:
+        return self.converted(title, lambda text: text.casefold() in words, bool)
+
     def converted(self, title: str, convert: Callable[[str], Any], dtype: Any) -> NDArray[Any]:
         """Convert the text of each cell. An error names the first feature at fault."""
         if title not in self.columns:
@@ -43,8 +45,8 @@ class Features:
         cells = self.columns[title].tolist()
         try:
             known = dict.fromkeys(cells)
-        except TypeError:  # lists, as GeoJSON allows
-            known = dict.fromkeys(cells := [cell if cell is None else str(cell) for cell in cells])
+        except TypeError:  # lists, as from GeoJSON or OSMnx
+            known = dict.fromkeys(cells := list(map(as_text, cells)))
         for cell in known:
             try:
                 known[cell] = convert(cell)
@@ -58,6 +60,8 @@ class Features:
 
 
 def as_text(cell: Any) -> str:
+    if isinstance(cell, list | np.ndarray):  # as OpenStreetMap writes several values
+        return ";".join(map(as_text, cell))
     if isinstance(cell, float):
         return "" if cell != cell else repr(float(cell)).removesuffix(".0")
     return "" if cell is None else " ".join(str(cell).split())
@@ -74,13 +78,28 @@ def by_title(source: str, titles: Any, arrays: Any) -> dict[str, NDArray[Any]]:
     return columns
 
 
-def with_tags(features: Features, wanted: Any) -> Features:
-    """Give a column to each wanted tag that GDAL has packed into `other_tags`."""
-    unpacked: dict[str, NDArray[Any]] = {}
-    for index, packed in enumerate(features.columns.get("other_tags", ())):
-        for key, value in _PAIR.findall(packed) if isinstance(packed, str) else ():
-            if key in wanted and key not in features.columns:
-                if key not in unpacked:
-                    unpacked[key] = np.full(len(features), None, object)
-                unpacked[key][index] = value
-    return Features(features.source, features.geometries, {**features.columns, **unpacked}, features.crs)
+def single_parts(geometries: NDArray[np.object_]) -> tuple[NDArray[np.object_], NDArray[np.int64]]:
+    """Points, lines and polygons, however deeply they were nested, and whose they are."""
+    import shapely
+
+    parts, owners = geometries, np.arange(len(geometries))
+    while (shapely.get_type_id(parts) >= shapely.GeometryType.MULTIPOINT).any():
+        parts, within = shapely.get_parts(parts, return_index=True)
+        owners = owners[within]
+    return parts, owners
+
+
+def reject_broken(features: Features, used: NDArray[np.bool_]) -> None:
+    import shapely
+
+    geometries = features.geometries
+    is_lacking = used & (shapely.is_missing(geometries) | shapely.is_empty(geometries))
+    if is_lacking.any():
+        raise InputError(
+            f"{features.label(int(is_lacking.argmax()))}: its geometry is missing or broken. Redraw or remove it."
+        )
+    coordinates, owners = shapely.get_coordinates(geometries[used], return_index=True)
+    if len(faulty := owners[~np.isfinite(coordinates).all(axis=1)]):
+        raise InputError(
+            f"{features.label(np.flatnonzero(used)[faulty[0]])}: a coordinate is not a number. Correct or remove it."
+        )

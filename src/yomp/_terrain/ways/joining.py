@@ -16,7 +16,7 @@ _SAME_POINT = 1e-7  # cells
 
 
 class Joined(NamedTuple):
-    """Segment i runs from `points[tails[i]]` to `points[heads[i]]`. Those of a line follow one another, in its order."""
+    """Segment i runs from `points[tails[i]]` to `points[heads[i]]`. A line's follow one another, in its order."""
 
     points: NDArray[np.float64]  # (row, col) on the raster, where whole numbers are cell centres
     tails: NDArray[np.int64]

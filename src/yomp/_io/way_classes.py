@@ -1,0 +1,55 @@
+"""Tables of speeds and modes for classes of way, such as AccessMod's travel scenarios."""
+
+from collections.abc import Collection
+from typing import Any
+
+from yomp._io.columns import Layout, Row, Table
+from yomp._io.tables import read_table
+from yomp._runtime.errors import InputError
+from yomp._terrain.modes import as_mode
+from yomp._terrain.ways.classes import Rule, WayClasses, add_rule
+
+_KMH_PER = {"": 1.0, "kmh": 1.0, "kph": 1.0, "kmhr": 1.0, "ms": 3.6, "mps": 3.6, "mph": 1.609344}
+_CLASS = ("class", "classid", "classcode", "roadclass", "code", "value", "category", "type", "highway")
+_OTHERS = {"speed": ("speed", "velocity", "kmh"), "friction": ("friction",), "mode": ("mode",), "label": ("label",)}
+
+
+def read_way_classes(path: Any, titles: Collection[str]) -> WayClasses:
+    """The class column may have the title of any of the ways' own columns."""
+    taken = {spelling for spellings in _OTHERS.values() for spelling in spellings}
+    own = {spelling: title for title in sorted(titles) if (spelling := _spelling(title)) and spelling not in taken}
+    layout = Layout(
+        _OTHERS | {"class": (*_CLASS, *own)},
+        tuple((key, value) for key in ("class", "label") for value in ("speed", "friction")),
+        "a class column (or a column of the ways), and a speed or friction column",
+        {"speed": _KMH_PER},
+        ("speed", "mode"),
+    )
+    table = read_table(path, layout)
+    if (unit := table.units.get("speed", "")) not in _KMH_PER:
+        raise InputError(f"{table.name}: the unit of speed {unit!r} is not known. Use km/h, m/s or mph.")
+    key = "class" if "class" in table else "label"
+    rules: dict[str, Rule] = {}
+    labels: dict[str, set[Rule]] = {}
+    for row in table.rows:
+        rule = _rule(table, row, _KMH_PER[unit])
+        with table.blaming(row):
+            add_rule(rules, table.text(row, key) or "", rule)
+        if key == "class" and (label := table.text(row, "label")):
+            labels.setdefault(label.casefold(), set()).add(rule)
+    clear = {label: found.pop() for label, found in labels.items() if len(found) == 1}
+    spelling = _spelling(table.titles[key])
+    return WayClasses(table.name, rules, None if spelling == "class" else own.get(spelling), clear)
+
+
+def _spelling(title: str) -> str:
+    return "".join(filter(str.isalnum, title.casefold()))
+
+
+def _rule(table: Table, row: Row, kmh_per_unit: float) -> Rule:
+    speed, friction = (
+        None if table.cell(row, field) is None else table.number(row, field) for field in ("speed", "friction")
+    )
+    with table.blaming(row):
+        mode = as_mode(text) if (text := table.text(row, "mode")) else None
+    return Rule(speed and speed * kmh_per_unit, mode, friction)

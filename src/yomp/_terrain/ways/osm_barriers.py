@@ -1,0 +1,35 @@
+"""What blocks the way in OpenStreetMap's data. docs/ways-inputs.md shows this table."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from yomp._terrain.ways.features import Features
+
+BLOCKING = {
+    "natural": {"water", "cliff", "coastline"},
+    "waterway": {"river", "riverbank", "canal"},
+    "landuse": {"reservoir"},
+}
+TAGS = {*BLOCKING, "water", "tunnel", "bridge", "covered", "location"}
+
+
+def blocks(features: Features) -> NDArray[np.bool_]:
+    import shapely
+
+    is_listed = np.any([features.are(key, values) for key, values in BLOCKING.items()], axis=0)
+    is_level = np.all([features.are(key, {"", "no"}) for key in ("tunnel", "bridge", "covered")], axis=0)
+    is_level &= ~features.are("location", {"underground"})
+    is_small = features.are("water", {"stream", "ditch", "drain"}) | features.are("waterway", {"stream"})
+    return np.asarray(is_listed & is_level & ~is_small & (shapely.get_dimensions(features.geometries) != 0))
+
+
+def outlines(features: Features) -> NDArray[np.object_]:
+    """A ring of cliff or coast blocks along its line, and a ring of river bank all over."""
+    import shapely
+
+    geometries = features.geometries.copy()
+    is_rim = features.are("natural", {"cliff", "coastline"}) & (shapely.get_dimensions(geometries) == 2)
+    geometries[is_rim] = shapely.boundary(geometries[is_rim])
+    is_bank = features.are("waterway", {"riverbank"}) & shapely.is_ring(geometries)
+    geometries[is_bank] = shapely.build_area(geometries[is_bank])
+    return geometries

@@ -1,0 +1,45 @@
+"""How each feature may be travelled, or why it may not."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from yomp._terrain.modes import CYCLE, DRIVE, WALK
+from yomp._terrain.ways.features import Texts
+
+TRAVEL_MODES = {"foot": WALK, "bike": CYCLE, "car": DRIVE}
+
+
+@dataclass(eq=False)
+class Passage:
+    """Tags, then columns, then classes each write over what came before."""
+
+    classes: Texts
+    speeds: NDArray[np.float64]
+    frictions: NDArray[np.float64]
+    modes: NDArray[np.int8]
+    is_bridge: NDArray[np.bool_]
+    directions: NDArray[np.int8]  # 1 along its vertices, -1 against them, 0 both ways
+    reasons: Texts  # for leaving it out, or ""
+
+    @classmethod
+    def plain(cls, count: int, travel: str) -> "Passage":
+        return cls(
+            np.full(count, "", object),
+            np.full(count, np.nan),
+            np.full(count, np.nan),
+            np.full(count, TRAVEL_MODES[travel], np.int8),
+            np.zeros(count, bool),
+            np.zeros(count, np.int8),
+            np.full(count, "", object),
+        )
+
+    @property
+    def is_used(self) -> NDArray[np.bool_]:
+        return np.asarray(self.reasons == "")
+
+    def skip(self, which: NDArray[np.bool_], reason: str | Texts) -> None:
+        """The first reason stands."""
+        which = which & self.is_used
+        self.reasons[which] = reason if isinstance(reason, str) else reason[which]

@@ -1,0 +1,192 @@
+"""Features understood as ways, for one kind of travel."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from yomp._runtime.errors import InputError
+from yomp._terrain.modes import WALK
+from yomp._terrain.ways.classes import Match, WayClasses, listed, match
+from yomp._terrain.ways.columns import apply_columns
+from yomp._terrain.ways.features import Features, Texts, reject_broken, single_parts
+from yomp._terrain.ways.lines import Lines
+from yomp._terrain.ways.osm_tags import credit_for, with_tags
+from yomp._terrain.ways.osm_travel import HIGHWAYS, TAGS, passage_by_tags, skip_harder
+from yomp._terrain.ways.passage import TRAVEL_MODES, Passage
+from yomp._text.quantities import counted
+
+_OTHER_THINGS = ("osm_id", "route", "waterway", "natural", "railway", "aerialway", "barrier", "boundary", "building")
+_NO_WAYS = ("construction", "proposed", "abandoned", "raceway", "via_ferrata", "busway", "rest_area", "services")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Ways:
+    """Trails and roads, to be given to `Terrain(ways=)`."""
+
+    lines: Lines
+    travel: str
+    classes: Texts  # of each line
+    skipped: dict[str, int]  # features by reason, the commonest first
+
+    def __repr__(self) -> str:
+        skipped = f", {sum(self.skipped.values()):,} skipped" if self.skipped else ""
+        credit = f", {self.lines.credit}" if self.lines.credit else ""
+        return f"<Ways of {self.lines.source}: {counted(len(self.classes), 'line')} by {self.travel}{skipped}{credit}>"
+
+
+def as_travel(given: Any) -> str:
+    if (travel := str(given).strip().casefold()) not in TRAVEL_MODES:
+        raise InputError(f"travel is foot, bike or car, not {given!r}.")
+    return travel
+
+
+def ways_of(
+    features: Features, travel: str = "foot", classes: WayClasses | None = None, max_grade: int | None = None
+) -> Ways:
+    import shapely
+
+    def is_wanted(key: str, value: str) -> bool:
+        if key in TAGS or classes is None:
+            return key in TAGS
+        return key == classes.column or (classes.column is None and value.casefold() in classes.rules)
+
+    is_extract = features.is_osm
+    features = with_tags(features, ("highway",), is_wanted)
+    matched = None if classes is None else match(classes, features)
+    passage = _passage(features, travel, matched)
+    warnings = []
+    if max_grade is not None:
+        skip_harder(passage, features, max_grade)
+        if "sac_scale" not in features.columns:
+            warnings.append(f"max_grade leaves nothing out, since no way of {features.source} has a sac_scale.")
+    reject_broken(features, passage.is_used)
+    dimensions = shapely.get_dimensions(features.geometries)
+    passage.reasons[dimensions == 0] = "points"
+    if features.is_osm and not is_extract:
+        warnings += _untagged(passage, features)
+    if not features.is_osm:  # whose squares are walked round their rims
+        passage.reasons[dimensions == 2] = "polygons"
+        if count := int((dimensions == 2).sum()):
+            warnings.append(f"{features.source}: only lines are ways, and not its {counted(count, 'polygon')}.")
+    passage.skip(shapely.length(features.geometries) == 0, "no length")
+    _require_speeds(passage, features, matched, classes)
+    passage.skip(passage.speeds == 0, "speed 0")
+    passage.skip(passage.frictions == np.inf, "friction inf")
+    skipped = dict(Counter(passage.reasons[~passage.is_used].tolist()).most_common())
+    if not passage.is_used.any():
+        reasons = ", ".join(f"{reason} ({count:,})" for reason, count in list(skipped.items())[:6])
+        raise InputError(
+            f"There is no line in {features.source} to travel by {travel}. "
+            + (f"Skipped: {reasons}. " if reasons else "")
+            + "Check that it holds trails or roads."
+        )
+    lines, owners = _lines(features, passage, tuple(warnings))
+    return Ways(lines, travel, passage.classes[owners], skipped)
+
+
+def _untagged(passage: Passage, features: Features) -> list[str]:
+    """A line drawn by hand among OpenStreetMap's was surely meant as a way."""
+    is_bare = passage.reasons == "no highway tag"
+    for title in _OTHER_THINGS:
+        is_bare &= features.are(title, {""})
+    is_unknown = (passage.reasons == "highway=" + passage.classes) & ~features.are("highway", {*HIGHWAYS, *_NO_WAYS})
+    if not (is_doubtful := is_bare | is_unknown).any():
+        return []
+    return [
+        f"{features.source}: left out {counted(int(is_doubtful.sum()), 'line')} whose highway is "
+        f"{listed(passage.classes[is_doubtful])}. To use one, give it a speed, or a highway such as path."
+    ]
+
+
+def _passage(features: Features, travel: str, matched: Match | None) -> Passage:
+    if features.is_osm:
+        is_priced = ~(features.are("speed", {""}) & features.are("friction", {""}))
+        is_admitted = is_priced & ~features.are("highway", HIGHWAYS)
+        if matched is not None and matched.title == "highway":  # a class of surface must not open a motorway
+            is_admitted |= features.are("highway", matched.rules)
+        passage = passage_by_tags(features, travel, is_admitted)
+    else:
+        passage = Passage.plain(len(features), travel)
+    apply_columns(passage, features)
+    if matched is not None:
+        _apply_classes(passage, features, matched, travel)
+    if features.is_osm and travel != "foot":
+        passage.directions[passage.modes == WALK] = 0
+    return passage
+
+
+def _apply_classes(passage: Passage, features: Features, matched: Match, travel: str) -> None:
+    if not features.is_osm:
+        passage.classes = features.texts(matched.title)
+    numbers = {name: number for number, name in enumerate(matched.rules)}
+    table = np.array([*matched.rules.values(), (None,) * 3], float)
+    speeds, modes, frictions = table[[numbers.get(name, -1) for name in matched.classes]].T
+    is_priced = ~(np.isnan(speeds) & np.isnan(frictions))
+    if features.is_osm and matched.title != "highway" and travel == "bike":  # steps are pushed, whatever their surface
+        is_priced &= (passage.modes != WALK) | ~np.isnan(modes) | (speeds == 0)
+    passage.speeds[is_priced], passage.frictions[is_priced] = speeds[is_priced], frictions[is_priced]
+    if features.is_osm and matched.title == "highway":  # a bike that the table pushes is now ridden
+        passage.modes[~np.isnan(speeds)] = TRAVEL_MODES[travel]
+    passage.modes[~np.isnan(modes)] = modes[~np.isnan(modes)]
+    if features.is_osm:  # the table's speed for a car is none for a walker
+        passage.speeds[(modes == WALK) & ~is_priced] = np.nan
+
+
+def _require_speeds(passage: Passage, features: Features, matched: Match | None, classes: WayClasses | None) -> None:
+    has_none = passage.is_used & np.isnan(passage.speeds) & (passage.frictions != np.inf)
+    is_lacking = has_none & (passage.modes != WALK)
+    if matched is not None and not features.is_osm:
+        walked = {name for name, rule in matched.rules.items() if rule.mode == WALK}
+        is_lacking |= has_none & np.isnan(passage.frictions) & ~features.are(matched.title, walked)
+    if not is_lacking.any():
+        return
+    names = set(passage.classes[is_lacking])
+    if matched is not None and classes is not None:
+        raise InputError(
+            f"There is no speed in {classes.source} for these values of {matched.title!r} in {features.source}: "
+            f"{listed(features.texts(matched.title)[is_lacking], 40)}. Add them, with speed 0 to leave one out."
+        )
+    which = (
+        features.label(int(is_lacking.argmax())) if names == {""} else f"{features.source}, class {listed(names, 40)}"
+    )
+    raise InputError(
+        f"{which}: a way that is cycled or driven needs a speed. "
+        "Give km/h in a speed column, or by class with --way-classes (classes=)."
+    )
+
+
+def _lines(features: Features, passage: Passage, warnings: tuple[str, ...]) -> tuple[Lines, NDArray[np.int64]]:
+    """The lines, and the feature of each."""
+    import shapely
+
+    used = np.flatnonzero(passage.is_used)
+    geometries = features.geometries[used]
+    is_area = shapely.get_dimensions(geometries) == 2
+    geometries[is_area] = shapely.boundary(geometries[is_area])
+    parts, within = single_parts(geometries)
+    is_line = shapely.length(parts) > 0
+    parts, owners = parts[is_line], used[within[is_line]]
+    is_reversed = passage.directions[owners] < 0
+    parts[is_reversed] = shapely.reverse(parts[is_reversed])
+    names = features.texts("name")
+    if features.is_osm:
+        names = np.where(names == "", features.texts("ref"), names)
+    lines = Lines(
+        coordinates=shapely.get_coordinates(parts),
+        starts=np.concatenate([[0], shapely.get_num_coordinates(parts).cumsum(dtype=np.int64)]),
+        crs=features.crs,
+        speeds=passage.speeds[owners],
+        frictions=passage.frictions[owners],
+        modes=passage.modes[owners],
+        is_bridge=passage.is_bridge[owners],
+        is_oneway=passage.directions[owners] != 0,
+        joins_crossings=np.full(len(parts), not features.is_osm),
+        names=names[owners],
+        source=features.source,
+        credit=credit_for(features),
+        warnings=warnings,
+    )
+    return lines, owners
