@@ -28,7 +28,9 @@ def build(lines, shape, off_way=None, neighbours=8, **layers):
     """`lines` are pairs of (row, col) vertices and attributes."""
     ways = ways_of([(shapely.LineString([xy(point, shape[0]) for point in points]), more) for points, more in lines])
     transform = (SIZE, 0, 0, 0, -SIZE, shape[0] * SIZE)
-    grids = {role: Grid(np.broadcast_to(layer, shape).astype(float), transform=transform) for role, layer in layers.items()}
+    grids = {
+        role: Grid(np.broadcast_to(layer, shape).astype(float), transform=transform) for role, layer in layers.items()
+    }
     return Terrain(**grids, ways=ways, off_way=off_way, neighbours=neighbours)
 
 
@@ -37,7 +39,9 @@ class Joined:
 
     def __init__(self, lines, off_way, neighbours, **layers):
         kind, moves = (naive.Lines, {}) if neighbours == "any" else (naive.Graph, {"neighbours": neighbours})
-        self.ground, self.pieces = (each(**layers, **more, cell_size=(SIZE, SIZE)) for each, more in ((kind, moves), (naive.Lines, {})))
+        self.ground, self.pieces = (
+            each(**layers, **more, cell_size=(SIZE, SIZE)) for each, more in ((kind, moves), (naive.Lines, {}))
+        )
         self.factor, self.arcs = 1 / off_way, defaultdict(list)
         for points, attributes in lines:
             self.add(np.array(points, float), **attributes)
@@ -49,7 +53,10 @@ class Joined:
             stations += [(number + part / count, a + (b - a) * part / count) for part in range(count)]
             for cell, share in naive.cells_along(a, b):
                 along = np.clip((cell - a) @ (b - a) / ((b - a) @ (b - a)), done, done + share)
-                nearest, done = (math.dist(a + (b - a) * along, cell), number + along, a + (b - a) * along), done + share
+                nearest, done = (
+                    (math.dist(a + (b - a) * along, cell), number + along, a + (b - a) * along),
+                    done + share,
+                )
                 if stays and stays[-1][0] == cell:
                     nearest = min(stays.pop()[1], nearest, key=lambda each: each[0])
                 stays.append((cell, nearest))
@@ -63,7 +70,9 @@ class Joined:
         for cell, (distance, _, point) in stays:
             if cell in self.ground.open:
                 inside = point + (cell - point) * 1e-11
-                onto, off = (self.pieces.step(*ends) if distance > 1e-8 else 0 for ends in ((cell, inside), (inside, cell)))
+                onto, off = (
+                    self.pieces.step(*ends) if distance > 1e-8 else 0 for ends in ((cell, inside), (inside, cell))
+                )
                 self.arcs[cell].append((self.node(point), onto * self.factor))
                 self.arcs[self.node(point)].append((cell, off * self.factor))
 
@@ -83,7 +92,9 @@ class Joined:
                 done[here], onward = cost, list(arcs[here])
                 for down, across in self.ground.moves if len(here) == 2 else ():
                     if (there := (here[0] + down, here[1] + across)) in self.ground.open and there not in done:
-                        onward.append((there, self.factor * self.ground.step(*((there, here) if back else (here, there)))))
+                        onward.append(
+                            (there, self.factor * self.ground.step(*((there, here) if back else (here, there))))
+                        )
                 for there, price in onward:
                     heapq.heappush(heap, (cost + price, len(there), there))
         return np.array([done.get(cell, math.inf) for cell in np.ndindex(self.ground.shape)]).reshape(self.ground.shape)
@@ -95,7 +106,9 @@ def random_ways(rng, shape, count):
     for top, bottom in itertools.pairwise(edges):
         cols = np.r_[0.2, np.sort(rng.uniform(1, shape[1] - 1, 12))]
         points = np.c_[rng.uniform(top + 0.2, bottom - 0.2, 13), cols]
-        lines.append((points[:: rng.choice([1, -1])], {"friction": rng.uniform(0.1, 1), "oneway": bool(rng.random() < 0.4)}))
+        lines.append(
+            (points[:: rng.choice([1, -1])], {"friction": rng.uniform(0.1, 1), "oneway": bool(rng.random() < 0.4)})
+        )
     return [*lines, ([points[points[:, 1].argmin()] for points, _ in lines], {"friction": 0.5, "oneway": False})]
 
 
@@ -142,7 +155,9 @@ def test_threads_and_growing_windows_change_nothing(seed, searches, monkeypatch)
 
     monkeypatch.setattr(in_memory, "_first_window", lambda raster, *_: raster)
     expected, unforced = answers(1), len(searches)
-    monkeypatch.setattr(in_memory, "_first_window", lambda _, *given: in_memory.Window.around(np.concatenate(given[:2])))
+    monkeypatch.setattr(
+        in_memory, "_first_window", lambda _, *given: in_memory.Window.around(np.concatenate(given[:2]))
+    )
     monkeypatch.setattr(search, "_FIRST_SLICE", 1)
     monkeypatch.setattr(search, "_FEWEST_SHARED", 0)
     for _ in range(3):
@@ -162,7 +177,9 @@ def test_a_switchback_inside_one_cell_keeps_its_length(off_way):
     assert_allclose(way.line.coords, true.coords)
     between = [XY(*true.interpolate(share, normalized=True).coords[0]) for share in (0.02, 0.05, 0.6)]
     assert_allclose(yomp.matrix(terrain, between).costs[0], np.array([0, 0.03, 0.58]) * true.length, atol=1e-9)
-    assert [yomp.route(terrain, between[1], place).cost for place in between[:2]] == pytest.approx([0.03 * true.length, 0])
+    assert [yomp.route(terrain, between[1], place).cost for place in between[:2]] == pytest.approx(
+        [0.03 * true.length, 0]
+    )
 
 
 def river():

@@ -1,7 +1,7 @@
 """A line's stretches, as a table to read."""
 
 from yomp._questions.line import Line
-from yomp._text.quantities import aligned, amount_text, counted, length_text, shorten
+from yomp._text.quantities import aligned, amount_text, length_text, shorten
 
 _MOST_SHOWN = 15
 
@@ -16,7 +16,4 @@ def stretch_table(line: Line) -> list[str]:
             name = "off the ways" + ("" if stretch.steepest is None else f", up to {stretch.steepest:.0f}°")
         rows.append([f"  {name}", length_text(stretch.length), amount_text(stretch.cost, line.unit)])
     rest = len(line.stretches) - len(shown)
-    return [
-        *(aligned(rows) if rows else ()),
-        *[f"  and {rest:,} shorter"] * (rest > 0),
-    ]
+    return [*(aligned(rows) if rows else ()), *[f"  and {rest:,} shorter"] * (rest > 0)]

@@ -1,7 +1,7 @@
 """A terrain as the rest of yomp sees it."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,6 @@ from yomp._runtime.errors import InputError
 from yomp._terrain.layers import Layers
 from yomp._terrain.snapping import why_closed
 from yomp._terrain.step_rules import StepRule
-
 
 
 class Graph(NamedTuple):
