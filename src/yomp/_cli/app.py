@@ -13,6 +13,7 @@ from yomp._runtime.errors import InputError
 
 _COMMANDS = ("demo", "route", "reach", "surface", "matrix", "corridor", "tour", "climb", "judge", "models", "info")
 _SPACED_FLAGS = ("--from", "--to", "--via", "--budget", "--visit", "--capacity", "--isochrones")
+_LIST_FLAGS = ("--elevation", "--ways", "--osm", "--barriers")
 _MORE_OF_VALUE = re.compile(r"(?!--|-[a-z]).*")
 
 
@@ -23,7 +24,7 @@ def invoke(arguments: Sequence[str]) -> None:
     group.params.append(click.Option(["--version"], is_flag=True, callback=_show_version, help="Show the version."))
     for name in arguments[:1] if arguments and arguments[0] in _COMMANDS else _COMMANDS:
         group.add_command(Command(getattr(importlib.import_module(f"yomp._cli.commands.{name}"), name)))
-    arguments = _join_values(arguments)
+    arguments = _spread_lists(_join_values(arguments))
     if arguments and arguments[0] in _COMMANDS:
         _refuse_repeats(group.commands[arguments[0]], arguments)
     try:
@@ -50,6 +51,19 @@ def _join_values(arguments: Sequence[str]) -> list[str]:
         else:
             joined.append(argument)
     return joined
+
+
+def _spread_lists(arguments: Sequence[str]) -> list[str]:
+    """Click takes one value for each flag, and the shell turns `--elevation *.hgt` into several."""
+    spread: list[str] = []
+    flag = None
+    for argument in arguments:
+        if argument.startswith("-"):
+            flag = argument.partition("=")[0]
+        elif flag in _LIST_FLAGS and spread[-1] != flag:
+            spread.append(flag)
+        spread.append(argument)
+    return spread
 
 
 def _refuse_repeats(command: Any, arguments: Sequence[str]) -> None:

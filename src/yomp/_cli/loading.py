@@ -47,7 +47,7 @@ def names_a_file(model: str) -> bool:
     return bool(re.search(r"\.[A-Za-z]\w*(#.*)?$|[/\\]", model))
 
 
-def load_layers(paths: dict[str, str], barriers: list[str] | None, reading: Reading, points: Points) -> dict[str, Any]:
+def load_layers(paths: dict[str, Any], barriers: list[str] | None, reading: Reading, points: Points) -> dict[str, Any]:
     if not barriers:
         return dict(load_grids(paths, reading))
     from yomp._io.vectors import is_vector_file, read_vectors
@@ -67,7 +67,7 @@ def load_layers(paths: dict[str, str], barriers: list[str] | None, reading: Read
     return given
 
 
-def load_grids(paths: dict[str, str], reading: Reading) -> dict[str, Grid]:
+def load_grids(paths: dict[str, Any], reading: Reading) -> dict[str, Grid]:
     """--crs is for the rasters that have none or, if all have one, replaces that of the first."""
     if reading.z_unit is not None and "elevation" not in paths:
         raise InputError("--z-unit is the unit of --elevation, which is not given. Leave it out.")

@@ -19,6 +19,7 @@ Start = Annotated[str, option(f"Where to start: {POINT_HELP}", "--from", metavar
 Goal = Annotated[str, option("Where to end.", "--to", metavar="POINT")]
 Budget = Annotated[str, option("A duration such as 6h or 1h30m, or a number in the model's unit.", metavar="AMOUNT")]
 Json = Annotated[bool, _output("Print one JSON object instead of a summary.", "--json")]
+ELEVATION = _layer("Heights: one raster, or several tiles to join.", metavar="FILE...")
 Barriers = Annotated[list[str] | None, _layer("Non-zero cells, or lines and polygons, that block. Repeatable.")]
 
 
@@ -48,7 +49,7 @@ class Points:
 
 @dataclass
 class Layers:
-    elevation: Annotated[str | None, _layer("Heights.")] = None
+    elevation: Annotated[list[str] | None, ELEVATION] = None
     friction: Annotated[str | None, _layer("Cost per metre; with elevation, a factor on the model's cost.")] = None
     speed: Annotated[str | None, _layer("Speed on level ground, in km/h.")] = None
     toll: Annotated[str | None, _layer("The cost of entering each cell.")] = None

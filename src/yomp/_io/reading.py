@@ -6,19 +6,18 @@ import importlib.util
 import math
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from yomp._grid.georeference import as_crs
-from yomp._grid.grid import EAGER_CELLS, Grid, Provenance, float_type, make_georeference
+from yomp._grid.grid import EAGER_CELLS, Grid, Provenance, make_georeference
 from yomp._grid.value_units import ValueUnit, value_unit
-from yomp._grid.window import Window
 from yomp._io import gdal_raster, npy, packed_heights
-from yomp._io.files import as_path, existing, read_start
-from yomp._io.stored import FIRST_BAND, Stored
+from yomp._io.files import as_path, existing, read_start, split_layer
+from yomp._io.stored import FIRST_BAND, Stored, decode
 from yomp._runtime.errors import InputError, WarningLog
 from yomp._text.units import metres_per
 
@@ -28,7 +27,7 @@ _VARIABLE = re.compile(r'(NETCDF|ZARR):(?:"([^"]+)"|(.+?))(?::([^:\\]+))?', re.I
 
 
 def read(
-    path: str | os.PathLike[str],
+    path: str | os.PathLike[str] | Sequence[str | os.PathLike[str]],
     *,
     band: int = FIRST_BAND,
     crs: Any = None,
@@ -40,7 +39,7 @@ def read(
     Values come as floats, scaled and offset as the file says, with NaN for no data. `crs` replaces the file's,
     `nodata` adds to it, and `z_unit` ("m", "ft", "us-ft", "cm", ..., "terrain-rgb" or "terrarium") replaces its
     unit of height. Heights come in metres; as any other layer, the grid has the file's own numbers. A large file is
-    read only where it is needed.
+    read only where it is needed. A list of paths is read as the tiles of one raster, with no data between them.
     """
     if not isinstance(band, int | np.integer) or band < 1:
         raise InputError(f"band must be a whole number from 1, not {band!r}.")
@@ -54,6 +53,30 @@ def read(
 
 
 def open_raster(path: Any, band: int, z_unit: str | None = None, *, lone_band_will_do: bool = False) -> Stored:
+    """`path` may be a list of tiles."""
+    paths = path if isinstance(path, list | tuple) else [path]
+    if not paths:
+        raise InputError("The list of tiles is empty. Check the pattern that made it.")
+    parts = (_open_file(each, band, z_unit, lone_band_will_do) for each in paths)
+    return next(parts) if len(paths) == 1 else _format("tiles").join(parts)
+
+
+def _open_file(path: Any, band: int, z_unit: str | None, lone_band_will_do: bool) -> Stored:
+    try:
+        return _open_by_format(path, band, z_unit, lone_band_will_do)
+    except InputError:
+        file = split_layer(path)[0]
+        if os.path.lexists(file) and (
+            file.suffix.lower() in (".osm", ".pbf") or _format("vectors").is_vector_file(path)
+        ):
+            raise InputError(
+                f"{file.name} is a vector file, and a raster is needed here. Give trails and roads with --ways "
+                "(read_ways), and water or walls with --barriers (read_barriers)."
+            ) from None
+        raise
+
+
+def _open_by_format(path: Any, band: int, z_unit: str | None, lone_band_will_do: bool) -> Stored:
     encoding = packed_heights.encoding_named(z_unit)
     if isinstance(path, str) and _GDAL_NAME.match(path) and not os.path.lexists(path):
         if (parts := _VARIABLE.fullmatch(path)) and (file := Path(parts[2] or parts[3])).exists() and not encoding:
@@ -95,7 +118,7 @@ def to_grid(stored: Stored, crs: Any, nodata: float | None, z_unit: str | None, 
 
     def times(factor: float, unit: ValueUnit) -> Grid:
         scale, offset = stored.scale * factor, stored.offset * factor
-        reader = functools.partial(_decode, stored.read, fillers, scale, offset)
+        reader = functools.partial(decode, stored.read, fillers, scale, offset)
         grid = Grid._from_reader(georef, reader, Provenance(stored.paths, unit, scale, offset, stored.kind))
         if georef.window.size <= EAGER_CELLS or stored.in_memory:
             if np.isnan(grid.values).all() and not may_be_empty:
@@ -119,25 +142,6 @@ def _with_z_unit(tagged: ValueUnit, z_unit: str | None) -> ValueUnit:
             f"The unit of height must be m, ft, us-ft, dm, cm, mm, km, terrain-rgb or terrarium, not {z_unit!r}."
         )
     return ValueUnit(metres, tagged.other)
-
-
-def _decode(read: Any, fillers: tuple[float, ...], scale: float, offset: float, window: Window) -> NDArray[Any]:
-    values = None
-    for strip in window.strips(1 << 22):
-        stored = read(strip)
-        raw, is_plain = np.ma.getdata(stored), (scale, offset) == (1, 0)
-        if values is None:
-            values = np.empty(window.shape, float_type(raw.dtype) if is_plain else np.float64)
-        band = values[strip.within(window)]
-        with np.errstate(invalid="ignore", over="ignore"):
-            band[:] = raw if is_plain else raw * np.float64(scale) + offset
-            for filler in fillers:
-                band[raw == filler] = np.nan
-                if raw.dtype.kind == "f" and 1e30 < abs(filler) < math.inf:  # such a value is seldom typed in full
-                    band[np.abs(raw / np.float64(filler) - 1) < 1e-4] = np.nan
-        if np.ma.is_masked(stored):
-            band[stored.mask] = np.nan
-    return np.empty(window.shape, np.float32) if values is None else values
 
 
 def _is_text_grid(file: Path) -> bool:

@@ -1,10 +1,15 @@
 """One band as a file stores it, before no data, scale and units are applied."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from yomp._grid.grid import Reader
+import numpy as np
+from numpy.typing import NDArray
+
+from yomp._grid.grid import Reader, float_type
+from yomp._grid.window import Window
 from yomp._runtime.errors import InputError, warn
 
 
@@ -30,6 +35,25 @@ class Stored:
     unit: str | None = None
     in_memory: bool = False
     axis_unit: str | None = None  # of the transform, where the file names one apart from its CRS
+
+
+def decode(read: Any, fillers: tuple[float, ...], scale: float, offset: float, window: Window) -> NDArray[Any]:
+    values = None
+    for strip in window.strips(1 << 22):
+        stored = read(strip)
+        raw, is_plain = np.ma.getdata(stored), (scale, offset) == (1, 0)
+        if values is None:
+            values = np.empty(window.shape, float_type(raw.dtype) if is_plain else np.float64)
+        band = values[strip.within(window)]
+        with np.errstate(invalid="ignore", over="ignore"):
+            band[:] = raw if is_plain else raw * np.float64(scale) + offset
+            for filler in fillers:
+                band[raw == filler] = np.nan
+                if raw.dtype.kind == "f" and 1e30 < abs(filler) < math.inf:  # such a value is seldom typed in full
+                    band[np.abs(raw / np.float64(filler) - 1) < 1e-4] = np.nan
+        if np.ma.is_masked(stored):
+            band[stored.mask] = np.nan
+    return np.empty(window.shape, np.float32) if values is None else values
 
 
 def check_band(name: str, band: int, count: int, alpha_bands: int = 0) -> None:

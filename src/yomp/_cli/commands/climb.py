@@ -1,7 +1,7 @@
 import re
 from typing import Annotated, Any
 
-from yomp._cli.options import POINT_HELP, Barriers, Outputs, Planning, Points, Reading
+from yomp._cli.options import ELEVATION, POINT_HELP, Barriers, Outputs, Planning, Points, Reading
 from yomp._cli.parsing import option
 from yomp._cli.reporting import ProgressBar
 
@@ -10,7 +10,7 @@ def climb(
     reading: Reading,
     points: Points,
     outputs: Outputs,
-    elevation: Annotated[str, option("Heights.", metavar="FILE")],
+    elevation: Annotated[list[str], ELEVATION],
     start: Annotated[
         str | None, option(f"Where to start, if not at the best cell: {POINT_HELP}", "--from", metavar="POINT")
     ] = None,
