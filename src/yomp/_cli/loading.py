@@ -5,7 +5,8 @@ import re
 from pathlib import Path
 from typing import Any
 
-from yomp._cli.options import Layers, Points, Reading
+import yomp
+from yomp._cli.options import Layers, Points, Reading, Ways
 from yomp._grid.georeference import Georeference
 from yomp._grid.grid import Grid, make_georeference
 from yomp._grid.point_style import PointStyle
@@ -25,14 +26,15 @@ def load_terrain(layers: Layers, reading: Reading, points: Points) -> Terrain:
     paths = {role: path for role in _RASTER_ROLES if (path := getattr(layers, role)) is not None}
     if not paths and not layers.barriers:
         raise InputError("Give a raster with --elevation, --friction, --speed, --toll or --landcover.")
-    given = load_layers(paths, layers.barriers, reading, points)
+    off_way = _off_way(layers)
+    given = load_layers(paths, _once(layers.barriers, layers.network.osm), reading, points)
     if layers.classes is not None:
-        from yomp._io.lookups import read_classes
+        from yomp._io.lookups import apply_classes
 
-        role, values = read_classes(layers.classes)
+        role, priced = apply_classes(given.pop("landcover"), layers.classes)
         if role in given:
             raise InputError(f"--classes gives the {role}, so --{role} cannot be given too. Leave one out.")
-        given[role] = given.pop("landcover").reclassify(values)
+        given[role] = priced
     model: Any = layers.model
     if names_a_file(layers.model):
         from yomp._io.lookups import read_slope_table
@@ -40,7 +42,33 @@ def load_terrain(layers: Layers, reading: Reading, points: Points) -> Terrain:
         model = read_slope_table(layers.model)
     rules = {name: getattr(layers, name) for name in ("diagonals", "max_step", "max_slope", "unit", "smooth")}
     neighbours: Any = int(typed) if (typed := layers.neighbours.strip().lower()).isdecimal() else typed
-    return Terrain(**given, model=model, neighbours=neighbours, **rules)
+    return Terrain(**given, model=model, neighbours=neighbours, ways=_ways(layers.network), off_way=off_way, **rules)
+
+
+def _once(*lists: list[str] | None) -> list[str]:
+    return list(dict.fromkeys(path for paths in lists for path in paths or ()))
+
+
+def _off_way(layers: Layers) -> float | None:
+    """Checks the flags for ways too, before any file is read."""
+    network = layers.network
+    if not (network.ways or network.osm):
+        for name in ("way_classes", "travel", "max_grade", "off_way"):
+            if getattr(network, name) is not None:
+                raise InputError(f"--{name.replace('_', '-')} needs ways. Give --ways or --osm, or leave it out.")
+    is_on_wheels = (network.travel or "").strip().lower() in ("bike", "car")
+    return (
+        0.0 if network.off_way is None and is_on_wheels and not (layers.speed or layers.landcover) else network.off_way
+    )
+
+
+def _ways(network: Ways) -> list[Any] | None:
+    choices = {
+        "travel": (network.travel or "foot").strip().lower(),
+        "classes": network.way_classes,
+        "max_grade": network.max_grade,
+    }
+    return [yomp.read_ways(path, **choices) for path in _once(network.ways, network.osm)] or None
 
 
 def names_a_file(model: str) -> bool:
@@ -95,5 +123,7 @@ def _sized(georef: Georeference, size: list[float]) -> Georeference:
 
 def other_inputs(layers: Layers) -> list[Path]:
     """The files that a terrain is made from but does not remember."""
-    paths = [layers.classes, layers.model if names_a_file(layers.model) else None, *(layers.barriers or ())]
+    network = layers.network
+    tables = layers.classes, network.way_classes, layers.model if names_a_file(layers.model) else None
+    paths = [*tables, *_once(layers.barriers, network.ways, network.osm)]
     return [split_layer(path)[0] for path in paths if path]

@@ -9,6 +9,7 @@ from typing import Annotated
 from yomp._cli.parsing import option
 
 _layer = functools.partial(option, metavar="FILE", panel="Layers")
+_way = functools.partial(option, panel="Trails and roads")
 _rule = functools.partial(option, panel="Movement")
 _reading = functools.partial(option, panel="Reading rasters and points")
 _output = functools.partial(option, panel="Output")
@@ -20,7 +21,10 @@ Goal = Annotated[str, option("Where to end.", "--to", metavar="POINT")]
 Budget = Annotated[str, option("A duration such as 6h or 1h30m, or a number in the model's unit.", metavar="AMOUNT")]
 Json = Annotated[bool, _output("Print one JSON object instead of a summary.", "--json")]
 ELEVATION = _layer("Heights: one raster, or several tiles to join.", metavar="FILE...")
-Barriers = Annotated[list[str] | None, _layer("Non-zero cells, or lines and polygons, that block. Repeatable.")]
+Barriers = Annotated[
+    list[str] | None,
+    _layer("Non-zero cells, lines, polygons, or OpenStreetMap's water and cliffs, that block.", metavar="FILE..."),
+]
 
 
 @dataclass
@@ -48,6 +52,20 @@ class Points:
 
 
 @dataclass
+class Ways:
+    ways: Annotated[
+        list[str] | None, _way("Lines to travel along: vectors, GPX or OpenStreetMap.", metavar="FILE...")
+    ] = None
+    osm: Annotated[list[str] | None, _way("Short for --ways FILE --barriers FILE.", metavar="FILE...")] = None
+    way_classes: Annotated[str | None, _way("A table of each class of way's speed and mode.", metavar="FILE")] = None
+    travel: Annotated[
+        str | None, _way("Which ways are open, and how fast; foot by default.", metavar="foot|bike|car")
+    ] = None
+    max_grade: Annotated[str | None, _way("The hardest sac_scale to use, from T1 to T6.", metavar="GRADE")] = None
+    off_way: Annotated[float | None, _way("A factor on speed off the ways; 0 keeps to them.", metavar="FACTOR")] = None
+
+
+@dataclass
 class Layers:
     elevation: Annotated[list[str] | None, ELEVATION] = None
     friction: Annotated[str | None, _layer("Cost per metre; with elevation, a factor on the model's cost.")] = None
@@ -56,6 +74,7 @@ class Layers:
     landcover: Annotated[str | None, _layer("Land classes, priced by --classes.")] = None
     classes: Annotated[str | None, _layer("A table of class and friction, resistance or speed.")] = None
     barriers: Barriers = None
+    network: Ways = dataclasses.field(default_factory=Ways)
     model: Annotated[str, _rule("See `yomp models`; or a table of slope and speed.", metavar="NAME|FILE")] = "tobler"
     neighbours: Annotated[
         str,
