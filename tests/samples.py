@@ -1,6 +1,7 @@
 """Small made-up inputs."""
 
 import warnings
+from xml.etree import ElementTree
 
 import naive
 import numpy as np
@@ -69,3 +70,19 @@ def random_terrain(seed, largest=45, smallest=1, kinds=("friction", "toll", "ele
     grids = {role: yomp.Grid(layer, cell_size=cell_size) for role, layer in layers.items()}
     cells = sorted(ground.open)
     return yomp.Terrain(**grids, **rules), ground, [cells[at] for at in rng.integers(len(cells), size=4)], rng
+
+
+def save_town(path, name):
+    """OpenStreetMap XML over `hills`: a street from west to east, which bridges a river from north to south."""
+    places = [(lon, 45.9605) for lon in (10.0105, 10.049, 10.052, 10.0805)] + [(10.0505, 46.01), (10.0505, 45.9)]
+    street = {"highway": "residential", "name": name}
+    ways = [((1, 2), street), ((2, 3), street | {"bridge": "yes"}), ((3, 4), street), ((5, 6), {"waterway": "river"})]
+    root = ElementTree.Element("osm", version="0.6")
+    for number, (lon, lat) in enumerate(places, 1):
+        ElementTree.SubElement(root, "node", id=str(number), lon=str(lon), lat=str(lat))
+    for number, (nodes, tags) in enumerate(ways, 1):
+        way = ElementTree.SubElement(root, "way", id=str(number))
+        way.extend(ElementTree.Element("nd", ref=str(node)) for node in nodes)
+        way.extend(ElementTree.Element("tag", k=key, v=value) for key, value in tags.items())
+    ElementTree.ElementTree(root).write(path, "utf-8", xml_declaration=True)
+    return path

@@ -87,7 +87,10 @@ class Job(contextlib.ExitStack):
             each._warned(open_log.get() or ())  # those of reading the files too
         write_all(outputs, self._start_time)
         is_json = self._options.outputs.json
-        print(json.dumps(plain(result._summary() | {"warnings": result.warnings})) if is_json else result, flush=True)
+        notes = {"warnings": result.warnings} | ({"attribution": result._credit} if result._credit else {})
+        print(json.dumps(plain(result._summary() | notes)) if is_json else result, flush=True)
+        if result._credit and not is_json:
+            print(f"Map data {result._credit}", flush=True)
         if outputs:
             print(f"Wrote {', '.join(str(path) for _, path in outputs)}", file=sys.stderr)
 

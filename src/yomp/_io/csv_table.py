@@ -6,6 +6,7 @@ import itertools
 from pathlib import Path
 from typing import Any
 
+from yomp._questions.matrix import Matrix
 from yomp._questions.result import TABLE, Result
 
 
@@ -15,6 +16,10 @@ def write(result: Result, path: Path) -> None:
             csv.writer(file).writerows(row.tolist() for row in result._array())
         return
     header, rows = result._table()
+    if (credit := result._credit) and isinstance(result, Matrix):  # another column would be taken for a place
+        header = [f"{header[0]} ({credit})", *header[1:]]
+    elif credit:
+        header, rows = [*header, "attribution"], ([*row, "" if index else credit] for index, row in enumerate(rows))
     text = io.StringIO()
     csv.writer(text).writerows(map(_inert, row) for row in itertools.chain([header], rows))
     # Excel needs a byte order mark to see UTF-8, and other programs dislike one, so it is added only at need.

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from yomp._grid.features import Feature
 from yomp._questions.result import Result
 from yomp._runtime.quiet import ignoring
 
-_LAYERS = {"LineString": "ways", "MultiPolygon": "areas", "Point": "points"}
+_LAYERS = {"ways": "LineString", "stretches": "LineString", "areas": "MultiPolygon", "points": "Point"}
 
 
 def write(result: Result, path: Path) -> None:
@@ -17,19 +18,32 @@ def write(result: Result, path: Path) -> None:
     import shapely
 
     features, crs = result._features(), result._graph.georef.crs
-    for kind, layer in _LAYERS.items():
-        if chosen := [feature for feature in features if feature.geometry.geom_type == kind]:
+    for layer, kind in _LAYERS.items():
+        if chosen := [feature for feature in features if _layer_of(feature) == layer]:
             fields = list(dict.fromkeys(key for feature in chosen for key in feature.properties))
             columns = [_column([feature.properties.get(field) for feature in chosen]) for field in fields]
             geometries = shapely.to_wkb([feature.geometry for feature in chosen])
             try:
                 with ignoring("'crs' was not provided"):
-                    options = {"layer": layer, "geometry_type": kind, "crs": crs and crs.to_wkt(), "driver": "GPKG"}
+                    options: dict[str, Any] = {
+                        "layer": layer,
+                        "geometry_type": kind,
+                        "crs": crs and crs.to_wkt(),
+                        "driver": "GPKG",
+                    }
+                    if result._credit:
+                        options["layer_metadata"] = {"DESCRIPTION": result._credit}
                     pyogrio.raw.write(path, geometries, columns, fields, dataset_options={"VERSION": "1.3"}, **options)
                 if pyogrio.read_info(path, layer=layer)["features"] != len(chosen):
                     raise OSError("not every feature was stored")
             except RuntimeError as error:
                 raise OSError(str(error)) from None
+
+
+def _layer_of(feature: Feature) -> str | None:
+    if feature.properties.get("kind") == "stretch":
+        return "stretches"
+    return next((layer for layer, kind in _LAYERS.items() if kind == feature.geometry.geom_type), None)
 
 
 def _column(values: list[Any]) -> NDArray[Any]:

@@ -44,6 +44,8 @@ def write(result: Result, path: Path) -> None:
         with rasterio.open(path, "w", **profile, **tiff_tiles.creation_options(side, field.dtype)) as dataset:
             dataset.set_band_description(1, name)
             dataset.set_band_unit(1, unit or "")
+            if result._credit:
+                dataset.update_tags(TIFFTAG_COPYRIGHT=result._credit)
         _check_header(path, name, georef)
     down, across = (-(-count // side) for count in window.shape)
     tiff_tiles.append(path, down * across, _tiles(field, window, side, across))

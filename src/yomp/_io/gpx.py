@@ -1,14 +1,15 @@
-"""GPX 1.1 output: named waypoints, and one track with a segment for each leg."""
+"""GPX 1.1 output: named waypoints, one where each stretch starts, and one track with a segment for each leg."""
 
 import datetime
+import math
 import re
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from yomp._questions.result import Result
-from yomp._text.quantities import SECONDS
+from yomp._questions.result import Result, stretch_label
+from yomp._text.quantities import SECONDS, amount_text, length_text
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -21,7 +22,11 @@ def write(result: Result, path: Path, start_time: datetime.datetime | None = Non
     def points(kind: Any, vertices: Any, spent: Any, heights: Any) -> list[Any]:
         lonlats = graph.georef.lonlats(vertices).round(7)
         lonlats[lonlats[:, 0] == 180, 0] = -180
-        heights = [None] * len(vertices) if heights is None else heights.round(2).tolist()
+        heights = (
+            [None] * len(vertices)
+            if heights is None
+            else [h if math.isfinite(h) else None for h in heights.round(2).tolist()]
+        )
         made = [kind(lat, lon, height) for (lon, lat), height in zip(lonlats.tolist(), heights, strict=True)]
         for point, seconds in zip(made, spent, strict=True):
             if start_time and seconds is not None and graph.unit == SECONDS:
@@ -32,10 +37,20 @@ def write(result: Result, path: Path, start_time: datetime.datetime | None = Non
     document.creator, document.tracks = "yomp", [track]
     stops = [waypoint for waypoint in result._waypoints() if waypoint.kind != "skipped"]
     cells = np.array([stop.cell for stop in stops])
-    heights = graph.layers.heights_at(cells) if graph.layers.has_heights else None
+    heights_at = graph.layers.heights_between if cells.dtype.kind == "f" else graph.layers.heights_at
+    heights = heights_at(cells) if graph.layers.has_heights else None
     document.waypoints = points(gpx.GPXWaypoint, cells, [stop.arrival for stop in stops], heights)
     for point, stop in zip(document.waypoints, stops, strict=True):
         point.name, point.type = _NOT_XML.sub(" ", stop.name), stop.kind
+    for (_, _, departure), stretch in result._stretches():
+        line = stretch.route
+        heights = None if line._heights is None else line._heights[:1]
+        [point] = points(gpx.GPXWaypoint, line._vertices[:1], [departure + stretch.start], heights)
+        point.name, point.type = _NOT_XML.sub(" ", stretch_label(stretch)), "way" if stretch.is_way else "off-way"
+        point.description = f"{amount_text(stretch.cost, graph.unit)} over {length_text(stretch.length)}"
+        document.waypoints.append(point)
+    if result._credit:
+        document.copyright_author = track.source = result._credit
     for _, way, departure in result._tracks():
         track.segments.append(
             gpx.GPXTrackSegment(points(gpx.GPXTrackPoint, way._vertices, departure + way._spent, way._heights))

@@ -10,4 +10,4 @@ from yomp._runtime.quiet import ignoring
 def write(result: Result, path: Path) -> None:
     figure = draw(result)
     with ignoring("Glyph .* missing from font", "Matplotlib currently does not support"):
-        figure.savefig(path, format="png")
+        figure.savefig(path, format="png", metadata={"Copyright": result._credit} if result._credit else None)

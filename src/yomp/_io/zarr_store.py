@@ -30,6 +30,8 @@ def write(result: Result, path: Path) -> None:
     attributes: dict[str, Any] = {"grid_mapping": "spatial_ref", "coordinates": "spatial_ref", "units": unit or ""}
     if georef.crs is not None:
         attributes["_CRS"] = {"wkt": georef.crs.to_wkt()}
+    if result._credit:
+        attributes["attribution"] = result._credit
     options = {"shape": window.shape, "dtype": field.dtype, "chunks": (TILE, TILE), "fill_value": nodata_of(field)}
     array = add(name, ["y", "x"], attributes, **options)
     for part, values in pieces(field, window):

@@ -12,12 +12,11 @@ from numpy.typing import NDArray
 from yomp._grid.features import Feature, feature_collection
 from yomp._grid.field import ArrayField, Field
 from yomp._grid.pieces import nearest_cells
-from yomp._grid.window import Cell
 from yomp._questions.line import Line
 from yomp._runtime.errors import WarningLog
 from yomp._runtime.memory import require_memory
 from yomp._terrain.graph import Graph
-from yomp._text.quantities import SECONDS
+from yomp._text.quantities import SECONDS, length_text
 
 RASTER, ARRAY, FEATURES, TRACKS, TABLE, MAP = "raster", "array", "features", "tracks", "table", "map"
 Table = tuple[Sequence[str], Iterable[Sequence[Any]]]
@@ -37,7 +36,7 @@ class Track(NamedTuple):
 
 class Waypoint(NamedTuple):
     name: str
-    cell: Cell
+    cell: tuple[float, float]  # on a way, it need not be a cell's centre
     kind: str  # start, end, via, summit, stop, skipped or source
     arrival: float | None = None
 
@@ -46,12 +45,20 @@ class Waypoint(NamedTuple):
 class Result:
     _graph: Graph
     _warnings: tuple[str, ...] = ()
+    _barrier_credit: str = ""
     _OFFERS: ClassVar[frozenset[str]] = frozenset({RASTER, ARRAY, FEATURES, TRACKS, TABLE, MAP})
 
     @property
     def warnings(self) -> tuple[str, ...]:
         """What yomp warned of in making this answer, and the terrain that it is on."""
         return tuple(dict.fromkeys(self._graph.layers.warnings + self._warnings))
+
+    @property
+    def _credit(self) -> str:
+        """What the licences of the terrain's data ask every output to say."""
+        ways = self._graph.ways
+        credits = (ways.layout.lines.credit if ways else "", self._barrier_credit)
+        return "; ".join(dict.fromkeys(filter(None, credits)))
 
     def __str__(self) -> str:
         title, details = self._caption()
@@ -92,6 +99,11 @@ class Result:
                     self._graph.layers.slopes_at(nearest_cells(cells)),
                 )
                 columns["step_slope"] = np.degrees(np.arctan2(rises, runs))
+            if ways := self._graph.ways:
+                steps = line._ways if line._ways is not None and len(line._ways) else np.full(1, -1)
+                arrivals = np.r_[steps[0], steps][: len(cells)]  # each row tells of the step that ends there
+                columns["on_way"], columns["way"] = (arrivals >= 0).astype(int), np.full(len(cells), "", object)
+                columns["way"][arrivals >= 0] = ways.layout.lines.names[arrivals[arrivals >= 0]]
             pieces.append(zip(*(column.tolist() for column in columns.values()), strict=True))
             walked += line.length
         return list(columns), itertools.chain(*pieces)
@@ -110,6 +122,11 @@ class Result:
     def _tracks(self) -> list[Track]:
         return []
 
+    def _stretches(self) -> list[tuple[Track, Any]]:
+        """Those of every track. There are none on a terrain without ways."""
+        tracks = self._tracks() if self._graph.ways else []
+        return [(track, stretch) for track in tracks for stretch in track.line.stretches]
+
     def _waypoints(self) -> list[Waypoint]:
         return []
 
@@ -119,6 +136,11 @@ class Result:
         features = [
             Feature(way.line, {"name": name, "kind": "way"} | way._figures()) for name, way, _ in self._tracks()
         ]
+        for (leg, _, departure), stretch in self._stretches():
+            naming = {"name": stretch.name, "kind": "stretch", "leg": leg, "on_way": int(stretch.is_way)}
+            features.append(
+                Feature(stretch.line, naming | {"start": departure + stretch.start} | stretch.route._figures())
+            )
         for name, cell, kind, arrival in self._waypoints():
             point = shapely.Point(self._graph.georef.centres(np.array(cell)))
             features.append(Feature(point, {"name": name, "kind": kind, "arrival": arrival}))
@@ -131,14 +153,16 @@ class Drawn(Result):
     @property
     def __geo_interface__(self) -> dict[str, Any]:
         """A GeoJSON FeatureCollection: in WGS 84, or in the grid's own coordinates if it has no CRS."""
-        return feature_collection(self._features(), self._graph.georef)
+        credit = {"attribution": self._credit} if self._credit else {}
+        return feature_collection(self._features(), self._graph.georef) | credit
 
     def to_xarray(self) -> Any:
         """The value of each cell, as an `xarray.DataArray` with coordinates and CRS."""
         from yomp._grid.data_arrays import to_data_array
 
         name, unit, _ = self._raster()
-        return to_data_array(self._array(), self._graph.georef, name, unit)
+        array = to_data_array(self._array(), self._graph.georef, name, unit)
+        return array.assign_attrs(attribution=self._credit) if self._credit else array
 
 
 Arguments = ParamSpec("Arguments")
@@ -155,6 +179,13 @@ def keeps_warnings(question: Callable[Arguments, Answer]) -> Callable[Arguments,
         return result._warned(log) if log else result
 
     return ask
+
+
+def stretch_label(stretch: Any) -> str:
+    if stretch.is_way:
+        return stretch.name or "Unnamed way"
+    slope = "" if stretch.steepest is None else f", up to {stretch.steepest:.0f}°"
+    return f"Off the ways for {length_text(stretch.length)}{slope}"
 
 
 def frozen(array: NDArray[Any]) -> NDArray[Any]:
