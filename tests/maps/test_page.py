@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 from playwright.sync_api import sync_playwright
-from samples import LON_LAT, hills
+from samples import LON_LAT, hills, save_town
 
 import yomp
 
@@ -86,3 +86,16 @@ def test_names_stay_text(show, terrain):
         page = show(result)
         assert HOSTILE in page.locator("#map .name").all_text_contents()
         assert page.locator("img").count() == 0
+
+
+def test_stretches_are_named_as_text_and_credited(show, here):
+    ways = yomp.read_ways(save_town(here / "town.osm", HOSTILE))
+    terrain = yomp.Terrain(elevation=yomp.Grid(hills(), transform=LON_LAT, crs=4326), ways=ways)
+    page = show(yomp.route(terrain, (39, 10), (59, 80)))
+    assert page.locator("#pins .way").text_content().startswith(HOSTILE[:15])
+    assert "OpenStreetMap" in page.inner_text("#credit")
+    assert page.locator(".off-way").count() == 1
+    box = page.locator("#charts svg").bounding_box()
+    for share, name in ((0.3, HOSTILE), (0.95, "Off the ways")):
+        page.mouse.move(box["x"] + share * box["width"], box["y"] + 50)
+        assert name in page.inner_text("#readout")

@@ -1,7 +1,7 @@
 """The ground under a map: shaded relief with contours, or the cost of each cell, and the barriers."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from yomp._maps.view import Floats, View
 from yomp._text.quantities import round_levels
 
-BARRIER = "#3d4450"
+BARRIER, WATER = "#3d4450", "#5f9fd0"
 _SMOOTH_FROM = 30  # samples; a smaller grid is shown cell by cell
 _PIXELS = 1400
 _SUN = np.array([-0.5, 0.5, math.sqrt(0.5)])  # east, north, up: from the north-west
@@ -25,10 +25,30 @@ class Backdrop:
     contours: list[Floats]
     note: str
     values: NDArray[Any] | None = None  # where it is shown cell by cell
+    water: NDArray[np.bool_] | None = None  # those of the barriers that were given as such, on a map of ways
+
+    @property
+    def barrier_pixels(self) -> NDArray[np.uint8]:
+        """RGBA, over the view."""
+        colours = np.array([[0] * 4, *([*bytes.fromhex(colour[1:]), 215] for colour in (BARRIER, WATER))], np.uint8)
+        return colours[self.barriers.astype(int) + (0 if self.water is None else self.water)]
 
 
 def backdrop(view: View) -> Backdrop:
-    (layers, rule), georef = view.graph, view.graph.georef
+    ground, layers = _ground(view), view.graph.layers
+    if "barriers" not in layers.roles or not view.graph.ways:
+        return ground
+    water = ground.barriers.copy()
+    if layers.has_heights and water.any():
+        water &= np.isfinite(view.sample(lambda strip: layers.read(strip).heights_in(strip)))
+    if layers.max_slope is not None and water.any():
+        cells = np.minimum(np.argwhere(water) * view.step + view.step // 2, np.subtract(view.window.shape, 1))
+        water[water.copy()] = ~(layers.slopes_at((cells + view.window.corner).astype(np.int64)) > layers.max_slope)
+    return replace(ground, water=water)
+
+
+def _ground(view: View) -> Backdrop:
+    layers, rule, georef = view.graph.layers, view.graph.rule, view.graph.georef
     barriers = ~view.sample(lambda strip: layers.read(strip).open_in(strip))
     if not layers.has_heights:
         weights = view.sample(lambda strip: layers.read(strip).weights_in(strip))

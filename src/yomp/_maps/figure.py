@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from yomp._maps.backdrop import BARRIER
+from yomp._maps.backdrop import BARRIER, WATER
 from yomp._maps.scene import MARKER_STYLES, Chart, Scene, compose
+from yomp._maps.trails import OFF_WAY, TRAIL
 from yomp._questions.matrix import Matrix
 from yomp._questions.result import Result
 from yomp._runtime.quiet import ignoring
@@ -50,7 +51,9 @@ def draw(result: Result) -> "Figure":
         lines.append((f"And {counted(others, 'more warning')}", _WARNING))
     heading = 0.72 + 0.22 * len(lines)
     below = 4.2 if isinstance(result, Matrix) else _CHART_HEIGHT * len(scene.charts)
-    height = heading + map_height + below + 0.45
+    notes = "  ·  ".join(filter(None, [scene.ground.note, scene.caveat]))
+    footer = [*textwrap.wrap(notes, int(15 * width)), *filter(None, [scene.credit])]
+    height = heading + map_height + below + 0.27 + 0.18 * max(len(footer), 1)
 
     # Names come from users' files: a dollar sign in one is not mathematics.
     style: Any = {"text.parse_math": False, "text.usetex": False, "font.size": 9.5, "font.family": _fonts()}
@@ -66,7 +69,8 @@ def draw(result: Result) -> "Figure":
         caption(0.47, scene.title, size=min(16, 100 * width / len(scene.title)), weight="bold", color=_INK)
         for line, (detail, colour) in enumerate(lines):
             caption(0.76 + 0.22 * line, detail, color=colour)
-        caption(height - 0.15, "  ·  ".join(filter(None, [scene.ground.note, scene.caveat])), size=8.5, color=_FAINT)
+        for line, note in enumerate(reversed(footer)):
+            caption(height - 0.15 - 0.18 * line, note, size=8.5, color=_FAINT)
         axes = box(_MARGIN, heading, map_width, map_height)
         _draw_ground(axes, scene)
         _draw_journey(axes, scene)
@@ -89,7 +93,6 @@ def _fonts() -> list[str]:
 
 def _draw_ground(axes: Any, scene: Scene) -> None:
     from matplotlib.collections import LineCollection
-    from matplotlib.colors import to_rgb
     from matplotlib.patches import PathPatch
     from matplotlib.path import Path
     from matplotlib.transforms import Affine2D
@@ -107,12 +110,8 @@ def _draw_ground(axes: Any, scene: Scene) -> None:
             axes.add_artist(PathPatch(path, facecolor=band.colour, alpha=_BAND_OPACITY, linewidth=0, zorder=1))
     axes.add_collection(LineCollection(ground.contours, colors="#4a3a22", linewidths=0.4, alpha=0.4, zorder=2))
     if ground.barriers.any():
-        axes.imshow(
-            ground.barriers[..., None] * np.array([*to_rgb(BARRIER), 0.85]),
-            interpolation="nearest",
-            zorder=3,
-            **placing,
-        )
+        axes.imshow(ground.barrier_pixels, interpolation="nearest", zorder=3, **placing)
+    axes.add_collection(LineCollection(scene.trails, colors=TRAIL, linewidths=0.8, alpha=0.75, zorder=3.5))
     west, south, east, north = view.bounds
     axes.set(xlim=(west, east), ylim=(south, north), xticks=[], yticks=[], aspect="equal", anchor="NW")
     axes.spines[:].set_color(_FAINT)
@@ -133,6 +132,15 @@ def _draw_journey(axes: Any, scene: Scene) -> None:
         axes.plot(
             *way.points.T, color=way.colour, linewidth=width, dashes=(2.2, 1.3) if way.name == "Back" else (), zorder=5
         )
+        for part in way.off_ways:
+            axes.plot(*way.points[part].T, color=OFF_WAY, linewidth=width * 1.5, zorder=5.1)
+            axes.plot(*way.points[part].T, color=_INK, linewidth=width * 0.6, dashes=(1, 2), zorder=5.2)
+    for text, point, is_way, goes_left in scene.labels:
+        look: dict[str, Any] = {"color": _INK, "style": "italic"} if is_way else {"color": _WARNING, "weight": "bold"}
+        look |= {"ha": "right" if goes_left else "left", "va": "center", "path_effects": halo, "size": 8.5}
+        leader = {"arrowstyle": "-", "color": look["color"], "linewidth": 0.7, "shrinkB": 0, "relpos": (goes_left, 0.5)}
+        offset = (-20 if goes_left else 20, 4)
+        axes.annotate(text, point, offset, textcoords="offset points", arrowprops=leader, zorder=5.4, **look)
     _, south, _, north = scene.view.bounds
     for way in scene.ways:
         if way.name == "Chain" and len(way.points) <= 200:
@@ -204,11 +212,19 @@ def _draw_key(axes: Any, scene: Scene) -> None:
         entries.append(
             (Line2D([], [], color=way.colour, linewidth=2.2, dashes=(2.2, 1.3) if way.name == "Back" else ()), way.name)
         )
+    if any(way.off_ways for way in scene.ways):
+        band, dots = Line2D([], [], color=OFF_WAY, linewidth=3.3), Line2D([], [], color=_INK, dashes=(1, 2))
+        entries.append(((band, dots), "Off the ways"))
+    if scene.trails:
+        entries.append((Line2D([], [], color=TRAIL, linewidth=0.8), "Trail or road"))
     for kind, (name, symbol, colour, size) in MARKER_STYLES.items():
         if names := [marker.name for marker in scene.markers if marker.kind == kind]:
             name = names[0] if names[0] in ("Home", "Goal") and kind in ("start", "end") else name
             entries.append((Line2D([], [], marker=symbol, color=colour, markersize=min(size, 9), linestyle=""), name))
-    if scene.ground.barriers.any():
+    water = np.False_ if scene.ground.water is None else scene.ground.water
+    if water.any():
+        entries.append((Patch(color=WATER), "Water or other barrier"))
+    if (scene.ground.barriers & ~water).any():
         entries.append(
             (
                 Patch(color=BARRIER),
@@ -233,6 +249,9 @@ def _draw_chart(axes: Any, chart: Chart) -> None:
     for colour, xs, ys in chart.series:
         axes.plot(xs, ys, color=colour, linewidth=1.6)
     floor, ceiling = axes.get_ylim()
+    for xs, ys in chart.off_ways:
+        axes.plot(xs, ys, color=OFF_WAY, linewidth=2.6)
+        axes.fill_between(xs, floor, ys, color=OFF_WAY, alpha=0.4, linewidth=0)
     for colour, xs, ys in chart.series:
         axes.fill_between(xs, floor, ys, color=colour, alpha=0.12, linewidth=0)
     axes.set(xlabel=chart.x_label, ylabel=chart.y_label, ylim=(floor, ceiling), xlim=(0, chart.series[-1][1][-1] or 1))

@@ -48,6 +48,12 @@ function drawLayers() {
     add(layer("Contours"), "path", { d: scene.contours, fill: "none", stroke: "#4a3a22", "stroke-width": 0.6, opacity: 0.45 });
   }
   if (scene.barriers) image("Barriers", scene.barriers, false);
+  if (scene.hasWater) keyEntry(scene.colours.water, "Water or other barrier");
+  if (scene.trails) {
+    add(layer("Trails and roads"), "path", { d: scene.trails, fill: "none", stroke: scene.colours.trail, "stroke-width": 1.1, opacity: 0.75 });
+    keyEntry(scene.colours.trail, "Trail or road");
+  }
+  if (scene.ways.some((way) => way.offWays)) keyEntry(scene.colours.offWay, "Off the ways");
   const shared = scene.ways.length > 2 && layer("Route");
   for (const way of scene.ways) {
     const group = shared || layer(way.name);
@@ -55,6 +61,18 @@ function drawLayers() {
     const isBack = way.name === "Back";
     add(group, "path", { ...line, stroke: "white", "stroke-width": 6, opacity: isBack ? 0.4 : 1 });
     add(group, "path", { ...line, stroke: way.colour, "stroke-width": 3, "stroke-dasharray": isBack ? "5 7" : "none" });
+    if (way.offWays) {
+      add(group, "path", { d: way.offWays, fill: "none", stroke: scene.colours.offWay, "stroke-width": 5, class: "off-way" });
+      add(group, "path", { d: way.offWays, fill: "none", stroke: "#1c2128", "stroke-width": 2, "stroke-dasharray": "1 6" });
+    }
+  }
+  const labels = scene.labels.length && layer("Names of stretches", byId("pins"));
+  for (const { text, point, is_way, goes_left } of scene.labels) {
+    const element = add(labels, "g");
+    const side = goes_left ? { x: -24, "text-anchor": "end" } : { x: 24 };
+    add(element, "path", { d: `M0,0L${side.x * 0.9},-4`, stroke: "#1c2128" });
+    add(element, "text", { ...side, class: is_way ? "name way" : "name off" }, text);
+    pins.push({ element, point });
   }
   const group = scene.markers.length && layer("Markers", byId("pins"));
   for (const marker of scene.markers) {
@@ -125,7 +143,10 @@ function highlight({ point, leg, step }) {
   for (const element of [cursor.element, profile.dot]) element.removeAttribute("visibility");
   profile.dot.setAttribute("transform", `translate(${profile.toX(x)} ${profile.toY(y)})`);
   const spent = chart.x === "Moves" ? "" : ` · ${costText(scene.ways[leg].spent[step])} from the start`;
-  byId("readout").textContent = `${scene.ways[leg].name} · ${chart.x}: ${number(x)} · ${chart.y}: ${number(y)}${spent}`;
+  const cost = scene.ways[leg].spent[step];
+  const stretch = scene.stretches.findLast(({ start }) => start < cost - 0.002) ?? scene.stretches[0];
+  const name = scene.ways[leg].name + (stretch ? ` · ${stretch.text}` : "");
+  byId("readout").textContent = `${name} · ${chart.x}: ${number(x)} · ${chart.y}: ${number(y)}${spent}`;
   render();
 }
 
@@ -154,9 +175,10 @@ function drawChart(chart) {
   for (const x of ticks(x0, x1, 5)) add(svg, "text", { x: toX(x), y: bottom + 13, "text-anchor": "middle" }, number(x));
   add(svg, "text", { x: (left + right) / 2, y: bottom + 27, "text-anchor": "middle" }, chart.x);
   add(svg, "text", { transform: `translate(13 ${(top + bottom) / 2}) rotate(-90)`, "text-anchor": "middle" }, chart.y);
-  for (const { colour, xs, ys } of chart.series) {
+  const offWays = chart.offWays.map((part) => ({ ...part, colour: scene.colours.offWay, opacity: 0.4 }));
+  for (const { colour, xs, ys, opacity = 0.12 } of [...chart.series, ...offWays]) {
     const d = "M" + xs.map((x, index) => `${toX(x)},${toY(ys[index])}`).join(" ");
-    add(svg, "path", { d: `${d}V${bottom}H${toX(xs[0])}Z`, fill: colour, opacity: 0.12 });
+    add(svg, "path", { d: `${d}V${bottom}H${toX(xs[0])}Z`, fill: colour, opacity });
     add(svg, "path", { d, fill: "none", stroke: colour, "stroke-width": 2 });
   }
   return { svg, toX, toY, dot: add(svg, "circle", dotStyle) };
@@ -210,6 +232,7 @@ byId("title").textContent = scene.title;
 byId("summary").textContent = scene.summary;
 byId("key-title").textContent = scene.keyTitle;
 byId("warnings").append(...scene.warnings.map(textContent => Object.assign(document.createElement("li"), { textContent })));
+byId("credit").textContent = scene.credit;
 byId("notes").textContent = scene.notes.join(". ");
 byId("readout").textContent = stops.length ? "Point at the profile or the route to see where one lies on the other." : "";
 drawLayers();

@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._maps.backdrop import BARRIER
+from yomp._maps.backdrop import WATER
 from yomp._maps.scene import MARKER_STYLES, Scene, compose
+from yomp._maps.trails import OFF_WAY, TRAIL
 from yomp._maps.view import Floats
-from yomp._questions.result import Result
+from yomp._questions.result import Result, stretch_label
 
 _PAPER = 20_000  # units across the map, so that whole numbers are fine enough
 
@@ -40,12 +41,12 @@ def _describe(scene: Scene, result: Result) -> dict[str, Any]:
         return "".join("M" + " ".join(f"{x},{y}" for x, y in on_paper(line)) for line in lines)
 
     (a, c), (b, d) = view.basis * view.step * scale[:, None]
-    shade = np.array([*bytes.fromhex(BARRIER[1:]), 215], np.uint8)
     return {
         "title": scene.title,
         "summary": str(result),
         "warnings": scene.warnings,
         "notes": [note for note in (ground.note, scene.caveat) if note],
+        "credit": scene.credit,
         "size": on_paper(np.array([east, south])),
         "metresPerUnit": 1 / scale[0],
         "inCells": georef.is_bare,
@@ -53,8 +54,12 @@ def _describe(scene: Scene, result: Result) -> dict[str, Any]:
         "placing": [a, b, c, d, *on_paper(np.zeros(2))],
         "shape": view.shape,
         "ground": {"name": ground.name, "image": _image(ground.pixels, ground.is_smooth), "smooth": ground.is_smooth},
-        "barriers": _image(ground.barriers[..., None] * shade, False) if ground.barriers.any() else None,
+        "barriers": _image(ground.barrier_pixels, False) if ground.barriers.any() else None,
         "contours": outline(ground.contours),
+        "colours": {"trail": TRAIL, "offWay": OFF_WAY, "water": WATER},
+        "hasWater": ground.water is not None and bool(ground.water.any()),
+        "trails": outline(scene.trails),
+        "labels": [label._asdict() | {"point": on_paper(label.point)} for label in scene.labels],
         "keyTitle": scene.key_title,
         "bands": [{"label": band.label, "colour": band.colour, "path": outline(band.rings)} for band in scene.bands],
         "ways": [
@@ -63,8 +68,13 @@ def _describe(scene: Scene, result: Result) -> dict[str, Any]:
                 "colour": way.colour,
                 "points": on_paper(way.points),
                 "spent": way.spent.round(3).tolist(),
+                "offWays": outline([way.points[part] for part in way.off_ways]),
             }
             for way in scene.ways
+        ],
+        "stretches": [
+            {"text": stretch_label(stretch), "start": round(track.departure + stretch.start, 3)}
+            for track, stretch in result._stretches()
         ],
         "markers": [
             marker._asdict() | {"point": on_paper(marker.point), "colour": MARKER_STYLES[marker.kind][2]}
@@ -74,6 +84,7 @@ def _describe(scene: Scene, result: Result) -> dict[str, Any]:
             {
                 "x": chart.x_label,
                 "y": chart.y_label,
+                "offWays": [{"xs": xs.round(4).tolist(), "ys": ys.round(4).tolist()} for xs, ys in chart.off_ways],
                 "series": [
                     {"colour": colour, "xs": xs.round(4).tolist(), "ys": ys.round(4).tolist()}
                     for colour, xs, ys in chart.series

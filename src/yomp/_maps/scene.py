@@ -12,15 +12,16 @@ import numpy as np
 from yomp._grid.window import Window
 from yomp._maps.backdrop import Backdrop, backdrop
 from yomp._maps.shading import Band, shading_of
+from yomp._maps.trails import Label, labels_of, trails_in
 from yomp._maps.view import Floats, View
 from yomp._questions.climb import Climb
 from yomp._questions.result import Result, Track, Waypoint
 from yomp._questions.tour_result import Tour
 from yomp._runtime.errors import InputError
+from yomp._terrain.graph import Graph
 from yomp._text.quantities import SECONDS, unit_name
 
 OUT, BACK = "#c81e3c", "#1f4fb4"
-CAVEAT = "Planned from heights alone: it knows nothing of trails, water or weather."
 MARKER_STYLES = {  # the name in the key, Matplotlib's symbol, the colour, and the size in points
     "skipped": ("Skipped", "o", "#7b848f", 7),
     "source": ("Source", "o", "#1c2128", 8),
@@ -40,6 +41,7 @@ class Way(NamedTuple):
     distances: Floats  # metres from the start of the first way
     heights: Floats | None
     spent: Floats
+    off_ways: list[slice]  # the points of each stretch that is off the ways
 
 
 class Marker(NamedTuple):
@@ -55,6 +57,7 @@ class Chart(NamedTuple):
     x_label: str
     y_label: str
     series: list[tuple[str, Floats, Floats]]  # colour, xs, ys
+    off_ways: tuple[tuple[Floats, Floats], ...] = ()
 
 
 @dataclass
@@ -70,6 +73,9 @@ class Scene:
     bands: list[Band] = field(default_factory=list)
     charts: list[Chart] = field(default_factory=list)
     caveat: str = ""
+    credit: str = ""
+    trails: list[Floats] = field(default_factory=list)
+    labels: list[Label] = field(default_factory=list)
 
 
 def compose(result: Any) -> Scene:
@@ -89,16 +95,37 @@ def compose(result: Any) -> Scene:
     if shading:
         scene.key_title, scene.bands = shading.title, shading.bands(view)
     scene.charts = _charts(result, scene.ways)
-    if graph.rule.is_for_walkers and not graph.layers.has_weights:
-        scene.caveat = CAVEAT
+    scene.caveat, scene.credit = _caveat(graph), result._credit and f"Map data {result._credit}"
+    scene.trails = trails_in(view)
+    named = [marker.point for marker in scene.markers if marker.shows_name]
+    scene.labels = labels_of(view, [stretch for _, stretch in result._stretches()], named)
     return scene
+
+
+def _caveat(graph: Graph) -> str:
+    """What this plan does not know."""
+    layers = graph.layers
+    has_barriers = "barriers" in layers.roles
+    if not graph.ways:
+        if not graph.rule.is_for_walkers or layers.has_weights:
+            return ""
+        if has_barriers:
+            return "Planned from heights and barriers: it knows nothing of trails, bridges or weather."
+        return "Planned from heights alone: it knows nothing of trails, water or weather."
+    lacking = [] if layers.has_heights else ["slopes"]
+    if math.isfinite(graph.rule.ground) and not layers.has_weights:
+        lacking += ["undergrowth", "fences"] if has_barriers else ["water off the ways", "undergrowth"]
+    return f"Planned on the ways given: it knows nothing of {', '.join([*lacking, 'closures'])} or weather."
 
 
 def _ways(view: View, tracks: list[Track]) -> list[Way]:
     ways, walked = [], 0.0
     for name, way, departure in tracks:
         colour, points = BACK if name == "Back" else OUT, view.place_cells(way._vertices)
-        ways.append(Way(name, colour, points, walked + way._distances, way._heights, departure + way._spent))
+        is_off = np.zeros(0, bool) if way._ways is None else way._ways < 0
+        edges = np.flatnonzero(np.diff(np.r_[False, is_off, False])).reshape(-1, 2).tolist()
+        off_ways = [slice(first, last + 1) for first, last in edges]
+        ways.append(Way(name, colour, points, walked + way._distances, way._heights, departure + way._spent, off_ways))
         walked += way.length
     return ways
 
@@ -137,7 +164,8 @@ def _charts(result: Result, ways: list[Way]) -> list[Chart]:
     else:
         label, profiles = "Cost so far" if unit == "cost" else f"So far ({shown})", [way.spent / per for way in ways]
     lines = [(way.colour, way.distances / metres, profile) for way, profile in zip(ways, profiles, strict=True)]
-    charts = [Chart(distance, label, lines)]
+    off_ways = ((xs[part], ys[part]) for way, (_, xs, ys) in zip(ways, lines, strict=True) for part in way.off_ways)
+    charts = [Chart(distance, label, lines, tuple(off_ways))]
     if isinstance(result, Tour) and math.isfinite(result.budget):
         series = []
         for way, leg in zip(ways, result.legs, strict=True):
