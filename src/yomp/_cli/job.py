@@ -95,9 +95,9 @@ class Job(contextlib.ExitStack):
             print(f"Wrote {', '.join(str(path) for _, path in outputs)}", file=sys.stderr)
 
     def _snapped(self, place: Place) -> Place:
-        georef = self._graph.georef
-        return (
-            self.terrain.snap(place)
-            if self._options.points.snap and georef.window.holds(cells_of_places(georef, [place], "The point"))[0]
-            else place
-        )
+        if not self._options.points.snap:
+            return place
+        graph, cells = self._graph, cells_of_places(self._graph.georef, [place], "The point")
+        if not graph.georef.window.holds(cells)[0] or (graph.ways and graph.stand([place], cells, "The point")[1][0]):
+            return place  # beside a way it keeps its coordinates, even on a bridge
+        return self.terrain.snap(place)
