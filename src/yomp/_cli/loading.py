@@ -10,17 +10,19 @@ from yomp._cli.options import Layers, Points, Reading, Ways
 from yomp._grid.georeference import Georeference
 from yomp._grid.grid import Grid, make_georeference
 from yomp._grid.point_style import PointStyle
-from yomp._io.files import split_layer
+from yomp._io.files import as_path, split_layer
 from yomp._io.reading import open_raster, to_grid
 from yomp._io.stored import FIRST_BAND
 from yomp._runtime.errors import InputError
 from yomp._terrain.terrain import Terrain
 from yomp._text.quantities import parse_number
 
+_OSM_TITLES = {"highway", "waterway", "natural", "other_tags", "osm_id", "osm_way_id", "osmid"}
 _RASTER_ROLES = ("elevation", "friction", "speed", "toll", "landcover")
 
 
-def load_terrain(layers: Layers, reading: Reading, points: Points) -> Terrain:
+def load_terrain(layers: Layers, reading: Reading, points: Points) -> tuple[Terrain, str]:
+    """And the credit that its barriers ask for."""
     if (layers.landcover is None) != (layers.classes is None):
         raise InputError("--landcover and --classes go together: a raster of classes, and a table that prices them.")
     paths = {role: path for role in _RASTER_ROLES if (path := getattr(layers, role)) is not None}
@@ -42,7 +44,13 @@ def load_terrain(layers: Layers, reading: Reading, points: Points) -> Terrain:
         model = read_slope_table(layers.model)
     rules = {name: getattr(layers, name) for name in ("diagonals", "max_step", "max_slope", "unit", "smooth")}
     neighbours: Any = int(typed) if (typed := layers.neighbours.strip().lower()).isdecimal() else typed
-    return Terrain(**given, model=model, neighbours=neighbours, ways=_ways(layers.network), off_way=off_way, **rules)
+    rules |= {"model": model, "neighbours": neighbours, "ways": _ways(layers.network), "off_way": off_way}
+    return Terrain(**given, **rules), credit_of(given)
+
+
+def credit_of(given: dict[str, Any]) -> str:
+    shapes = given["barriers"] if isinstance(given.get("barriers"), list) else []
+    return next((shape.attributes["credit"] for shape in shapes if "credit" in shape.attributes), "")
 
 
 def _once(*lists: list[str] | None) -> list[str]:
@@ -78,7 +86,7 @@ def names_a_file(model: str) -> bool:
 def load_layers(paths: dict[str, Any], barriers: list[str] | None, reading: Reading, points: Points) -> dict[str, Any]:
     if not barriers:
         return dict(load_grids(paths, reading))
-    from yomp._io.vectors import is_vector_file, read_vectors
+    from yomp._io.vectors import is_vector_file
 
     vectors = [path for path in barriers if is_vector_file(path)]
     if rasters := [path for path in barriers if path not in vectors]:
@@ -91,8 +99,29 @@ def load_layers(paths: dict[str, Any], barriers: list[str] | None, reading: Read
         style = PointStyle.of(
             next((georef for georef in georefs if georef.crs), georefs[0]), points.cells, points.points_crs
         )
-        given["barriers"] = [shape for path in vectors for shape in read_vectors(path, style).shapes]
+        given["barriers"] = [shape for path in vectors for shape in _barrier_shapes(path, style)]
     return given
+
+
+def _barrier_shapes(path: str, style: PointStyle) -> list[Any]:
+    """A file with no tag of OpenStreetMap's blocks as it is, and follows --points-crs."""
+    from yomp._io.vectors import OSM_SUFFIXES, read_arrays, read_vectors
+
+    file, layer = split_layer(path)
+    if file.suffix.lower() not in OSM_SUFFIXES:
+        shapes = read_vectors(path, style).shapes
+        try:
+            titles = {title.lower() for title in read_arrays(as_path(file), layer)[2]}
+        except InputError:  # its shapes were read, so only its attributes are lacking, as with no .dbf
+            return shapes
+        if not titles & _OSM_TITLES:
+            return shapes
+        return [dataclasses.replace(shape, crs=shapes[0].crs) for shape in yomp.read_barriers(path)]
+    if style.georef.crs is None:
+        raise InputError(
+            f"{file.name} has a CRS, but {style.georef.name} has none to line it up by. Name it with --crs."
+        )
+    return yomp.read_barriers(path)
 
 
 def load_grids(paths: dict[str, Any], reading: Reading) -> dict[str, Grid]:

@@ -66,9 +66,7 @@ def _open_file(path: Any, band: int, z_unit: str | None, lone_band_will_do: bool
         return _open_by_format(path, band, z_unit, lone_band_will_do)
     except InputError:
         file = split_layer(path)[0]
-        if os.path.lexists(file) and (
-            file.suffix.lower() in (".osm", ".pbf") or _format("vectors").is_vector_file(path)
-        ):
+        if os.path.lexists(file) and (_format("vectors").is_vector_file(path)):
             raise InputError(
                 f"{file.name} is a vector file, and a raster is needed here. Give trails and roads with --ways "
                 "(read_ways), and water or walls with --barriers (read_barriers)."

@@ -72,6 +72,10 @@ class Result:
         object.__setattr__(self, "_warnings", (*self._warnings, *warnings))
         return self
 
+    def _credited(self, barrier_credit: str) -> None:
+        """Only for a result that has not yet been handed to the user."""
+        object.__setattr__(self, "_barrier_credit", barrier_credit)
+
     def _caption(self) -> tuple[str, list[str]]:
         """The title of a map, and the lines under it."""
         raise NotImplementedError
