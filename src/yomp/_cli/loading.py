@@ -71,7 +71,7 @@ def _off_way(layers: Layers) -> float | None:
 
 
 def _ways(network: Ways) -> list[Any] | None:
-    choices = {
+    choices: dict[str, Any] = {
         "travel": (network.travel or "foot").strip().lower(),
         "classes": network.way_classes,
         "max_grade": network.max_grade,

@@ -16,7 +16,8 @@ def write(result: Result, path: Path) -> None:
             csv.writer(file).writerows(row.tolist() for row in result._array())
         return
     header, rows = result._table()
-    if (credit := result._credit) and isinstance(result, Matrix):  # another column would be taken for a place
+    credit = result._credit.replace("©", "(c)")  # which alone should not bring a byte order mark
+    if credit and isinstance(result, Matrix):  # another column would be taken for a place
         header = [f"{header[0]} ({credit})", *header[1:]]
     elif credit:
         header, rows = [*header, "attribution"], ([*row, "" if index else credit] for index, row in enumerate(rows))

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from yomp._questions.result import Result, stretch_label
+from yomp._questions.result import SLIGHT, Result, stretch_label
 from yomp._text.quantities import SECONDS, amount_text, length_text
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -43,7 +43,8 @@ def write(result: Result, path: Path, start_time: datetime.datetime | None = Non
     for point, stop in zip(document.waypoints, stops, strict=True):
         point.name, point.type = _NOT_XML.sub(" ", stop.name), stop.kind
     for (_, _, departure), stretch in result._stretches():
-        line = stretch.route
+        if (line := stretch.route).length < SLIGHT:
+            continue
         heights = None if line._heights is None else line._heights[:1]
         [point] = points(gpx.GPXWaypoint, line._vertices[:1], [departure + stretch.start], heights)
         point.name, point.type = _NOT_XML.sub(" ", stretch_label(stretch)), "way" if stretch.is_way else "off-way"

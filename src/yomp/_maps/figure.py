@@ -135,11 +135,11 @@ def _draw_journey(axes: Any, scene: Scene) -> None:
         for part in way.off_ways:
             axes.plot(*way.points[part].T, color=OFF_WAY, linewidth=width * 1.5, zorder=5.1)
             axes.plot(*way.points[part].T, color=_INK, linewidth=width * 0.6, dashes=(1, 2), zorder=5.2)
-    for text, point, is_way, goes_left in scene.labels:
+    for text, point, is_way, goes_left, goes_below in scene.labels:
         look: dict[str, Any] = {"color": _INK, "style": "italic"} if is_way else {"color": _WARNING, "weight": "bold"}
         look |= {"ha": "right" if goes_left else "left", "va": "center", "path_effects": halo, "size": 8.5}
         leader = {"arrowstyle": "-", "color": look["color"], "linewidth": 0.7, "shrinkB": 0, "relpos": (goes_left, 0.5)}
-        offset = (-20 if goes_left else 20, 4)
+        offset = (-20 if goes_left else 20, -14 if goes_below else 4)
         axes.annotate(text, point, offset, textcoords="offset points", arrowprops=leader, zorder=5.4, **look)
     _, south, _, north = scene.view.bounds
     for way in scene.ways:
@@ -225,12 +225,12 @@ def _draw_key(axes: Any, scene: Scene) -> None:
     if water.any():
         entries.append((Patch(color=WATER), "Water or other barrier"))
     if (scene.ground.barriers & ~water).any():
-        entries.append(
-            (
-                Patch(color=BARRIER),
-                "Barrier or no data" if scene.view.graph.layers.max_slope is None else "Too steep, or a barrier",
-            )
+        names = (
+            ["Barrier or no data", "Too steep, or a barrier"]
+            if scene.ground.water is None
+            else ["No data", "Too steep, or no data"]
         )
+        entries.append((Patch(color=BARRIER), names[scene.view.graph.layers.max_slope is not None]))
     heading = len(entries) + 1
     if 0 < len(scene.bands) <= _MOST_IN_KEY:
         entries += [(Patch(visible=False), ""), (Patch(visible=False), scene.key_title)]

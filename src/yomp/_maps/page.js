@@ -67,11 +67,12 @@ function drawLayers() {
     }
   }
   const labels = scene.labels.length && layer("Names of stretches", byId("pins"));
-  for (const { text, point, is_way, goes_left } of scene.labels) {
+  for (const { text, point, is_way, goes_left, goes_below } of scene.labels) {
     const element = add(labels, "g");
     const side = goes_left ? { x: -24, "text-anchor": "end" } : { x: 24 };
-    add(element, "path", { d: `M0,0L${side.x * 0.9},-4`, stroke: "#1c2128" });
-    add(element, "text", { ...side, class: is_way ? "name way" : "name off" }, text);
+    const y = goes_below ? 24 : 0;
+    add(element, "path", { d: `M0,0L${side.x * 0.9},${y - 4}`, stroke: "#1c2128" });
+    add(element, "text", { ...side, y, class: is_way ? "name way" : "name off" }, text);
     pins.push({ element, point });
   }
   const group = scene.markers.length && layer("Markers", byId("pins"));

@@ -1,19 +1,20 @@
 """The ways on a map: those of the terrain, and the stretches of a route on and off them."""
 
+import itertools
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from yomp._maps.view import Floats, View
-from yomp._questions.result import stretch_label
+from yomp._questions.result import SLIGHT, stretch_label
 from yomp._text.quantities import shorten
 
 TRAIL, OFF_WAY = "#6b4a2b", "#f08a00"
 _MOST_SEGMENTS, _FINEST = 60_000, 8000  # the latter is steps across the map
 _MOST_LABELS = 10
 _LABEL_ROOM = (0.4, 0.04)  # across and down, as shares of the map
-_SHORTEST = 0.02  # of the map's width, for a stretch to have a label
-_STEEP = 30.0  # degrees; such a stretch is labelled however short
+_SHORTEST = 0.02  # of the map's width, for a way to have a label
+_STEEP = 30.0  # degrees; such a stretch is labelled first, and even if short
 
 
 class Label(NamedTuple):
@@ -21,6 +22,7 @@ class Label(NamedTuple):
     point: Floats
     is_way: bool
     goes_left: bool
+    goes_below: bool
 
 
 def trails_in(view: View) -> list[Floats]:
@@ -52,22 +54,30 @@ def labels_of(view: View, stretches: list[Any], taken: list[Floats]) -> list[Lab
     west, south, east, north = view.bounds
     room, shortest = np.multiply(_LABEL_ROOM, (east - west, north - south)), _SHORTEST * (east - west)
     labels: dict[str, Label] = {}
-    worthy = [
-        stretch
-        for stretch in stretches
-        if (stretch.name or not stretch.is_way)
-        and (stretch.length >= shortest or (not stretch.is_way and (stretch.steepest or 0) >= _STEEP))
-    ]
+    worthy = [stretch for stretch in stretches if _is_worth_a_label(stretch, shortest)]
     taken = list(taken)
-    for stretch in sorted(worthy, key=lambda stretch: (stretch.is_way, -stretch.length)):
-        line, text = stretch.route, shorten(stretch_label(stretch)) if stretch.is_way else stretch_label(stretch)
+    for stretch in sorted(worthy, key=lambda stretch: (stretch.is_way, not _is_steep(stretch), -stretch.length)):
+        line, text = stretch.route, shorten(stretch.name) if stretch.is_way else stretch_label(stretch)
         if text in labels or sum(label.is_way == stretch.is_way for label in labels.values()) == _MOST_LABELS:
             continue
-        for share in (0.5, 0.3, 0.7, 0.1, 0.9):
-            spot = [np.interp(share * line.length, line._distances, axis) for axis in line._vertices.T]
-            point = view.place_cells(np.array(spot))
-            if not (np.abs(np.reshape(taken, (-1, 2)) - point) < room).all(axis=1).any():
-                labels[text] = Label(text, point, stretch.is_way, bool(point[0] > east - 0.4 * (east - west)))
-                taken.append(point)
+        along = np.array([0.5, 0.3, 0.7, 0.1, 0.9]) * line.length
+        spots = view.place_cells(np.stack([np.interp(along, line._distances, axis) for axis in line._vertices.T], -1))
+        # Where the route leaves the ways matters enough to be said under a marker's name.
+        for drop, point in itertools.product([0] if stretch.is_way else [0, 1.01], spots):
+            place = point - (0, drop * room[1])
+            if place[1] > south and not (np.abs(np.reshape(taken, (-1, 2)) - place) < room).all(axis=1).any():
+                goes_left = bool(point[0] > east - room[0])
+                labels[text] = Label(text, point, stretch.is_way, goes_left, bool(drop))
+                taken.append(place)
                 break
     return list(labels.values())
+
+
+def _is_steep(stretch: Any) -> bool:
+    return not stretch.is_way and (stretch.steepest or 0) >= _STEEP
+
+
+def _is_worth_a_label(stretch: Any, shortest: float) -> bool:
+    if stretch.is_way:
+        return bool(stretch.name) and stretch.length >= shortest
+    return stretch.length >= (SLIGHT if _is_steep(stretch) else shortest / 4)

@@ -19,6 +19,7 @@ from yomp._terrain.graph import Graph
 from yomp._text.quantities import SECONDS, length_text
 
 RASTER, ARRAY, FEATURES, TRACKS, TABLE, MAP = "raster", "array", "features", "tracks", "table", "map"
+SLIGHT = 1.0  # metres; a shorter stretch only joins a place to the way that it is on
 Table = tuple[Sequence[str], Iterable[Sequence[Any]]]
 
 
