@@ -34,6 +34,7 @@ class Job(contextlib.ExitStack):
         options: Planning,
         *inputs: Any,
         terrain: Terrain | None = None,
+        credit: str = "",
         also_writes: Sequence[tuple[type[Result], Path]] = (),
     ) -> None:
         super().__init__()
@@ -41,7 +42,9 @@ class Job(contextlib.ExitStack):
         targets = [*((kind, path) for path in outputs.output or ()), *also_writes]
         for result_type, path in targets:
             check_format(path, result_type, None)
-        self.terrain = terrain or load_terrain(options.layers, options.reading, points)
+        self.terrain, self._credit = (
+            (terrain, credit) if terrain else load_terrain(options.layers, options.reading, points)
+        )
         self._graph = graph = graph_of(self.terrain)
         self.style = PointStyle.of(graph.georef, points.cells, points.points_crs)
         sources = [
@@ -85,16 +88,20 @@ class Job(contextlib.ExitStack):
         outputs = [*((written or result, path) for path in self._options.outputs.output or ()), *also]
         for each in (result, *(part for part, _ in outputs)):
             each._warned(open_log.get() or ())  # those of reading the files too
+            each._credited(self._credit)
         write_all(outputs, self._start_time)
         is_json = self._options.outputs.json
-        print(json.dumps(plain(result._summary() | {"warnings": result.warnings})) if is_json else result, flush=True)
+        notes = {"warnings": result.warnings} | ({"attribution": result._credit} if result._credit else {})
+        print(json.dumps(plain(result._summary() | notes)) if is_json else result, flush=True)
+        if result._credit and not is_json:
+            print(f"Map data {result._credit}", flush=True)
         if outputs:
             print(f"Wrote {', '.join(str(path) for _, path in outputs)}", file=sys.stderr)
 
     def _snapped(self, place: Place) -> Place:
-        georef = self._graph.georef
-        return (
-            self.terrain.snap(place)
-            if self._options.points.snap and georef.window.holds(cells_of_places(georef, [place], "The point"))[0]
-            else place
-        )
+        if not self._options.points.snap:
+            return place
+        graph, cells = self._graph, cells_of_places(self._graph.georef, [place], "The point")
+        if not graph.georef.window.holds(cells)[0] or (graph.ways and graph.stand([place], cells, "The point")[1][0]):
+            return place  # beside a way it keeps its coordinates, even on a bridge
+        return self.terrain.snap(place)

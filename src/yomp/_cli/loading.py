@@ -5,34 +5,38 @@ import re
 from pathlib import Path
 from typing import Any
 
-from yomp._cli.options import Layers, Points, Reading
+import yomp
+from yomp._cli.options import Layers, Points, Reading, Ways
 from yomp._grid.georeference import Georeference
 from yomp._grid.grid import Grid, make_georeference
 from yomp._grid.point_style import PointStyle
-from yomp._io.files import split_layer
+from yomp._io.files import as_path, split_layer
 from yomp._io.reading import open_raster, to_grid
 from yomp._io.stored import FIRST_BAND
 from yomp._runtime.errors import InputError
 from yomp._terrain.terrain import Terrain
 from yomp._text.quantities import parse_number
 
+_OSM_TITLES = {"highway", "waterway", "natural", "other_tags", "osm_id", "osm_way_id", "osmid"}
 _RASTER_ROLES = ("elevation", "friction", "speed", "toll", "landcover")
 
 
-def load_terrain(layers: Layers, reading: Reading, points: Points) -> Terrain:
+def load_terrain(layers: Layers, reading: Reading, points: Points) -> tuple[Terrain, str]:
+    """And the credit that its barriers ask for."""
     if (layers.landcover is None) != (layers.classes is None):
         raise InputError("--landcover and --classes go together: a raster of classes, and a table that prices them.")
     paths = {role: path for role in _RASTER_ROLES if (path := getattr(layers, role)) is not None}
     if not paths and not layers.barriers:
         raise InputError("Give a raster with --elevation, --friction, --speed, --toll or --landcover.")
-    given = load_layers(paths, layers.barriers, reading, points)
+    off_way = _off_way(layers)
+    given = load_layers(paths, _once(layers.barriers, layers.network.osm), reading, points)
     if layers.classes is not None:
-        from yomp._io.lookups import read_classes
+        from yomp._io.lookups import apply_classes
 
-        role, values = read_classes(layers.classes)
+        role, priced = apply_classes(given.pop("landcover"), layers.classes)
         if role in given:
             raise InputError(f"--classes gives the {role}, so --{role} cannot be given too. Leave one out.")
-        given[role] = given.pop("landcover").reclassify(values)
+        given[role] = priced
     model: Any = layers.model
     if names_a_file(layers.model):
         from yomp._io.lookups import read_slope_table
@@ -40,17 +44,49 @@ def load_terrain(layers: Layers, reading: Reading, points: Points) -> Terrain:
         model = read_slope_table(layers.model)
     rules = {name: getattr(layers, name) for name in ("diagonals", "max_step", "max_slope", "unit", "smooth")}
     neighbours: Any = int(typed) if (typed := layers.neighbours.strip().lower()).isdecimal() else typed
-    return Terrain(**given, model=model, neighbours=neighbours, **rules)
+    rules |= {"model": model, "neighbours": neighbours, "ways": _ways(layers.network), "off_way": off_way}
+    return Terrain(**given, **rules), credit_of(given)
+
+
+def credit_of(given: dict[str, Any]) -> str:
+    shapes = given["barriers"] if isinstance(given.get("barriers"), list) else []
+    return next((shape.attributes["credit"] for shape in shapes if "credit" in shape.attributes), "")
+
+
+def _once(*lists: list[str] | None) -> list[str]:
+    return list(dict.fromkeys(path for paths in lists for path in paths or ()))
+
+
+def _off_way(layers: Layers) -> float | None:
+    """Checks the flags for ways too, before any file is read."""
+    network = layers.network
+    if not (network.ways or network.osm):
+        for name in ("way_classes", "travel", "max_grade", "off_way"):
+            if getattr(network, name) is not None:
+                raise InputError(f"--{name.replace('_', '-')} needs ways. Give --ways or --osm, or leave it out.")
+    is_on_wheels = (network.travel or "").strip().lower() in ("bike", "car")
+    return (
+        0.0 if network.off_way is None and is_on_wheels and not (layers.speed or layers.landcover) else network.off_way
+    )
+
+
+def _ways(network: Ways) -> list[Any] | None:
+    choices: dict[str, Any] = {
+        "travel": (network.travel or "foot").strip().lower(),
+        "classes": network.way_classes,
+        "max_grade": network.max_grade,
+    }
+    return [yomp.read_ways(path, **choices) for path in _once(network.ways, network.osm)] or None
 
 
 def names_a_file(model: str) -> bool:
     return bool(re.search(r"\.[A-Za-z]\w*(#.*)?$|[/\\]", model))
 
 
-def load_layers(paths: dict[str, str], barriers: list[str] | None, reading: Reading, points: Points) -> dict[str, Any]:
+def load_layers(paths: dict[str, Any], barriers: list[str] | None, reading: Reading, points: Points) -> dict[str, Any]:
     if not barriers:
         return dict(load_grids(paths, reading))
-    from yomp._io.vectors import is_vector_file, read_vectors
+    from yomp._io.vectors import is_vector_file
 
     vectors = [path for path in barriers if is_vector_file(path)]
     if rasters := [path for path in barriers if path not in vectors]:
@@ -63,11 +99,32 @@ def load_layers(paths: dict[str, str], barriers: list[str] | None, reading: Read
         style = PointStyle.of(
             next((georef for georef in georefs if georef.crs), georefs[0]), points.cells, points.points_crs
         )
-        given["barriers"] = [shape for path in vectors for shape in read_vectors(path, style).shapes]
+        given["barriers"] = [shape for path in vectors for shape in _barrier_shapes(path, style)]
     return given
 
 
-def load_grids(paths: dict[str, str], reading: Reading) -> dict[str, Grid]:
+def _barrier_shapes(path: str, style: PointStyle) -> list[Any]:
+    """A file with no tag of OpenStreetMap's blocks as it is, and follows --points-crs."""
+    from yomp._io.vectors import OSM_SUFFIXES, read_arrays, read_vectors
+
+    file, layer = split_layer(path)
+    if file.suffix.lower() not in OSM_SUFFIXES:
+        shapes = read_vectors(path, style).shapes
+        try:
+            titles = {title.lower() for title in read_arrays(as_path(file), layer)[2]}
+        except InputError:  # its shapes were read, so only its attributes are lacking, as with no .dbf
+            return shapes
+        if not titles & _OSM_TITLES:
+            return shapes
+        return [dataclasses.replace(shape, crs=shapes[0].crs) for shape in yomp.read_barriers(path)]
+    if style.georef.crs is None:
+        raise InputError(
+            f"{file.name} has a CRS, but {style.georef.name} has none to line it up by. Name it with --crs."
+        )
+    return yomp.read_barriers(path)
+
+
+def load_grids(paths: dict[str, Any], reading: Reading) -> dict[str, Grid]:
     """--crs is for the rasters that have none or, if all have one, replaces that of the first."""
     if reading.z_unit is not None and "elevation" not in paths:
         raise InputError("--z-unit is the unit of --elevation, which is not given. Leave it out.")
@@ -95,5 +152,7 @@ def _sized(georef: Georeference, size: list[float]) -> Georeference:
 
 def other_inputs(layers: Layers) -> list[Path]:
     """The files that a terrain is made from but does not remember."""
-    paths = [layers.classes, layers.model if names_a_file(layers.model) else None, *(layers.barriers or ())]
+    network = layers.network
+    tables = layers.classes, network.way_classes, layers.model if names_a_file(layers.model) else None
+    paths = [*tables, *_once(layers.barriers, network.ways, network.osm)]
     return [split_layer(path)[0] for path in paths if path]
