@@ -1,16 +1,18 @@
 """The parts of lines that lie on a raster."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._grid.georeference import Georeference, Points, apply, as_crs, reproject
+from yomp._grid.georeference import Georeference, Points, apply, as_crs, counts_degrees, reproject
 from yomp._runtime.errors import InputError
 from yomp._terrain.ways.lines import Lines
 
 _MARGIN = 1e-6  # of a cell, by which every point is inside the raster's edge
+_LONGEST, _MOST_PARTS = 1000, 200  # metres: so long a segment bends by centimetres
+_EARTH_RADIUS = 6.371e6
 
 
 class Segments(NamedTuple):
@@ -31,6 +33,8 @@ def segments_on(lines: Lines, georef: Georeference) -> Segments:
     is_new = np.ones(len(owners), bool)
     is_new[1:] = (owners[1:] != owners[:-1]) | (np.diff(coordinates, axis=0) != 0).any(axis=1)
     owners, coordinates = owners[is_new], coordinates[is_new]
+    if crs is not None:
+        owners, coordinates = _subdivided(owners, coordinates, georef, crs)
     is_break = np.diff(owners, prepend=-1, append=-1) != 0
     tails = np.flatnonzero(~is_break[1:])
     if crs is not None:
@@ -48,12 +52,33 @@ def segments_on(lines: Lines, georef: Georeference) -> Segments:
     return segments
 
 
-def _are_near(tails: Points, heads: Points, georef: Georeference, crs: object) -> NDArray[np.bool_]:
+def _subdivided(
+    owners: NDArray[np.int64], coordinates: Points, georef: Georeference, crs: Any
+) -> tuple[NDArray[np.int64], Points]:
+    """A long straight segment bends in another CRS, and would else miss the ways that end on it."""
+    unit = crs.axis_info[0].unit_conversion_factor * (_EARTH_RADIUS if counts_degrees(crs) else 1)
+    spans = np.diff(coordinates, axis=0, append=coordinates[-1:])
+    counts = (
+        np.ceil(np.nan_to_num(np.hypot(*spans.T), posinf=0) * unit / _LONGEST).clip(1, _MOST_PARTS).astype(np.int64)
+    )
+    counts[:-1][owners[1:] != owners[:-1]] = 1
+    if counts_degrees(crs):
+        counts[np.abs(spans[:, 0]) > 180] = 1
+    long = np.flatnonzero(counts > 1)
+    counts[long[~_are_near(coordinates[long], coordinates[long + 1], georef, crs)]] = 1
+    firsts = np.repeat(np.arange(len(counts)), counts)
+    shares = (np.arange(len(firsts)) - (counts.cumsum() - counts)[firsts]) / counts[firsts]
+    coordinates, added = coordinates[firsts], np.flatnonzero(shares)
+    coordinates[added] += shares[added, None] * spans[firsts[added]]
+    return owners[firsts], coordinates
+
+
+def _are_near(tails: Points, heads: Points, georef: Georeference, crs: Any) -> NDArray[np.bool_]:
     """Far from the raster its projection may fold, and lay a distant way across it."""
     west, south, east, north = georef.bounds(crs)
     if georef.is_geographic or not (math.isfinite(west + south + east + north) and west < east):
         return np.ones(len(tails), bool)
-    if as_crs(crs).is_geographic:
+    if counts_degrees(crs):
         turns = np.round((tails[:, :1] - (west + east) / 2) / 360) * (360, 0)
         tails, heads = tails - turns, heads - turns
     pad = max(east - west, north - south) / 10
