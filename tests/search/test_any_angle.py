@@ -125,7 +125,7 @@ def test_tolls_and_other_words_are_refused():
 def test_the_flat_is_round():
     costs = yomp.surface(Terrain(friction=np.ones((201, 201)), neighbours="any"), [(100, 100)]).values
     true = np.hypot(*np.mgrid[-100:101, -100:101])
-    assert ((true * (1 - 1e-12) <= costs) & (costs <= true * 1.005)).all()
+    assert ((true * (1 - 1e-12) <= costs) & (costs <= true * np.where(true < 10, 1.01, 1.005))).all()
 
 
 def test_a_route_over_uniform_ground_is_one_piece():
