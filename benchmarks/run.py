@@ -13,6 +13,7 @@ import processes
 import reading
 import searches
 import small_calls
+import ways
 from measuring import labelled
 from report import chart, line, table
 
@@ -22,7 +23,7 @@ SECTIONS = {
     section.__name__: section
     for section in (
         *(searches.surfaces, searches.awkward, searches.tobler, searches.routes, searches.memory, searches.scaling),
-        any_angle.any_angle,
+        *(any_angle.any_angle, ways.ways),
         *(small_calls.small, small_calls.scenarios),
         *(processes.grass, processes.start_up, processes.first_run, contests.contests, reading.reading),
     )

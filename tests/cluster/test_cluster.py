@@ -13,7 +13,7 @@ import pytest
 import shapely
 from affine import Affine
 from numpy.testing import assert_array_equal
-from samples import LON_LAT, hills, save_tif, spiral
+from samples import LON_LAT, hills, save_tif, spiral, ways_of
 
 import yomp
 from yomp import Grid, Terrain
@@ -77,6 +77,27 @@ def test_long_moves_across_blocks(client, block_size, direction):
     heights = {"elevation": Grid(hills(19, 22), cell_size=60)} if direction != "out" else {}
     terrain = Terrain(friction=weights, **heights, neighbours="any")
     compare(client, terrain, [(0, 0), (7, 7), (18, 21)], block_size, (12, 16), direction=direction)
+
+
+@pytest.mark.parametrize(
+    ("neighbours", "off_way", "direction"), [(8, 0.3, "back"), ("any", 0.5, "out"), (8, 0, "round-trip")]
+)
+def test_ways_across_blocks(client, neighbours, off_way, direction):
+    rng = np.random.default_rng(1)
+    lines = [(shapely.LineString(rng.uniform(0, 1200, (6, 2))), {"oneway": number == 0}) for number in range(3)]
+    river = np.mgrid[:20, :22][1] == 12
+    heights = Grid(hills(20, 22), cell_size=60)
+    terrain = Terrain(elevation=heights, barriers=river, ways=ways_of(lines), off_way=off_way, neighbours=neighbours)
+    start, goal = (yomp.XY(*line.interpolate(0.3, normalized=True).coords[0]) for line, _ in lines[1:])
+    compare(client, terrain, [start, (2, 18)], 8, goal, direction=direction)
+    way, expected = (
+        yomp.cluster.route(terrain, start, goal, client=client, block_size=8),
+        yomp.route(terrain, start, goal),
+    )
+    assert (way.cost, way.line, str(way)) == (expected.cost, expected.line, str(expected))
+    assert way.on_ways > 0
+    on_cluster = yomp.cluster.tour(terrain, start, [goal, (2, 18)], "5h", client=client, block_size=8)
+    assert str(on_cluster) == str(yomp.tour(terrain, start, [goal, (2, 18)], "5h"))
 
 
 @pytest.mark.parametrize(("role", "neighbours"), [("elevation", 8), ("elevation", "any"), ("friction", 8), ("toll", 8)])

@@ -180,7 +180,7 @@ def _of_route(name: str) -> Any:
     return property(lambda stretch: getattr(stretch.route, name))
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Stretch:
     """A part of a line that is all on ways of one name, or all off them. `start` is the cost spent before it."""
 

@@ -3,12 +3,13 @@
 from yomp._questions.line import Line
 from yomp._text.quantities import aligned, amount_text, length_text, shorten
 
-_MOST_SHOWN = 15
+_MOST_SHOWN, _LEAST_SHARE = 15, 1e-3
 
 
 def stretch_table(line: Line) -> list[str]:
     """The longest, in order, and a count of the rest."""
-    shown = sorted(sorted(line.stretches, key=lambda each: -each.length)[:_MOST_SHOWN], key=lambda each: each.start)
+    longest = sorted(line.stretches, key=lambda each: -each.length)[:_MOST_SHOWN]
+    shown = [each for each in line.stretches if each in longest and each.length > _LEAST_SHARE * line.length]
     rows = []
     for stretch in shown:
         name = shorten(stretch.name) or "unnamed way"
