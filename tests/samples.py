@@ -86,3 +86,10 @@ def save_town(path, name):
         way.extend(ElementTree.Element("tag", k=key, v=value) for key, value in tags.items())
     ElementTree.ElementTree(root).write(path, "utf-8", xml_declaration=True)
     return path
+
+
+def ways_of(lines):
+    """From pairs of a Shapely line and its attributes."""
+    import geopandas
+
+    return geopandas.GeoDataFrame([attributes for _, attributes in lines], geometry=[line for line, _ in lines])
