@@ -84,3 +84,16 @@ def test_every_question_maps_the_ways(cli, town, here, question):
     (here / "sites.csv").write_text("lon,lat\n10.03,45.95\n10.07,45.9605\n")
     cli(f"{question} --elevation dem.tif --osm town.osm -o a.html -o a.csv")
     assert '"trails":"M' in (here / "a.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(("tags", "status"), [({"waterway": "stream"}, 0), ({"waterway": "river"}, 1), ({"a": 1}, 1)])
+def test_barriers_follow_openstreetmap_tags_in_any_format(cli, dem, here, tags, status):
+    line = {"type": "LineString", "coordinates": [[10.05, 46.1], [10.05, 45.8]]}
+    (here / "a.geojson").write_text(json.dumps({"type": "Feature", "properties": tags, "geometry": line}))
+    found = cli(f"{ROUTE} --barriers a.geojson", status=status)
+    assert "no route" in found.err if status else "OpenStreetMap" in found.out
+
+
+def test_snap_leaves_a_point_beside_a_way_where_it_is(cli, town):
+    line = "route --elevation dem.tif --osm town.osm --from 10.0491,45.9605 --to 10.0102,45.9605 --json"
+    assert cli(f"{line} --snap").json == cli(line).json

@@ -36,7 +36,8 @@ class Backdrop:
 
 def backdrop(view: View) -> Backdrop:
     ground, layers = _ground(view), view.graph.layers
-    if "barriers" not in layers.roles or not view.graph.ways:
+    # Where there are weights, a void in them cannot be told from a barrier.
+    if "barriers" not in layers.roles or layers.has_weights or not view.graph.ways:
         return ground
     water = ground.barriers.copy()
     if layers.has_heights and water.any():

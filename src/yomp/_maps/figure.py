@@ -104,10 +104,16 @@ def _draw_ground(axes: Any, scene: Scene) -> None:
         "extent": (0, view.shape[1], view.shape[0], 0),
     }
     axes.imshow(ground.pixels, interpolation="bilinear" if ground.is_smooth else "nearest", **placing)
+    opacity = 1.0 if scene.has_thin_bands else _BAND_OPACITY
     for band in scene.bands:
         if band.rings:
             path = Path.make_compound_path(*(Path(ring, closed=True) for ring in band.rings))
-            axes.add_artist(PathPatch(path, facecolor=band.colour, alpha=_BAND_OPACITY, linewidth=0, zorder=1))
+            look: Any = (
+                {"linewidth": 1.5, "joinstyle": "round", "zorder": 3.7}
+                if scene.has_thin_bands
+                else {"linewidth": 0, "zorder": 1}
+            )
+            axes.add_artist(PathPatch(path, color=band.colour, alpha=opacity, **look))
     axes.add_collection(LineCollection(ground.contours, colors="#4a3a22", linewidths=0.4, alpha=0.4, zorder=2))
     if ground.barriers.any():
         axes.imshow(ground.barrier_pixels, interpolation="nearest", zorder=3, **placing)
@@ -235,7 +241,11 @@ def _draw_key(axes: Any, scene: Scene) -> None:
     if 0 < len(scene.bands) <= _MOST_IN_KEY:
         entries += [(Patch(visible=False), ""), (Patch(visible=False), scene.key_title)]
         entries += [
-            (Patch(facecolor=band.colour, alpha=_BAND_OPACITY + 0.15), shorten(band.label)[:22]) for band in scene.bands
+            (
+                Patch(facecolor=band.colour, alpha=1 if scene.has_thin_bands else _BAND_OPACITY + 0.15),
+                shorten(band.label)[:22],
+            )
+            for band in scene.bands
         ]
     if entries:
         key = axes.legend(

@@ -40,7 +40,8 @@ function drawLayers() {
   if (scene.bands.length) {
     const group = layer(scene.keyTitle);
     for (const band of scene.bands) {
-      add(add(group, "path", { d: band.path, fill: band.colour, opacity: 0.5 }), "title", {}, band.label);
+      const look = scene.thinBands ? { stroke: band.colour, "stroke-width": 4 } : { opacity: 0.5 };
+      add(add(group, "path", { d: band.path, fill: band.colour, ...look }), "title", {}, band.label);
       keyEntry(band.colour, band.label);
     }
   }

@@ -60,6 +60,7 @@ def _describe(scene: Scene, result: Result) -> dict[str, Any]:
         "hasWater": ground.water is not None and bool(ground.water.any()),
         "trails": outline(scene.trails),
         "labels": [label._asdict() | {"point": on_paper(label.point)} for label in scene.labels],
+        "thinBands": scene.has_thin_bands,
         "keyTitle": scene.key_title,
         "bands": [{"label": band.label, "colour": band.colour, "path": outline(band.rings)} for band in scene.bands],
         "ways": [

@@ -77,6 +77,11 @@ class Scene:
     trails: list[Floats] = field(default_factory=list)
     labels: list[Label] = field(default_factory=list)
 
+    @property
+    def has_thin_bands(self) -> bool:
+        """On the ways alone, bands are a cell wide, and must be drawn boldly to be seen."""
+        return self.view.graph.rule.ground == math.inf
+
 
 def compose(result: Any) -> Scene:
     if not isinstance(result, Result):

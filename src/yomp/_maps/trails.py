@@ -14,7 +14,7 @@ _MOST_SEGMENTS, _FINEST = 60_000, 8000  # the latter is steps across the map
 _MOST_LABELS = 10
 _LABEL_ROOM = (0.4, 0.04)  # across and down, as shares of the map
 _SHORTEST = 0.02  # of the map's width, for a way to have a label
-_STEEP = 30.0  # degrees; such a stretch is labelled first, and even if short
+_STEEP = 30.0  # degrees; such a stretch is labelled even if short
 
 
 class Label(NamedTuple):
@@ -50,13 +50,13 @@ def trails_in(view: View) -> list[Floats]:
 
 
 def labels_of(view: View, stretches: list[Any], taken: list[Floats]) -> list[Label]:
-    """As many as have room beside the points that are `taken`: first where the route is off the ways, then names."""
+    """As many as have room beside the points that are `taken`: the steepest off the ways first, and names last."""
     west, south, east, north = view.bounds
     room, shortest = np.multiply(_LABEL_ROOM, (east - west, north - south)), _SHORTEST * (east - west)
     labels: dict[str, Label] = {}
     worthy = [stretch for stretch in stretches if _is_worth_a_label(stretch, shortest)]
     taken = list(taken)
-    for stretch in sorted(worthy, key=lambda stretch: (stretch.is_way, not _is_steep(stretch), -stretch.length)):
+    for stretch in sorted(worthy, key=lambda stretch: (stretch.is_way, -(stretch.steepest or 0), -stretch.length)):
         line, text = stretch.route, shorten(stretch.name) if stretch.is_way else stretch_label(stretch)
         if text in labels or sum(label.is_way == stretch.is_way for label in labels.values()) == _MOST_LABELS:
             continue
