@@ -105,7 +105,8 @@ def _draw_ground(axes: Any, scene: Scene) -> None:
     }
     axes.imshow(ground.pixels, interpolation="bilinear" if ground.is_smooth else "nearest", **placing)
     opacity = 1.0 if scene.has_thin_bands else _BAND_OPACITY
-    for band in scene.bands:
+    # Each band outlines those inside it too, so with bold outlines the innermost must come last.
+    for band in scene.bands[:: -1 if scene.has_thin_bands else 1]:
         if band.rings:
             path = Path.make_compound_path(*(Path(ring, closed=True) for ring in band.rings))
             look: Any = (

@@ -42,6 +42,7 @@ function drawLayers() {
     for (const band of scene.bands) {
       const look = scene.thinBands ? { stroke: band.colour, "stroke-width": 4 } : { opacity: 0.5 };
       add(add(group, "path", { d: band.path, fill: band.colour, ...look }), "title", {}, band.label);
+      if (scene.thinBands) group.prepend(group.lastChild); // each outlines those inside it too
       keyEntry(band.colour, band.label);
     }
   }
