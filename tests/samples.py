@@ -72,6 +72,13 @@ def random_terrain(seed, largest=45, smallest=1, kinds=("friction", "toll", "ele
     return yomp.Terrain(**grids, **rules), ground, [cells[at] for at in rng.integers(len(cells), size=4)], rng
 
 
+def ways_of(lines):
+    """From pairs of a Shapely line and its attributes."""
+    import geopandas
+
+    return geopandas.GeoDataFrame([attributes for _, attributes in lines], geometry=[line for line, _ in lines])
+
+
 def save_town(path, name):
     """OpenStreetMap XML over `hills`: a street from west to east, which bridges a river from north to south."""
     places = [(lon, 45.9605) for lon in (10.0105, 10.049, 10.052, 10.0805)] + [(10.0505, 46.01), (10.0505, 45.9)]
@@ -86,10 +93,3 @@ def save_town(path, name):
         way.extend(ElementTree.Element("tag", k=key, v=value) for key, value in tags.items())
     ElementTree.ElementTree(root).write(path, "utf-8", xml_declaration=True)
     return path
-
-
-def ways_of(lines):
-    """From pairs of a Shapely line and its attributes."""
-    import geopandas
-
-    return geopandas.GeoDataFrame([attributes for _, attributes in lines], geometry=[line for line, _ in lines])
