@@ -40,7 +40,9 @@ function drawLayers() {
   if (scene.bands.length) {
     const group = layer(scene.keyTitle);
     for (const band of scene.bands) {
-      add(add(group, "path", { d: band.path, fill: band.colour, opacity: 0.5 }), "title", {}, band.label);
+      const look = scene.thinBands ? { stroke: band.colour, "stroke-width": 4 } : { opacity: 0.5 };
+      add(add(group, "path", { d: band.path, fill: band.colour, ...look }), "title", {}, band.label);
+      if (scene.thinBands) group.prepend(group.lastChild); // each outlines those inside it too
       keyEntry(band.colour, band.label);
     }
   }
