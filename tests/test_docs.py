@@ -25,7 +25,7 @@ def test_python(code, here):
 @pytest.mark.parametrize("example", blocks(r"```sh\n(.*?)```\n\n```text\n(.*?)```"))
 def test_shell(example, here, request):
     script, expected = example
-    for name in re.findall(r"--(?:elevation|landcover) (\S+\.(?:hgt|tif))", script):
+    for name in re.findall(r"--(?:elevation|landcover|osm) (\S+\.(?:hgt|tif|pbf))", script):
         (here / name).symlink_to(next(request.getfixturevalue("data").rglob(name)))
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     finished = subprocess.run(["bash", "-ec", script], capture_output=True, text=True, env=os.environ | {"PATH": path})

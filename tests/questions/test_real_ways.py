@@ -55,9 +55,5 @@ def test_no_road_in_malawi_is_cut_by_a_river(cli, data, here):
     cli(f"surface {layers} {vectors} {ways} --direction back -o with.tif")
     cli(f"surface {layers} {vectors} --direction back -o without.tif")
     with_roads, without = (yomp.read(here / name).values for name in ("with.tif", "without.tif"))
-    print(
-        np.nansum(people[np.isnan(with_roads)]) / np.nansum(people),
-        np.nansum(people[np.isnan(without)]) / np.nansum(people),
-    )
-    print(np.nanmean(with_roads), np.nanmean(without), np.isnan(with_roads).sum(), np.isnan(without).sum())
-    assert 0
+    assert np.nansum(people[np.isnan(with_roads)]) < 0.002 * np.nansum(people)
+    assert np.nansum(people[np.isnan(without)]) > 0.09 * np.nansum(people)

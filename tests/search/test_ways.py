@@ -201,6 +201,20 @@ def test_a_bridge_crosses_a_river_and_a_road_beside_it_does_not():
     ]
 
 
+def test_a_summary_says_how_much_ground_is_cut_off():
+    assert str(yomp.surface(Terrain(friction=river()), [(0, 0)])).endswith(
+        "Cut off: 180 open cells, 47.4% of the ground"
+    )
+    bridged = build([([(19, 8), (19, 12)], {"bridge": True})], (20, 20), friction=river())
+    assert "Cut off" not in str(yomp.surface(bridged, [(0, 0)]))
+
+
+def test_a_tour_names_its_stretches(tmp_path):
+    terrain = build([([(19, 8), (19, 12)], {"bridge": True, "name": "Old Bridge"})], (20, 20), friction=river())
+    yomp.write(yomp.tour(terrain, (19, 8), [(19, 14), (0, 19)], 400), tmp_path / "tour.csv")
+    assert ",120.0,Old Bridge; Off the ways for 60 m\n" in (tmp_path / "tour.csv").read_text("utf-8-sig")
+
+
 def test_a_tunnel_is_level_and_cannot_be_left_in_the_middle():
     heights = np.maximum(0, 200 - 30 * np.abs(np.arange(21) - 10.0))
     halves = [([(2, 2), (2, 10)], {"tunnel": True}), ([(2, 10), (2, 18)], {"tunnel": True})]
@@ -238,7 +252,7 @@ def test_a_way_goes_past_max_slope_and_so_does_a_place_on_it():
     heights = Grid(np.tile(np.arange(10).clip(2) * 40.0, (5, 1)), transform=(SIZE, 0, 0, 0, -SIZE, 5 * SIZE))
     terrain = Terrain(elevation=heights, max_slope=35, ways=ways)
     way = yomp.route(terrain, (2, 0), (2, 7))
-    assert (way.ascent, way.steepest, way.warnings) == (pytest.approx(200, abs=1), 0, ())
+    assert (way.ascent, way.steepest, way.warnings) == (pytest.approx(200, abs=1), None, ())
     assert yomp.tour(terrain, (2, 0), [(2, 7), (0, 7)], "9h").order == (0,)
     assert yomp.surface(terrain, [(2, 7)]).route_to((2, 0)).descent == pytest.approx(way.ascent)
 
@@ -251,6 +265,27 @@ def test_keeping_to_the_ways():
     with pytest.raises(NoRouteError, match="come closest, 60 m apart, at "):
         yomp.route(terrain, (1, 0), (3, 19))
     assert yomp.surface(terrain, [(1, 0)]).reachable == 10
+    with pytest.raises(yomp.InputError, match="Source 1 covers no way"):
+        yomp.surface(terrain, [shapely.box(0, 0, 90, 90)])
+
+
+def test_a_round_trip_is_for_the_place_and_not_its_cell():
+    terrain = build([([(10.3, 0), (10.3, 19)], {})], (20, 20), friction=river())
+    sources = [XY(*xy((10.3, col), 20)) for col in (1.6, 2.3)]
+    trips = yomp.surface(terrain, sources, direction="round-trip", budget=2 * 7.7 * SIZE + 1)
+    near, ford = (trips.route_to(XY(*xy((10.3, col), 20))).cost for col in (1.7, 10))
+    assert (near, ford) == pytest.approx((0.2 * SIZE, 2 * 7.7 * SIZE))
+    with pytest.raises(NoRouteError):
+        trips.route_to(XY(*xy((10.3, 10.2), 20)))
+
+
+def test_reach_gives_the_height_that_it_gets_to():
+    heights = np.zeros((5, 10))
+    heights[2, 6] = 10
+    terrain, home = build([([(2.4, 0), (2.4, 9)], {})], (5, 10), 0, elevation=heights), XY(*xy((2.4, 1.4), 5))
+    assert yomp.reach(terrain, home, "1h").height == pytest.approx(6)
+    stays = yomp.reach(terrain, home, 1)
+    assert (stays.summit, stays.height, stays.cost) == ((2, 1), 0, 0)
 
 
 def test_free_ways_and_free_ground_are_traced():

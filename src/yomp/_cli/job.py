@@ -34,7 +34,6 @@ class Job(contextlib.ExitStack):
         options: Planning,
         *inputs: Any,
         terrain: Terrain | None = None,
-        credit: str = "",
         also_writes: Sequence[tuple[type[Result], Path]] = (),
     ) -> None:
         super().__init__()
@@ -42,9 +41,7 @@ class Job(contextlib.ExitStack):
         targets = [*((kind, path) for path in outputs.output or ()), *also_writes]
         for result_type, path in targets:
             check_format(path, result_type, None)
-        self.terrain, self._credit = (
-            (terrain, credit) if terrain else load_terrain(options.layers, options.reading, points)
-        )
+        self.terrain = terrain or load_terrain(options.layers, options.reading, points)
         self._graph = graph = graph_of(self.terrain)
         self.style = PointStyle.of(graph.georef, points.cells, points.points_crs)
         sources = [
@@ -88,7 +85,6 @@ class Job(contextlib.ExitStack):
         outputs = [*((written or result, path) for path in self._options.outputs.output or ()), *also]
         for each in (result, *(part for part, _ in outputs)):
             each._warned(open_log.get() or ())  # those of reading the files too
-            each._credited(self._credit)
         write_all(outputs, self._start_time)
         is_json = self._options.outputs.json
         notes = {"warnings": result.warnings} | ({"attribution": result._credit} if result._credit else {})

@@ -21,8 +21,7 @@ _OSM_TITLES = {"highway", "waterway", "natural", "other_tags", "osm_id", "osm_wa
 _RASTER_ROLES = ("elevation", "friction", "speed", "toll", "landcover")
 
 
-def load_terrain(layers: Layers, reading: Reading, points: Points) -> tuple[Terrain, str]:
-    """And the credit that its barriers ask for."""
+def load_terrain(layers: Layers, reading: Reading, points: Points) -> Terrain:
     if (layers.landcover is None) != (layers.classes is None):
         raise InputError("--landcover and --classes go together: a raster of classes, and a table that prices them.")
     paths = {role: path for role in _RASTER_ROLES if (path := getattr(layers, role)) is not None}
@@ -45,12 +44,7 @@ def load_terrain(layers: Layers, reading: Reading, points: Points) -> tuple[Terr
     rules = {name: getattr(layers, name) for name in ("diagonals", "max_step", "max_slope", "unit", "smooth")}
     neighbours: Any = int(typed) if (typed := layers.neighbours.strip().lower()).isdecimal() else typed
     rules |= {"model": model, "neighbours": neighbours, "ways": _ways(layers.network), "off_way": off_way}
-    return Terrain(**given, **rules), credit_of(given)
-
-
-def credit_of(given: dict[str, Any]) -> str:
-    shapes = given["barriers"] if isinstance(given.get("barriers"), list) else []
-    return next((shape.attributes["credit"] for shape in shapes if "credit" in shape.attributes), "")
+    return Terrain(**given, **rules)
 
 
 def _once(*lists: list[str] | None) -> list[str]:

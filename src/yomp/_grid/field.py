@@ -51,6 +51,22 @@ class ArrayField(Field):
         return values
 
 
+class BlankField(Field):
+    """No values, for work on each block of a window."""
+
+    def __init__(self, window: Window) -> None:
+        self.window, self.missing, self.dtype = window, math.inf, np.dtype(np.float64)
+
+    def over(self, window: Window) -> NDArray[Any]:
+        return np.broadcast_to(self.missing, window.shape)
+
+    def blocks(self) -> Iterable[Window]:
+        return self.window.blocks(2048)
+
+    def at(self, cells: CellArray) -> NDArray[Any]:
+        return np.full(len(cells), self.missing)
+
+
 class MappedField(Field):
     """A function of each value of another field, worked out as it is read."""
 

@@ -61,7 +61,9 @@ class Line:
     @property
     def steepest(self) -> float | None:
         """The slope in degrees of the steepest ground crossed off the ways, in whichever direction it falls."""
-        return None if self._slopes is None else float(self._slopes.max())
+        if self._slopes is None or (self._ways is not None and (self._ways >= 0).all()):
+            return None
+        return float(self._slopes.max())
 
     @property
     def on_ways(self) -> float:

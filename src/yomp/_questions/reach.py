@@ -85,7 +85,7 @@ class Reach(Drawn):
 
     def _waypoints(self) -> list[Waypoint]:
         home = Waypoint("Home", self.out._point(0), "start", 0.0)
-        return [home, Waypoint(f"High point {self.height:,.0f} m", self.summit, "summit", self.out.cost)]
+        return [home, Waypoint(f"High point {self.height:,.0f} m", self.out._point(-1), "summit", self.out.cost)]
 
     def _features(self) -> list[Feature]:
         area = area_within(self._round_trips, min(self.budget, self._dearest * 2), self._graph.georef)
@@ -115,14 +115,17 @@ def find_reach(solver: Solver, home: Place, budget: Any) -> Reach:
     out, back = out_and_back(solver, seeds, seeds, limit)
     trips = solver.combine(functools.partial(sum_within, budget=limit, in_place=False), out.values, back.values)
     depth, _, summit = min(solver.map_blocks(_best_summit, trips))
-    ways = read_route(solver, out, seeds, summit), read_route(solver, back, seeds, summit, homeward=True)
+    # From a place beside a way, the budget may not even reach its own cell's centre.
+    top = summit if depth < math.inf else as_point(seeds.cells[0])
+    ways = read_route(solver, out, seeds, top), read_route(solver, back, seeds, top, homeward=True)
+    assert ways[0]._heights is not None
     reached = Reached.of(solver, trips)
     if limit < math.inf:
         warn_of_budget(graph, limit, reached, starts=1)
     warn_of_steep_ground(ways)
     return Reach(
-        summit=summit,
-        height=-depth,
+        summit=as_cell(top),
+        height=float(ways[0]._heights[-1]) if graph.ways else -depth,  # a way may pass below the centre
         cost=ways[0].cost + ways[1].cost,
         unit=graph.unit,
         budget=limit,

@@ -46,7 +46,6 @@ class Waypoint(NamedTuple):
 class Result:
     _graph: Graph
     _warnings: tuple[str, ...] = ()
-    _barrier_credit: str = ""
     _OFFERS: ClassVar[frozenset[str]] = frozenset({RASTER, ARRAY, FEATURES, TRACKS, TABLE, MAP})
 
     @property
@@ -58,7 +57,7 @@ class Result:
     def _credit(self) -> str:
         """What the licences of the terrain's data ask every output to say."""
         ways = self._graph.ways
-        credits = (ways.layout.lines.credit if ways else "", self._barrier_credit)
+        credits = (ways.layout.lines.credit if ways else "", self._graph.layers.credit)
         return "; ".join(dict.fromkeys(filter(None, credits)))
 
     def __str__(self) -> str:
@@ -72,10 +71,6 @@ class Result:
         """Only for a result that has not yet been handed to the user."""
         object.__setattr__(self, "_warnings", (*self._warnings, *warnings))
         return self
-
-    def _credited(self, barrier_credit: str) -> None:
-        """Only for a result that has not yet been handed to the user."""
-        object.__setattr__(self, "_barrier_credit", barrier_credit)
 
     def _caption(self) -> tuple[str, list[str]]:
         """The title of a map, and the lines under it."""

@@ -92,6 +92,8 @@ def gather_sources(graph: Graph, given: Any, start_costs: Any) -> Sources:
         cells, labels, names = _from_raster(graph, as_grid(given, "sources"))
     else:
         cells, labels, names = _from_list(graph, shapes or given)
+    if graph.rule.ground == math.inf:
+        _require_ways(graph, cells, labels, names)
     costs = np.zeros(len(names))
     if start_costs is None and hasattr(type(given), "total_bounds"):
         start_costs = [shape.attributes.get("start_cost", 0) for shape in shapes or ()]
@@ -102,6 +104,16 @@ def gather_sources(graph: Graph, given: Any, start_costs: Any) -> Sources:
         if math.inf in costs:
             raise InputError("A start cost must be finite. Leave that source out instead.")
     return Sources(seeds_at(graph, cells, costs[labels]), labels, names, costs)
+
+
+def _require_ways(graph: Graph, cells: NDArray[Any], labels: NDArray[np.int64], names: Sequence[str | None]) -> None:
+    """A point has moved onto a way, but an area stays where it is."""
+    is_on_way = (cells % 1).any(axis=1) | np.isin(cells @ (MAX_SIDE, 1), graph.ways.link_cells @ (MAX_SIDE, 1))
+    for lost in np.setdiff1d(np.arange(len(names)), labels[is_on_way])[:1].tolist():
+        raise InputError(
+            f"Source {names[lost] or lost + 1} covers no way, and travel keeps to them. Give it as a point, which "
+            "moves to the nearest way, or raise --off-way (off_way=)."
+        )
 
 
 def _from_list(graph: Graph, given: Any) -> tuple[CellArray, NDArray[np.int64], list[str | None]]:

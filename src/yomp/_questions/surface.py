@@ -10,8 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yomp._grid.features import Feature
-from yomp._grid.field import Field, MappedField
-from yomp._grid.pieces import nearest_cells
+from yomp._grid.field import BlankField, Field, MappedField
 from yomp._grid.places import Place
 from yomp._grid.window import Cell, Window, as_cell, as_point
 from yomp._questions.areas import Catchments, FromSources, Isochrones
@@ -66,12 +65,10 @@ class Surface(FromSources):
         """The way that a cell's cost stands for: out to it, back from it, or both."""
         graph = self._graph
         cell = as_point((points := graph.open_cells([place], "The place"))[0])
-        # With ways, a place need not be at its cell's centre, nor come from the same source.
-        exact, cells = self._searched if graph.ways else None, nearest_cells(points)
-        if (exact.at(points) if exact else self._field.at(cells))[0] == math.inf:
+        if (seeds := self._seeds_for(points)) is None:
             cause = "barriers cut it off" if self.budget == math.inf else "it is cut off, or beyond the budget"
+            cause = cause if graph.rule.ground < math.inf else "no way leads there, or none within the budget"
             raise NoRouteError(f"The surface did not reach {graph.georef.cell_text(as_cell(cell))}: {cause}.")
-        seeds = exact.seeds if exact else self._sources.of(int(self._labels.at(cells)[0]))
         found = self._way(seeds, cell, homeward=self.direction == "back")
         if self.direction == "round-trip":
             found = concatenate([found, self._way(seeds_at(graph, seeds.cells), cell, homeward=True)], pay_twice=True)
@@ -92,6 +89,14 @@ class Surface(FromSources):
         return Reached.of(self._solver, self._field)
 
     @functools.cached_property
+    def _cut_off(self) -> int:
+        """The open cells that no way leads to. With a budget, or kept to the ways, that is not known."""
+        raster = self._graph.georef.window
+        if self.budget < math.inf or self._graph.rule.ground == math.inf or self.reachable == raster.size:
+            return 0
+        return sum(self._solver.map_blocks(_count_open, BlankField(raster))) - self.reachable
+
+    @functools.cached_property
     def _labels(self) -> Field:
         if len(self._sources.names) == 1:
             return MappedField(self._field, _lone_label)
@@ -100,6 +105,21 @@ class Surface(FromSources):
     def _shared(self) -> dict[str, Any]:
         return {"_graph": self._graph, "_sources": self._sources, "_warnings": self._warnings}
 
+    def _seeds_for(self, points: NDArray[Any]) -> CellValues | None:
+        """Those that the way to one place starts among, or None if it was not reached."""
+        sources = self._sources
+        if not self._graph.ways:
+            return sources.of(int(self._labels.at(points)[0])) if self._field.at(points)[0] < math.inf else None
+        # The place need not be at its cell's centre, so the cell's cost and source may not be its own.
+        if self._searched:
+            return sources.seeds if self._searched.at(points)[0] < math.inf else None
+        here, costs = seeds_at(self._graph, points), np.full((2, len(sources.names)), math.inf)
+        for reverse in (False, True):
+            field = self._solver.search(Query(here, reverse, self.budget))
+            np.minimum.at(costs[int(reverse)], sources.labels, field.at(sources.seeds.cells))
+        trips = costs.sum(axis=0) + sources.start_costs
+        return sources.of(int(trips.argmin())) if trips.min() <= self.budget and trips.min() < math.inf else None
+
     def _way(self, seeds: CellValues, cell: Cell, *, homeward: bool) -> Route:
         field = self._searched or self._solver.search(Query(seeds, reverse=homeward, goals=np.array([cell])))
         return read_route(self._solver, field, seeds, cell, homeward=homeward)
@@ -107,7 +127,9 @@ class Surface(FromSources):
     def _caption(self) -> tuple[str, list[str]]:
         sources, highest = counted(len(self._sources.names), "source"), amount_text(self.highest, self.unit)
         farthest = f"the farthest at {highest}" if self.reachable else "all beyond the budget"
-        return f"{counted(self.reachable, 'cell')} reached {DIRECTIONS[self.direction]} {sources}, {farthest}", []
+        share = self._cut_off / max(self._cut_off + self.reachable, 1)
+        details = [f"Cut off: {counted(self._cut_off, 'open cell')}, {100 * share:.3g}% of the ground"] if share else []
+        return f"{counted(self.reachable, 'cell')} reached {DIRECTIONS[self.direction]} {sources}, {farthest}", details
 
     def _summary(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in ("unit", "direction", "budget", "reachable", "highest")}
@@ -174,6 +196,10 @@ def _round_trips(sources: Sources, label: int, budget: float, solver: Solver) ->
     seeds = sources.of(label)
     out, back = out_and_back(solver, seeds, seeds_at(solver.graph, seeds.cells), budget)
     return solver.combine(functools.partial(sum_within, budget=budget, in_place=True), out.values, back.values)
+
+
+def _count_open(graph: Graph, window: Window, _: Floats) -> int:
+    return int(np.count_nonzero(graph.layers.read(window).open_in(window)))
 
 
 def _doubled(graph: Graph, window: Window, costs: Floats) -> Floats:

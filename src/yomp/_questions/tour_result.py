@@ -1,5 +1,6 @@
 """A tour, leg by leg."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ import numpy as np
 
 from yomp._grid.window import CellArray, as_point
 from yomp._questions.line import Line
-from yomp._questions.result import Drawn, Raster, Table, Track, Waypoint
+from yomp._questions.result import SLIGHT, Drawn, Raster, Table, Track, Waypoint, stretch_label
 from yomp._questions.route import Route
 from yomp._questions.sources import Site
 from yomp._text.quantities import aligned, amount_text, counted, length_text, shorten
@@ -105,7 +106,13 @@ class Tour(Drawn):
             rows.append([number, leg.site, leg.name, prize, *(getattr(leg, name) for name in figures), None])
         for site, name, reason in self.skipped:
             rows.append([None, site, name, self._sites[site].prize, *[None] * len(figures), reason])
-        return ["stop", "site", "name", "prize", *figures, "skipped"], rows
+        titles = ["stop", "site", "name", "prize", *figures, "skipped"]
+        if not self._graph.ways:
+            return titles, rows
+        for row, leg in itertools.zip_longest(rows, self.legs):
+            labels = leg and "; ".join(stretch_label(each) for each in leg.route.stretches if each.length >= SLIGHT)
+            row += [leg and leg.route.on_ways, labels]
+        return [*titles, "on_ways", "stretches"], rows
 
     def _raster(self) -> Raster:
         tracks = self._tracks()

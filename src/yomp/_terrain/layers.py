@@ -22,6 +22,7 @@ class Layers:
     """Weights are friction or tolls."""
 
     warnings: tuple[str, ...] = ()  # they hold for every answer on these layers
+    credit = ""  # that the barriers' licence asks for
 
     def __init__(self, sources: LayerSources, halo: int) -> None:
         grids, self.metric, self.georef = sources.layers, sources.metric, sources.metric.georef

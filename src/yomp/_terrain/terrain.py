@@ -78,7 +78,7 @@ class Terrain:
         moves: Any = neighbours if isinstance(neighbours, str) else int(neighbours)
         ground = ground_factor(ways is not None, off_way, given.keys(), movement)
         most_rise = math.inf if max_step is None else float(max_step)
-        self._ways: Any = None
+        self._network: Any = None
 
         with WarningLog() as log:
             georef, grids = align(given)
@@ -100,10 +100,14 @@ class Terrain:
             if self._rule.is_for_walkers:
                 warn_of_height_unit(georef, grids["elevation"], self._layers.highest)
             warn_of_seam(georef)
+            if isinstance(barriers, list):
+                self._layers.credit = next(
+                    filter(None, (getattr(each, "attributes", {}).get("credit") for each in barriers)), ""
+                )
             if ways is not None:
                 from yomp._terrain.ways.building import build_network
 
-                self._ways = build_network(Graph(self._layers, self._rule), ways)
+                self._network = build_network(Graph(self._layers, self._rule), ways)
         self._layers.warnings = (*(said for grid in grids.values() for said in grid._provenance.warnings), *log)
 
     @property
@@ -145,10 +149,10 @@ class Terrain:
         given = {role: values for role, values in layers.items() if values is not None}
         new = Terrain.__new__(Terrain)
         vars(new).update(vars(self), _layers=(changed := self._layers.replace(cells, given)))
-        if self._ways:
+        if self._network:
             from yomp._terrain.ways.building import price_network
 
-            vars(new)["_ways"] = price_network(Graph(changed, self._rule), self._ways.layout)
+            vars(new)["_network"] = price_network(Graph(changed, self._rule), self._network.layout)
         return new
 
     def __repr__(self) -> str:
@@ -163,7 +167,7 @@ def graph_of(terrain: Terrain) -> Graph:
             f"The first argument must be a Terrain, not {type(terrain).__name__}. "
             "Say what the values mean: yomp.Terrain(elevation=...) or yomp.Terrain(friction=...)."
         )
-    return Graph(terrain._layers, terrain._rule, terrain._ways)  # noqa: SLF001
+    return Graph(terrain._layers, terrain._rule, terrain._network)  # noqa: SLF001
 
 
 def _settle_unit(model: Model | None, has_speed: bool, stated: str | None) -> str:

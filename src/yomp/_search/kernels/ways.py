@@ -12,7 +12,7 @@ from yomp._runtime.intrinsics import float64_at, uint32_at
 from yomp._search.kernels.tile_queue import lower_cell, offer, take
 from yomp._search.layout import FLOAT64, IDLE, SIZE, WAITING_NODES, WORKING, Steps, Tiles, Ways
 
-_MOST_NODES = 2048  # in one turn with the lock
+_MOST_NODES = 4096  # in one turn with the lock
 
 
 @kernel
@@ -29,9 +29,10 @@ def follow(steps: Steps, tiles: Tiles, ways: Ways, tile: int) -> int:
         front = queue.keys[0] + ways.lead if queue.state[SIZE] else -inf if queue.state[WORKING] else inf
         if nodes.keys[0] > front:
             break
-        node, done = _expand(ways), done + 1
-        for link in range(ways.first_links[node], ways.first_links[node + 1]):
-            _leave(steps, tiles, ways, link)
+        node, done = _take(ways), done + 1
+        _leave_node(steps, tiles, ways, node)
+        for arc in range(ways.first_arcs[node], ways.first_arcs[node + 1]):
+            done += _run_on(steps, tiles, ways, node, arc, min(front, queue.limit[0]))
     queue.state[WAITING_NODES] = nodes.state[SIZE]
     return done
 
@@ -42,20 +43,40 @@ def spread(ways: Ways, lowered: IntegerPointer, count: int, most: int) -> int:
     for index in range(count):
         offer(ways.nodes, lowered[index])
     while most > 0 and ways.nodes.state[SIZE]:
-        _expand(ways)
+        node = _take(ways)
+        for arc in range(ways.first_arcs[node], ways.first_arcs[node + 1]):
+            _lower_node(ways, ways.arc_heads[arc], ways.nodes.pending[node] + ways.arc_prices[arc])
         most -= 1
     return ways.nodes.state[SIZE]
 
 
 @inline
-def _expand(ways: Ways) -> int:
-    nodes = ways.nodes
-    node = take(nodes)
-    nodes.places[node] = IDLE
-    value = nodes.pending[node]
-    for arc in range(ways.first_arcs[node], ways.first_arcs[node + 1]):
-        _lower_node(ways, ways.arc_heads[arc], value + ways.arc_prices[arc])
+def _take(ways: Ways) -> int:
+    node = take(ways.nodes)
+    ways.nodes.places[node] = IDLE
     return node
+
+
+@inline
+def _run_on(steps: Steps, tiles: Tiles, ways: Ways, node: int, arc: int, front: float) -> int:
+    """Take an arc, and go on to the next junction. Most nodes are not one, and need no turn in the heap."""
+    nodes, count = ways.nodes, 0
+    while True:
+        head, value = ways.arc_heads[arc], nodes.pending[node] + ways.arc_prices[arc]
+        if not value < nodes.pending[head]:
+            return count
+        nodes.pending[head], arc = value, ways.first_arcs[head]
+        if ways.first_arcs[head + 1] - arc != 2 or value >= front or nodes.places[head] != IDLE:
+            offer(nodes, head)
+            return count
+        _leave_node(steps, tiles, ways, head)
+        node, arc, count = head, arc + (ways.arc_heads[arc] == node), count + 1
+
+
+@inline
+def _leave_node(steps: Steps, tiles: Tiles, ways: Ways, node: int) -> None:
+    for link in range(ways.first_links[node], ways.first_links[node + 1]):
+        _leave(steps, tiles, ways, link)
 
 
 @inline

@@ -1,6 +1,7 @@
 """Ways laid over a grid: cut into segments of at most a cell, with a node wherever they meet the ground."""
 
 import functools
+import itertools
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,7 @@ from yomp._terrain.ways.lines import Lines
 
 Indices = NDArray[np.int64]
 _ROUNDING = 1e-9  # as a share of a part
+_BATCH = 1 << 14  # parts; whole lines are taken about this many at a time, to stay in the cache
 _AT_THE_EDGE = 1e-3  # cells
 
 
@@ -42,7 +44,11 @@ class Layout:
         firsts = np.where(is_inner, len(joined.points) + is_inner.cumsum() - 1, joined.tails[parts.pieces])
         lasts = np.where(np.roll(is_inner, -1), np.roll(firsts, -1), joined.heads[parts.pieces])
 
-        part, share, cells = _passages(starts, ends, line_of, ~lines.is_bridge[line_of])
+        found, on_ground = [], ~lines.is_bridge[line_of]
+        for first, end in itertools.pairwise([*np.unique(np.searchsorted(line_of, line_of[::_BATCH])), len(line_of)]):
+            part, *rest = _passages(starts[first:end], ends[first:end], line_of[first:end], on_ground[first:end])
+            found.append((first + part, *rest))
+        part, share, cells = map(np.concatenate, zip(*found, strict=True))
         nodes = np.where(share < 0.5, firsts[part], lasts[part])
         within = np.flatnonzero((share > _ROUNDING) & (share < 1 - _ROUNDING))
         is_new = (np.diff(part[within], prepend=-1) > 0) | (np.diff(share[within], prepend=-1) > _ROUNDING)

@@ -122,8 +122,8 @@ def _onto_nearest_way(graph: Graph, points: Floats) -> Floats:
         where = graph.georef.cell_text(as_cell(points[distances.argmax()]))
         others = f" In all, {far:,} places moved over {length_text(_FAR)}." if far > 1 else ""
         warn(
-            f"The place at {where} moved {length_text(distances.max())} to the nearest way, and that stretch is not "
-            f"counted.{others} To cross open ground, raise --off-way (off_way=)."
+            f"The place at {where} moved {length_text(distances.max())} to the nearest way (bridges and tunnels are "
+            f"entered only at their ends), and that is not counted.{others} To cross open ground, raise --off-way (off_way=)."
         )
     return moved
 
