@@ -23,7 +23,8 @@ if TYPE_CHECKING:
     from yomp._questions.corridor import Corridor, corridor
     from yomp._questions.matrix import Matrix, matrix
     from yomp._questions.reach import Reach, reach
-    from yomp._questions.route import Route, route, routes
+    from yomp._questions.route import route, routes
+    from yomp._questions.route_result import Route
     from yomp._questions.sources import Site
     from yomp._questions.surface import Surface, surface
     from yomp._questions.tour import tour

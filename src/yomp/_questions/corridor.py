@@ -15,7 +15,8 @@ from yomp._grid.places import Place
 from yomp._grid.window import Window
 from yomp._questions.budgets import Floats, out_and_back
 from yomp._questions.result import Drawn, Raster, Track, Waypoint, keeps_warnings
-from yomp._questions.route import Route, no_route, read_route, stops_of
+from yomp._questions.route import no_route, read_route, stops_of
+from yomp._questions.route_result import Route
 from yomp._runtime.progress import Progress
 from yomp._search.in_memory import MemorySolver
 from yomp._search.solver import Solver, seeds_at

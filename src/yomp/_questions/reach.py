@@ -15,7 +15,9 @@ from yomp._grid.places import Place
 from yomp._grid.window import Cell, Window, as_cell, as_point
 from yomp._questions.budgets import Floats, Reached, out_and_back, sum_within, warn_of_budget
 from yomp._questions.result import Drawn, Raster, Track, Waypoint, keeps_warnings
-from yomp._questions.route import Route, read_route, warn_of_steep_ground
+from yomp._questions.route import read_route
+from yomp._questions.route_result import Route
+from yomp._questions.steep_ground import warn_of_steep_ground
 from yomp._questions.stretch_text import stretch_table
 from yomp._runtime.errors import InputError
 from yomp._runtime.progress import Progress

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from yomp._grid.pieces import Floats, cut, nearest_cells
 from yomp._grid.window import Window
 from yomp._terrain.graph import Graph
-from yomp._terrain.line_costs import piece_costs
+from yomp._terrain.line_costs import part_costs, piece_costs
 
 Indices = NDArray[np.intp]
 
@@ -28,8 +28,16 @@ _TURN_PENALTIES = (0.005, 0.02, 0.08, 0.3)  # as shares of the cost of crossing 
 _MOST_HELD = 1 << 24  # cells
 
 
-def straighten(graph: Graph, cells: NDArray[Any], cost: float) -> Floats:
-    """The vertices of the line. The path, of two cells or more, costs `cost`."""
+def straight_parts(graph: Graph, path: NDArray[Any], spent: Floats) -> tuple[Floats, Floats, NDArray[np.bool_]]:
+    """For a path of two points or more: where each part of its line starts, the cost at each cut, and the turns."""
+    turns = _straightened(graph, path, spent[-1] - spent[0])
+    parts = cut(turns[:-1], turns[1:])
+    # Rounding must not break a budget that the path kept to.
+    costs = np.minimum(spent[0] + np.r_[0.0, part_costs(graph, parts).cumsum()], spent[-1])
+    return parts.ends[0], costs, np.diff(parts.pieces, prepend=-1) > 0
+
+
+def _straightened(graph: Graph, cells: NDArray[Any], cost: float) -> Floats:
     if (window := Window.around(nearest_cells(cells)).grown(2 * _CORNER_RANGE)).size < _MOST_HELD:
         graph.layers.read(window)  # once, rather than in every round
     vertices, per_cell = cells.astype(np.float64), cost / np.hypot(*np.diff(cells, axis=0).T).sum()

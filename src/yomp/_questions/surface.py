@@ -16,8 +16,10 @@ from yomp._grid.window import Cell, Window, as_cell, as_point
 from yomp._questions.areas import Catchments, FromSources, Isochrones
 from yomp._questions.budgets import Floats, Reached, out_and_back, sum_within, warn_of_budget
 from yomp._questions.result import keeps_warnings
-from yomp._questions.route import Route, concatenate, read_route, warn_of_steep_ground
+from yomp._questions.route import read_route
+from yomp._questions.route_result import Route, concatenate
 from yomp._questions.sources import Sources, gather_sources
+from yomp._questions.steep_ground import warn_of_steep_ground
 from yomp._runtime.errors import InputError, NoRouteError
 from yomp._runtime.progress import Progress
 from yomp._search.in_memory import MemorySolver

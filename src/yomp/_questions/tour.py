@@ -17,8 +17,9 @@ from yomp._orienteer import DEFAULT_TIME_LIMIT, MAX_SITES, budget_trail, check_e
 from yomp._questions.budgets import Floats, Reached, out_and_back, warn_of_budget
 from yomp._questions.matrix import costs_between
 from yomp._questions.result import keeps_warnings
-from yomp._questions.route import find_legs, no_route, warn_of_steep_ground
+from yomp._questions.route import find_legs, no_route
 from yomp._questions.sources import Site, as_site
+from yomp._questions.steep_ground import warn_of_steep_ground
 from yomp._questions.tour_result import Leg, Skipped, Tour, site_name
 from yomp._runtime.errors import InputError, NoRouteError, warn
 from yomp._runtime.progress import Progress

@@ -11,7 +11,7 @@ import numpy as np
 from yomp._grid.window import CellArray, as_point
 from yomp._questions.line import Line
 from yomp._questions.result import SLIGHT, Drawn, Raster, Table, Track, Waypoint, stretch_label
-from yomp._questions.route import Route
+from yomp._questions.route_result import Route
 from yomp._questions.sources import Site
 from yomp._text.quantities import aligned, amount_text, counted, length_text, shorten
 

@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from yomp._grid.pieces import Floats, cut
-from yomp._questions.straightening import straighten
+from yomp._questions.straightening import straight_parts
 from yomp._search.way_tracing import GROUND
 from yomp._terrain.graph import Graph
-from yomp._terrain.line_costs import part_costs
 
 _SAME_POINT = 1e-7  # cells
 
@@ -62,15 +61,10 @@ def line_over_ways(graph: Graph, path: Any, homeward: bool) -> dict[str, Any]:
 def _over_ground(graph: Graph, points: Floats, spent: Floats) -> tuple[Floats, Floats, Any]:
     """The first vertex of each part, the cost at each vertex, and which parts start a piece."""
     if graph.rule.is_any_angle:
-        points = straighten(graph, points, spent[-1] - spent[0])
+        return straight_parts(graph, points, spent)
     parts = cut(points[:-1], points[1:])
-    if graph.rule.is_any_angle:
-        costs = np.minimum(spent[0] + np.r_[0.0, part_costs(graph, parts).cumsum()], spent[-1])
-    else:
-        costs = np.interp(
-            np.r_[0, (1 / np.bincount(parts.pieces))[parts.pieces].cumsum()[:-1]], np.arange(len(spent)), spent
-        )
-        costs = np.append(costs, spent[-1])
+    steps_done = np.r_[0, (1 / np.bincount(parts.pieces))[parts.pieces].cumsum()[:-1]]
+    costs = np.append(np.interp(steps_done, np.arange(len(spent)), spent), spent[-1])
     return parts.ends[0], costs, np.diff(parts.pieces, prepend=-1) > 0
 
 

@@ -8,7 +8,8 @@ from yomp._orienteer import DEFAULT_TIME_LIMIT
 from yomp._questions.corridor import Corridor, find_corridor
 from yomp._questions.matrix import Matrix, find_matrix
 from yomp._questions.reach import Reach, find_reach
-from yomp._questions.route import Route, find_route
+from yomp._questions.route import find_route
+from yomp._questions.route_result import Route
 from yomp._questions.surface import Surface, find_surface
 from yomp._questions.tour import find_tour
 from yomp._questions.tour_result import Tour

@@ -123,7 +123,8 @@ def _onto_nearest_way(graph: Graph, points: Floats) -> Floats:
         others = f" In all, {far:,} places moved over {length_text(_FAR)}." if far > 1 else ""
         warn(
             f"The place at {where} moved {length_text(distances.max())} to the nearest way (bridges and tunnels are "
-            f"entered only at their ends), and that is not counted.{others} To cross open ground, raise --off-way (off_way=)."
+            f"entered only at their ends), and that is not counted.{others} "
+            "To cross open ground, raise --off-way (off_way=)."
         )
     return moved
 
