@@ -130,7 +130,8 @@ class Surface(FromSources):
         sources, highest = counted(len(self._sources.names), "source"), amount_text(self.highest, self.unit)
         farthest = f"the farthest at {highest}" if self.reachable else "all beyond the budget"
         share = self._cut_off / max(self._cut_off + self.reachable, 1)
-        details = [f"Cut off: {counted(self._cut_off, 'open cell')}, {100 * share:.3g}% of the ground"] if share else []
+        of_ground = f", {share:.1%} of the ground" if share >= 0.001 else ""
+        details = [f"Cut off: {counted(self._cut_off, 'open cell')}{of_ground}"] if share else []
         return f"{counted(self.reachable, 'cell')} reached {DIRECTIONS[self.direction]} {sources}, {farthest}", details
 
     def _summary(self) -> dict[str, Any]:
