@@ -108,7 +108,8 @@ def gather_sources(graph: Graph, given: Any, start_costs: Any) -> Sources:
 
 def _require_ways(graph: Graph, cells: NDArray[Any], labels: NDArray[np.int64], names: Sequence[str | None]) -> None:
     """A point has moved onto a way, but an area stays where it is."""
-    is_on_way = (cells % 1).any(axis=1) | np.isin(cells @ (MAX_SIDE, 1), graph.ways.link_cells @ (MAX_SIDE, 1))
+    if not (is_on_way := (cells % 1).any(axis=1)).all():
+        is_on_way |= graph.ways.is_linked(cells)
     for lost in np.setdiff1d(np.arange(len(names)), labels[is_on_way])[:1].tolist():
         raise InputError(
             f"Source {names[lost] or lost + 1} covers no way, and travel keeps to them. Give it as a point, which "

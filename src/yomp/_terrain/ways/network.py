@@ -60,6 +60,10 @@ class Network:
         number = cell[0] * self.layout.raster.right + cell[1]
         return links[slice(*np.searchsorted(numbers, [number, number + 1]))]
 
+    def is_linked(self, cells: NDArray[Any]) -> NDArray[np.bool_]:
+        numbers, wanted = self._links_by_cell[0], (cells @ (self.layout.raster.right, 1)).astype(np.int64)
+        return np.searchsorted(numbers, wanted, "right") > np.searchsorted(numbers, wanted)
+
     @property
     def fingerprint(self) -> tuple[Any, ...]:
         return self.layout.points, self.layout.tails, self.layout.heads, self.costs, self.link_nodes, self.link_cells
