@@ -19,7 +19,7 @@ from yomp._terrain.ways.layout import Indices, Layout, firsts_of_least
 from yomp._terrain.ways.network import Network
 from yomp._text.quantities import SECONDS, unit_name
 
-_BYTES_A_PART = 700  # at the peak of building
+_BYTES_A_PART = 420  # at the peak of building, as measured
 
 
 def build_network(graph: Graph, given: Any) -> Network:
