@@ -142,3 +142,10 @@ def test_max_slope_closes_a_cliff_to_contouring():
     assert (way.length, way.ascent, way.steepest) == (80, 0, pytest.approx(45))
     with pytest.raises(InputError, match="barrier"):
         yomp.route(Terrain(elevation=cliff, max_slope=44), (2, 0), (2, 8))
+
+
+@pytest.mark.parametrize(
+    ("model", "seconds"), [("din-33466", (2610, 1080, 900, 1200, 4050)), ("munter", (2400, 900, 600, 1350, 3600))]
+)
+def test_signpost_times(model, seconds):
+    assert_allclose([1000 * per_metre(model, slope) for slope in (-0.3, -0.05, 0, 0.05, 0.3)], seconds)

@@ -83,6 +83,8 @@ _LEVEL, _UPHILL = (0.72,), (0.0, (6, 0.72))
 _GENTLE, _STEEP = math.tan(math.radians(-5)), math.tan(math.radians(-12))
 _LANGMUIR = _bands((-math.inf, (-2, 0.72)), (_STEEP, (2, 0.72)), (math.nextafter(_GENTLE, 0), _LEVEL), _UPHILL)
 _GRASS = _bands((-math.inf, (-1.9998, 0.72)), (-0.2125, (1.9998, 0.72)), _UPHILL)
+_DIN = _bands((-math.inf, (-7.2, 0.45)), (-0.125, (-3.6, 0.9)), (0.0, (6, 0.9)), (0.075, (12, 0.45)))
+_MUNTER = _bands((-math.inf, (-6, 0.6)), (1e-9, (9, 0.9)))  # a rounding error is not uphill
 _CAMPBELL = (-1.4579, 22.0787, 76.3271, 0.0525, -0.00032002)
 _HERZOG = _polynomial(1337.8, 278.19, -517.39, -78.199, 93.419, 19.825, 1.64)
 
@@ -99,6 +101,8 @@ CATALOGUE = {
         _exponential("marquez-perez", 4.8, 5.3 * 0.7, -0.03 / 0.7, "Marquez-Perez et al. 2017"),
         Model("rees", SECONDS, "banded_pace", _polynomial(14.6, 0.09, 0.75), 0.749, origin="Rees 2004"),
         Model("campbell", SECONDS, "lorentzian", _CAMPBELL, 0.86, origin="Campbell et al. 2022, median hiker"),
+        Model("din-33466", SECONDS, "banded_pace", _DIN, 0.9, origin="DIN 33466, as commonly used"),
+        Model("munter", SECONDS, "banded_pace", _MUNTER, 0.6, origin="Munter, as commonly used"),
         cycling_model(CYCLING_KMH),
         _minetti(),
         Model("herzog", _ENERGY, "banded_pace", _HERZOG, 0.6, origin="Herzog 2013"),
