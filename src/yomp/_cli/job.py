@@ -23,6 +23,7 @@ from yomp._questions.result import Result
 from yomp._questions.sources import Site
 from yomp._runtime.errors import InputError, open_log
 from yomp._terrain.terrain import Terrain, graph_of
+from yomp._text.clock import parse_time
 
 
 class Job(contextlib.ExitStack):
@@ -54,7 +55,8 @@ class Job(contextlib.ExitStack):
         for result_type, path in targets:
             check_format(path, result_type, graph)
             check_target(path, sources, overwrite=outputs.overwrite)
-        self._start_time = as_start_time(outputs.start_time, graph)
+        start = None if outputs.start_time is None else parse_time(outputs.start_time, "start time")
+        self._start_time = as_start_time(start, graph)
 
     def ask(self, question: str, *arguments: Any, **keywords: Any) -> Any:
         """Put a question to the terrain, in memory or on the cluster that the options name."""

@@ -18,7 +18,10 @@ _cluster = functools.partial(option, panel="Cluster")
 POINT_HELP = "lon,lat, or row,col on a raster with no CRS."
 Start = Annotated[str, option(f"Where to start: {POINT_HELP}", "--from", metavar="POINT")]
 Goal = Annotated[str, option("Where to end.", "--to", metavar="POINT")]
-Budget = Annotated[str, option("A duration such as 6h or 1h30m, or a number in the model's unit.", metavar="AMOUNT")]
+Budget = Annotated[
+    str | None, option("A duration such as 6h or 1h30m, or a number in the model's unit.", metavar="AMOUNT")
+]
+BackBy = Annotated[str | None, option("With --start-time, in place of --budget: such as 17:30.", metavar="TIME")]
 Json = Annotated[bool, _output("Print one JSON object instead of a summary.", "--json")]
 ELEVATION = _layer("Heights: one raster, or several tiles to join.", metavar="FILE...")
 Barriers = Annotated[
@@ -108,7 +111,7 @@ class Outputs:
         ),
     ] = None
     overwrite: Annotated[bool, _output("Replace files that exist.", "--overwrite")] = False
-    start_time: Annotated[str | None, _output("Put times in GPX, from 2027-06-21T07:30-04:00.", metavar="TIME")] = None
+    start_time: Annotated[str | None, _output("When you set out: 07:30 or 2027-06-21T07:30-04:00.", metavar="TIME")] = None
     json: Json = False
 
 

@@ -1,7 +1,7 @@
 from typing import Annotated, Any
 
 import yomp
-from yomp._cli.options import Budget, Planning, Start
+from yomp._cli.options import BackBy, Budget, Planning, Start
 from yomp._cli.parsing import option
 
 
@@ -9,7 +9,8 @@ def tour(
     options: Planning,
     start: Start,
     sites: Annotated[str, option("Points, with optional name, prize, visit, refill and required.", metavar="FILE")],
-    budget: Budget,
+    budget: Budget = None,
+    back_by: BackBy = None,
     end: Annotated[str | None, option("Where to end, if not at the start.", "--to", metavar="POINT")] = None,
     visit: Annotated[str, option("The cost of a stop at a site that gives none.", metavar="AMOUNT")] = "0",
     capacity: Annotated[str | None, option("The most that refills can raise the budget to.", metavar="AMOUNT")] = None,
@@ -18,6 +19,7 @@ def tour(
     seed: Annotated[int, option("Seeds the search.", metavar="N")] = 0,
 ) -> None:
     """Which sites to visit on a budget, in what order, and by what way."""
+    from yomp._cli.budgets import settle_budget
     from yomp._cli.job import Job
     from yomp._io.sites import read_sites
     from yomp._orienteer.kernels import ANNEAL, CLOSE, EXTEND, FIND_SUBTOURS
@@ -25,6 +27,7 @@ def tour(
     from yomp._runtime.kernel import prefetch
     from yomp._text.quantities import SECONDS, as_amount
 
+    amount = settle_budget(budget, back_by, options.outputs.start_time)
     with Job(yomp.Tour, options, sites) as job:
         home, unit = job.place(start, "--from"), job.terrain.unit
         listed = job.snapped(read_sites(sites, job.style, unit, as_amount(visit, unit, "--visit")))
@@ -34,4 +37,4 @@ def tour(
             settings["time_limit"] = as_amount(seconds, SECONDS, "--time-limit")
         # On a first run, the solvers then compile while the legs are priced.
         prefetch(*[ANNEAL, FIND_SUBTOURS] * (len(listed) > SUBSETS_ALONE), EXTEND, CLOSE)
-        job.deliver(job.ask("tour", home, listed, budget, end=end and job.place(end, "--to"), **settings))
+        job.deliver(job.ask("tour", home, listed, amount, end=end and job.place(end, "--to"), **settings))

@@ -1,0 +1,44 @@
+"""--back-by in place of a budget."""
+
+import pytest
+
+from yomp import InputError
+from yomp._cli.budgets import settle_budget
+
+PLACE = "--elevation dem.tif --from 10.0105,45.9605"
+
+
+@pytest.mark.parametrize("start", ["8:00", "8am", "2027-06-21T08:00-04:00", "2027-06-21 8:00"])
+@pytest.mark.parametrize("end", ["17:30", "17.30", "1730", "17h30", "5:30pm", " 5.30 P.M. ", "17:30:00"])
+def test_times_as_people_type_them(start, end):
+    assert settle_budget(None, end, start) == 9.5 * 3600
+
+
+@pytest.mark.parametrize(("end", "hours"), [("2027-06-22T02:00", 18), ("midnight", 16), ("2027-06-21T14:00Z", 2)])
+def test_days_and_zones(end, hours):
+    assert settle_budget(None, end, "2027-06-21T08:00-04:00") == hours * 3600
+
+
+@pytest.mark.parametrize(
+    ("given", "said"),
+    [
+        ((None, "5:30", "8:00"), "is not after"),
+        ((None, "8:00", "8:00"), "is not after"),
+        (("1h", "17:30", "8:00"), "Leave one out"),
+        ((None, "17:30", None), "--start-time"),
+        ((None, None, None), "--budget"),
+        ((None, "25:00", "8:00"), "is not a time"),
+        ((None, "17", "8:00"), "is not a time"),
+        ((None, "17:30", "2027-06-21"), "time of day"),
+    ],
+)
+def test_errors(given, said):
+    with pytest.raises(InputError, match=said):
+        settle_budget(*given)
+
+
+@pytest.mark.parametrize("command", ["reach", "tour --sites sites.csv"])
+def test_it_stands_for_a_budget(cli, dem, here, command):
+    (here / "sites.csv").write_text("lon,lat\n10.0125,45.9595\n")
+    timed = cli(f"{command} {PLACE} --start-time 8am --back-by 9:30 --json").json
+    assert timed == cli(f"{command} {PLACE} --budget 90min --json").json
