@@ -97,3 +97,8 @@ def test_barriers_follow_openstreetmap_tags_in_any_format(cli, dem, here, tags, 
 def test_snap_leaves_a_point_beside_a_way_where_it_is(cli, town):
     line = "route --elevation dem.tif --osm town.osm --from 10.0491,45.9605 --to 10.0102,45.9605 --json"
     assert cli(f"{line} --snap").json == cli(line).json
+
+
+def test_pace_slows_ways_and_ground_alike(cli, town):
+    plain, slow = (cli(f"{ROUTE} --osm town.osm --pace {pace} --json").json["cost"] for pace in (1, 0.5))
+    assert slow == pytest.approx(2 * plain)

@@ -41,7 +41,7 @@ def load_terrain(layers: Layers, reading: Reading, points: Points) -> Terrain:
         from yomp._io.lookups import read_slope_table
 
         model = read_slope_table(layers.model)
-    rules = {name: getattr(layers, name) for name in ("diagonals", "max_step", "max_slope", "unit", "smooth")}
+    rules = {name: getattr(layers, name) for name in ("diagonals", "max_step", "max_slope", "unit", "smooth", "pace")}
     neighbours: Any = int(typed) if (typed := layers.neighbours.strip().lower()).isdecimal() else typed
     rules |= {"model": model, "neighbours": neighbours, "ways": _ways(layers.network), "off_way": off_way}
     return Terrain(**given, **rules)

@@ -79,6 +79,7 @@ class Layers:
     barriers: Barriers = None
     network: Ways = dataclasses.field(default_factory=Ways)
     model: Annotated[str, _rule("See `yomp models`; or a table of slope and speed.", metavar="NAME|FILE")] = "tobler"
+    pace: Annotated[float, _rule("A factor on walking and cycling speed; 0.8 is slower.", metavar="FACTOR")] = 1.0
     neighbours: Annotated[
         str,
         _rule(
@@ -111,7 +112,9 @@ class Outputs:
         ),
     ] = None
     overwrite: Annotated[bool, _output("Replace files that exist.", "--overwrite")] = False
-    start_time: Annotated[str | None, _output("When you set out: 07:30 or 2027-06-21T07:30-04:00.", metavar="TIME")] = None
+    start_time: Annotated[str | None, _output("When you set out: 07:30 or 2027-06-21T07:30-04:00.", metavar="TIME")] = (
+        None
+    )
     json: Json = False
 
 

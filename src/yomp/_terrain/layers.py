@@ -13,6 +13,7 @@ from yomp._grid.window import CellArray, Window
 from yomp._runtime.lanes import LANES
 from yomp._terrain.editing import WEIGHTS, check_changes, edited_sources, edited_window
 from yomp._terrain.layer_window import LayerSources, LayerWindow
+from yomp._terrain.pace import SpeedPace
 
 _SMALL_READ = 1 << 12  # cells
 _NEARBY = 1 << 20  # cells that are read at once to look at scattered places
@@ -58,8 +59,10 @@ class Layers:
     def least_weight(self) -> float:
         return self._held.least_weight if self._held and not self.is_lazy else 0.0 if self.has_weights else 1.0
 
-    def replace(self, places: Any, given: dict[str, Any]) -> "Layers":
+    def replace(self, places: Any, given: dict[str, Any], pace: SpeedPace | None = None) -> "Layers":
         cells, changes = check_changes(self.georef, self.roles, places, given)
+        if pace and "speed" in changes:
+            changes["speed"] *= pace.at(cells)
         new = Layers.__new__(Layers)
         vars(new).update(vars(self), roles=self.roles.union(changes))
         if self._held is None or self.is_lazy:

@@ -28,6 +28,7 @@ class StepRule:
     max_step: float = math.inf
     compiled: CompiledModel | None = None
     ground: float = 1.0  # multiplies the cost of every move off the ways; inf keeps to them
+    pace: float = 1.0  # for the ways' own speeds; the model and the layers already have it
 
     kind: ClassVar[str] = "friction"  # names its pricing kernel
     is_symmetric: ClassVar[bool] = True  # whether opposite steps cost the same

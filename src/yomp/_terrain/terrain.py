@@ -18,6 +18,7 @@ from yomp._terrain.graph import Graph
 from yomp._terrain.layer_window import LayerSources
 from yomp._terrain.layers import Layers
 from yomp._terrain.models import Model, as_model
+from yomp._terrain.pace import SpeedPace, as_pace, paced_model, require_effect
 from yomp._terrain.plausibility import warn_of_height_unit, warn_of_mask, warn_of_seam
 from yomp._terrain.smoothing import smoothed, warn_of_terraces
 from yomp._terrain.snapping import nearest_open
@@ -47,7 +48,8 @@ class Terrain:
     straight lines at any heading.
 
     `ways` are trails and roads: the result of `read_ways`, a GeoDataFrame, or a list of Shapely lines. `off_way`
-    multiplies speed on the ground between them, and 0 keeps to them.
+    multiplies speed on the ground between them, and 0 keeps to them. `pace` multiplies the speed of all that is walked
+    or cycled: the time model, a speed layer and the ways.
     """
 
     def __init__(
@@ -67,10 +69,12 @@ class Terrain:
         smooth: float | None = None,
         ways: Any = None,
         off_way: float | None = None,
+        pace: float = 1,
     ) -> None:
         layers = {"elevation": elevation, "friction": friction, "speed": speed, "toll": toll, "barriers": barriers}
         given = {role: layer for role, layer in layers.items() if layer is not None}
-        movement = as_model(model)
+        pace = as_pace(pace)
+        movement = paced_model(as_model(model), pace)
         _check_rules(given, movement.name, neighbours, diagonals, max_step=max_step, max_slope=max_slope, smooth=smooth)
         compiled = CompiledModel(movement) if "elevation" in given else None
         kind = SlopeRule if compiled else TollRule if "toll" in given else StepRule
@@ -79,10 +83,18 @@ class Terrain:
         ground = ground_factor(ways is not None, off_way, given.keys(), movement)
         most_rise = math.inf if max_step is None else float(max_step)
         self._network: Any = None
+        self._speed_pace: SpeedPace | None = None
 
         with WarningLog() as log:
-            georef, grids = align(given)
-            self._rule = (ModeRule if "modes" in grids else kind)(moves, diagonals, unit, most_rise, compiled, ground)
+            georef, grids = align(given, keep_modes=pace != 1)
+            is_paced = compiled is not None
+            if pace != 1 and "speed" in grids:
+                self._speed_pace = SpeedPace(pace, grids.get("modes") if compiled else grids.pop("modes", None))
+                is_paced = self._speed_pace.changes(grids["speed"])
+                grids["speed"] = self._speed_pace.of_layer(grids["speed"])
+            self._rule = (ModeRule if "modes" in grids else kind)(
+                moves, diagonals, unit, most_rise, compiled, ground, pace
+            )
             # Where lengths cost nothing, it does not matter if bare coordinates are degrees.
             ignores_lengths = kind is TollRule or movement.family == "squared_climb"
             metric = Metric(georef, "never") if ignores_lengths and not georef.crs else Metric.of(georef)
@@ -108,6 +120,9 @@ class Terrain:
                 from yomp._terrain.ways.building import build_network
 
                 self._network = build_network(Graph(self._layers, self._rule), ways)
+        if pace != 1:
+            lines = self._network.layout.lines if self._network else None
+            require_effect(is_paced and ground < math.inf, lines, unit, compiled is not None)
         self._layers.warnings = (*(said for grid in grids.values() for said in grid._provenance.warnings), *log)
 
     @property
@@ -148,7 +163,7 @@ class Terrain:
         layers = {"friction": friction, "toll": toll, "speed": speed, "elevation": elevation}
         given = {role: values for role, values in layers.items() if values is not None}
         new = Terrain.__new__(Terrain)
-        vars(new).update(vars(self), _layers=(changed := self._layers.replace(cells, given)))
+        vars(new).update(vars(self), _layers=(changed := self._layers.replace(cells, given, self._speed_pace)))
         if self._network:
             from yomp._terrain.ways.building import price_network
 

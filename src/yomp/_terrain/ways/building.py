@@ -79,10 +79,11 @@ def _costs(graph: Graph, layout: Layout, rises: Floats, runs: Floats) -> Floats:
         )
     # What multiplies the model's cost or, where there is none, the length.
     level = float((model or CompiledModel(CATALOGUE["tobler"])).costs(0.0, 1.0)[0]) if graph.unit == SECONDS else 1.0
-    paces, frictions = 3.6 / lines.speeds, np.nan_to_num(lines.frictions, nan=1.0)
+    factors = np.where(lines.modes == DRIVE, 1.0, graph.rule.pace)
+    paces, frictions = 3.6 / (lines.speeds * factors), np.nan_to_num(lines.frictions, nan=1.0)
     if model is None:
         is_plain = np.isnan(lines.frictions) & ~has_speed
-        return runs * (np.where(has_speed, paces, np.where(is_plain, level, 1.0)) * frictions)[layout.line_of]
+        return runs * (np.where(has_speed, paces, np.where(is_plain, level / factors, 1.0)) * frictions)[layout.line_of]
 
     costs, modes = np.empty(len(runs)), lines.modes[layout.line_of]
     is_walked = (modes != CYCLE) & (modes != DRIVE)
@@ -93,7 +94,7 @@ def _costs(graph: Graph, layout: Layout, rises: Floats, runs: Floats) -> Floats:
     speeds = lines.speeds[layout.line_of[cycled]]
     for speed in np.unique(speeds).tolist():
         at = cycled[speeds == speed]
-        costs[at] = CompiledModel(cycling_model(speed)).costs(rises[at], runs[at])
+        costs[at] = CompiledModel(cycling_model(speed)).costs(rises[at], runs[at]) / graph.rule.pace
     return np.multiply(costs, frictions[layout.line_of], out=np.full(len(costs), math.inf), where=costs < math.inf)
 
 
