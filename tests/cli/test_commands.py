@@ -109,7 +109,7 @@ def test_models_info_and_demo(cli, dem, here):
         (f"reach --elevation . --from {HOME} --budget 1h", "cannot be read"),
         (f"reach --friction dem.tif --from {HOME} --budget 1", "needs an elevation"),
         (f"reach {LAYERS} --from {HOME} --budget 1h --model minetti", "in J/kg"),
-        (f"reach {LAYERS} --from {HOME} --budget 1h --start-time noon", "not a start time"),
+        (f"reach {LAYERS} --from {HOME} --budget 1h --start-time soon", "not a start time"),
         (f"surface --from {HOME}", "Give a raster"),
         (f"surface {LAYERS} {LAYERS} --from {HOME}", "cover the same ground"),
         (f"surface --friction dem.tif --friction dem.tif --from {HOME}", "--friction is given more than once"),
