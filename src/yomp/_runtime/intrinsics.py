@@ -101,14 +101,6 @@ def lowest_bit(typing: Any, word: Any) -> Any:
 
 
 @intrinsic
-def highest_bit(typing: Any, word: Any) -> Any:
-    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.sub(_WORD(63), builder.ctlz(arguments[0], _FLAG(0)))
-
-    return types.int64(types.int64), lower
-
-
-@intrinsic
 def count_bits(typing: Any, word: Any) -> Any:
     return types.int64(types.int64), lambda context, builder, _, values: builder.ctpop(values[0])
 

@@ -172,6 +172,11 @@ def steps_over(
     )
 
 
+def limit_above(cost: float) -> float:
+    """Where a search may stop if `cost` still matters. The margin keeps ties, and covers rounding in lower bounds."""
+    return cost * (1 + 1e-9) + 1e-300
+
+
 def new_queue(padded: Window, rule: StepRule, budget: float = math.inf) -> layout.Queue:
     down, across = ((count - 2 * rule.halo) // tile_side(rule) + 2 for count in padded.shape)
     places = np.full((down, across), layout.TAKEN, np.int32)
@@ -185,7 +190,7 @@ def new_queue(padded: Window, rule: StepRule, budget: float = math.inf) -> layou
         touched=np.zeros(down * across, np.uint8),
         height=down,
         width=across,
-        limit=np.array([budget * (1 + 1e-9) + 1e-300, math.nan]),
+        limit=np.array([limit_above(budget), math.nan]),
         state=np.zeros(layout.STATE_SLOTS, np.int64),
     )
 

@@ -12,6 +12,7 @@ from yomp._runtime.abi import Packed
 from yomp._runtime.kernel import Kernel, load
 from yomp._search import layout
 from yomp._search.solver import NO_GOALS, CellValues, CostField, Query
+from yomp._search.space import limit_above
 from yomp._search.way_field import WayField
 from yomp._search.way_values import WayValues
 from yomp._terrain.graph import Graph
@@ -29,7 +30,7 @@ class WaySearch:
         load(FOLLOW, SPREAD)
         self.values, self._network, count = values, values.network, len(values.nodes)
         self._goals = access_of(values.graph, goals) if goals is not None and len(goals) else None
-        self.limit = np.array([budget * (1 + 1e-9) + 1e-300, math.nan])
+        self.limit = np.array([limit_above(budget), math.nan])
         heap = np.full(count, layout.IDLE, np.int32), np.empty(count + 2), np.empty(count + 2, np.int32)
         state = np.zeros(layout.STATE_SLOTS, np.int64)
         network, queue = self._network, layout.Queue(values.nodes, *heap, 0, 0, 0, 0, self.limit, state)
@@ -63,7 +64,7 @@ class WaySearch:
         """Nothing dearer than the dearest goal matters."""
         if self._goals:
             dearest = self.values.arrivals(self._goals, cell_costs).max()
-            self.limit[0] = min(self.limit[0], dearest * (1 + 1e-9) + 1e-300)
+            self.limit[0] = min(self.limit[0], limit_above(dearest))
 
     def offers(self) -> CellValues:
         """What the ways offer the cells that they join."""

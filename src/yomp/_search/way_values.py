@@ -13,6 +13,7 @@ from yomp._grid.window import CellArray
 from yomp._search.layout import LABELS
 from yomp._search.solver import CellValues, CostField
 from yomp._terrain.graph import Graph
+from yomp._terrain.ways.layout import members_of_ranges
 from yomp._terrain.ways.network import Network
 from yomp._terrain.ways.places import Access, access_of
 
@@ -47,8 +48,7 @@ class WayValues:
 
     @classmethod
     def from_seeds(cls, graph: Graph, seeds: CellValues, reverse: bool, budget: float) -> "WayValues":
-        network = graph.ways
-        reverse, starts = reverse and graph.is_directed, access_of(graph, seeds.cells)
+        network, starts = graph.ways, access_of(graph, seeds.cells)
         onto, off = (np.ascontiguousarray(network.link_costs[:, side ^ reverse]) for side in (0, 1))
         nodes, prices = np.full(len(network.layout.points), math.inf), network.arc_costs[reverse]
         blank = cls(graph, network, reverse, budget, nodes, prices, onto, off, starts, seeds.values, onto[:0], onto[:0])
@@ -140,5 +140,5 @@ class WayValues:
 def _equal_pairs(first: NDArray[Any], second: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     order = np.argsort(first, kind="stable")
     start, end = np.searchsorted(first[order], second), np.searchsorted(first[order], second, "right")
-    others = np.repeat(np.arange(len(second)), counts := end - start)
-    return order[np.arange(len(others)) + (end - counts.cumsum())[others]], others
+    others, members = members_of_ranges(start, end)
+    return order[members], others

@@ -69,8 +69,8 @@ class Layout:
         rows = (cells[:, :1] + np.arange(-radius, radius + 1)) * self.raster.right
         first = np.searchsorted(numbers, rows + (cells[:, 1:] - radius).clip(min=0)).ravel()
         end = np.searchsorted(numbers, rows + (cells[:, 1:] + radius + 1).clip(max=self.raster.right)).ravel()
-        ranges = np.repeat(np.arange(len(first)), counts := end - first)
-        return ranges // (2 * radius + 1), segments[np.arange(len(ranges)) + (end - counts.cumsum())[ranges]]
+        ranges, members = members_of_ranges(first, end)
+        return ranges // (2 * radius + 1), segments[members]
 
     @functools.cached_property
     def entries(self) -> Floats:
@@ -87,6 +87,12 @@ class Layout:
         middles = nearest_cells((self.points[self.tails[segments]] + self.points[self.heads[segments]]) / 2)
         order = np.argsort(numbers := middles[:, 0] * self.raster.right + middles[:, 1], kind="stable")
         return numbers[order], segments[order]
+
+
+def members_of_ranges(firsts: Indices, ends: Indices) -> tuple[Indices, Indices]:
+    """Every number in some ranges, in order: the index of its range, and itself."""
+    ranges = np.repeat(np.arange(len(firsts)), counts := ends - firsts)
+    return ranges, np.arange(len(ranges)) + (ends - counts.cumsum())[ranges]
 
 
 def firsts_of_least(groups: Indices, values: Floats) -> Indices:
