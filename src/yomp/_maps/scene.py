@@ -91,7 +91,7 @@ def compose(result: Any) -> Scene:
         [np.reshape([point.cell for point in waypoints], (-1, 2)), *(track.line.cells for track in tracks)]
     )
     extents = [Window.around(cells.astype(np.int64))] if len(cells) else []
-    if shading := shading_of(result):
+    if shading := shading_of(result._shaded()):
         extents.extend(shading.extents())
     view = View.around(graph, functools.reduce(Window.union, extents or [graph.georef.window]))
 

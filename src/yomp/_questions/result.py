@@ -13,6 +13,7 @@ from yomp._grid.features import Feature, feature_collection
 from yomp._grid.field import ArrayField, Field
 from yomp._grid.pieces import nearest_cells
 from yomp._questions.line import Line
+from yomp._questions.plots import Plot
 from yomp._runtime.errors import WarningLog
 from yomp._runtime.memory import require_memory
 from yomp._terrain.graph import Graph
@@ -118,6 +119,14 @@ class Result:
             remedy = "Write it as a GeoTIFF, which needs only the part that was reached."
             require_memory(georef.window.size * field.dtype.itemsize, f"An array over all of {georef.name}", remedy)
         return frozen(field.over(georef.window))
+
+    def _shaded(self) -> "Result":
+        """The result whose areas colour this one's map."""
+        return self
+
+    def _plots(self) -> list[Plot]:
+        """Besides the profile of its tracks."""
+        return []
 
     def _tracks(self) -> list[Track]:
         return []

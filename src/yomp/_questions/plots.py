@@ -1,0 +1,23 @@
+"""A result's own charts, as data. The picture and the page each draw them."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Curve(NamedTuple):
+    name: str
+    xs: NDArray[np.float64]
+    ys: NDArray[np.float64]
+    style: Literal["line", "dashed", "points"] = "line"
+
+
+class Plot(NamedTuple):
+    """Labels name the units that the curves are in. One that is `along` the tracks has metres walked as its xs."""
+
+    x_label: str
+    y_label: str
+    curves: Sequence[Curve]
+    along: bool = False
