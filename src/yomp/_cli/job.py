@@ -17,13 +17,14 @@ from yomp._grid.locating import cells_of_places
 from yomp._grid.places import Place
 from yomp._grid.point_style import PointStyle
 from yomp._io.files import split_layer
+from yomp._io.settings import Settings
 from yomp._io.staging import check_target
-from yomp._io.writing import as_start_time, check_format, write_all
-from yomp._questions.result import Result
+from yomp._io.writing import check_format, write_all
+from yomp._questions.card import card_of
+from yomp._questions.result import CARD, Result
 from yomp._questions.sources import Site
 from yomp._runtime.errors import InputError, open_log
 from yomp._terrain.terrain import Terrain, graph_of
-from yomp._text.clock import parse_time
 
 
 class Job(contextlib.ExitStack):
@@ -42,6 +43,8 @@ class Job(contextlib.ExitStack):
         targets = [*((kind, path) for path in outputs.output or ()), *also_writes]
         for result_type, path in targets:
             check_format(path, result_type, None)
+        if outputs.card and CARD not in kind._OFFERS:
+            raise InputError("--card is for one walk, as from route, reach or tour. Leave it out.")
         self.terrain = terrain or load_terrain(options.layers, options.reading, points)
         self._graph = graph = graph_of(self.terrain)
         self.style = PointStyle.of(graph.georef, points.cells, points.points_crs)
@@ -55,8 +58,7 @@ class Job(contextlib.ExitStack):
         for result_type, path in targets:
             check_format(path, result_type, graph)
             check_target(path, sources, overwrite=outputs.overwrite)
-        start = None if outputs.start_time is None else parse_time(outputs.start_time, "start time")
-        self._start_time = as_start_time(start, graph)
+        self._settings = Settings.of(outputs.start_time, outputs.time_unit, graph.unit)
 
     def ask(self, question: str, *arguments: Any, **keywords: Any) -> Any:
         """Put a question to the terrain, in memory or on the cluster that the options name."""
@@ -87,14 +89,24 @@ class Job(contextlib.ExitStack):
         outputs = [*((written or result, path) for path in self._options.outputs.output or ()), *also]
         for each in (result, *(part for part, _ in outputs)):
             each._warned(open_log.get() or ())  # those of reading the files too
-        write_all(outputs, self._start_time)
-        is_json = self._options.outputs.json
-        notes = {"warnings": result.warnings} | ({"attribution": result._credit} if result._credit else {})
-        print(json.dumps(plain(result._summary() | notes)) if is_json else result, flush=True)
-        if result._credit and not is_json:
-            print(f"Map data {result._credit}", flush=True)
+        write_all(outputs, self._settings)
+        print(self._as_json(result) if self._options.outputs.json else self._as_text(result), flush=True)
         if outputs:
             print(f"Wrote {', '.join(str(path) for _, path in outputs)}", file=sys.stderr)
+
+    def _as_json(self, result: Result) -> str:
+        card = {"card": card_of(result, self._settings.start).records()} if CARD in result._OFFERS else {}
+        notes = {"assumption": result._assumption, "attribution": result._credit}
+        notes = {name: note for name, note in notes.items() if note}
+        return json.dumps(plain(result._summary() | card | {"warnings": result.warnings} | notes))
+
+    def _as_text(self, result: Result) -> str:
+        start, shows_card = self._settings.start, self._options.outputs.card
+        lines = [result._timed(start)]
+        if CARD in result._OFFERS and (start or shows_card):
+            card = card_of(result, start)
+            lines += [card.times(), f"\n{card}" if shows_card else ""]
+        return "\n".join(filter(None, [*lines, result._credit and f"Map data {result._credit}"]))
 
     def _snapped(self, place: Place) -> Place:
         if not self._options.points.snap:

@@ -115,6 +115,10 @@ class Outputs:
     start_time: Annotated[str | None, _output("When you set out: 07:30 or 2027-06-21T07:30-04:00.", metavar="TIME")] = (
         None
     )
+    time_unit: Annotated[
+        str | None, _output("The unit of times in rasters, tables and features.", metavar="s|min|h")
+    ] = None
+    card: Annotated[bool, _output("Print the route card of a route, reach or tour.", "--card")] = False
     json: Json = False
 
 

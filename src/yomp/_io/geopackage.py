@@ -7,17 +7,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yomp._grid.features import Feature
+from yomp._io.settings import Settings
 from yomp._questions.result import Result
 from yomp._runtime.quiet import ignoring
 
 _LAYERS = {"ways": "LineString", "stretches": "LineString", "areas": "MultiPolygon", "points": "Point"}
 
 
-def write(result: Result, path: Path) -> None:
+def write(result: Result, path: Path, settings: Settings) -> None:
     import pyogrio
     import shapely
 
-    features, crs = result._features(), result._graph.georef.crs
+    features, crs = settings.features(result), result._graph.georef.crs
     for layer, kind in _LAYERS.items():
         if chosen := [feature for feature in features if _layer_of(feature) == layer]:
             fields = list(dict.fromkeys(key for feature in chosen for key in feature.properties))

@@ -14,6 +14,7 @@ from yomp._grid.field import Field
 from yomp._grid.georeference import Georeference, apply
 from yomp._grid.window import Window, crop_or_pad
 from yomp._io import tiff_tiles
+from yomp._io.settings import Settings
 from yomp._questions.result import Result
 from yomp._runtime.errors import InputError
 from yomp._runtime.quiet import ignoring
@@ -23,10 +24,10 @@ TILE = 512
 _LARGEST_FILLED_OUT = 1 << 30  # cells; of a larger grid, only the window that has values is written
 
 
-def write(result: Result, path: Path) -> None:
+def write(result: Result, path: Path, settings: Settings) -> None:
     import rasterio
 
-    (name, unit, field), georef = result._raster(), result._graph.georef
+    (name, unit, field), georef = settings.raster(result), result._georef
     window, transform = extent(field, georef)
     side = TILE if min(window.shape) > TILE else 64
     profile = {

@@ -8,13 +8,15 @@ from typing import Any
 
 import numpy as np
 
+from yomp._io.settings import Settings
 from yomp._questions.result import SLIGHT, Result, stretch_label
-from yomp._text.quantities import SECONDS, amount_text, length_text
+from yomp._text.clock import time_after
+from yomp._text.quantities import amount_text, length_text
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def write(result: Result, path: Path, start_time: datetime.datetime | None = None) -> None:
+def write(result: Result, path: Path, settings: Settings) -> None:
     from gpxpy import gpx
 
     graph = result._graph
@@ -29,8 +31,8 @@ def write(result: Result, path: Path, start_time: datetime.datetime | None = Non
         )
         made = [kind(lat, lon, height) for (lon, lat), height in zip(lonlats.tolist(), heights, strict=True)]
         for point, seconds in zip(made, spent, strict=True):
-            if start_time and seconds is not None and graph.unit == SECONDS:
-                point.time = _after(start_time, seconds)
+            if moment := time_after(settings.start, seconds):
+                point.time = moment.astimezone(datetime.UTC)
         return made
 
     document, track = gpx.GPX(), gpx.GPXTrack(name=_NOT_XML.sub(" ", path.stem))
@@ -57,10 +59,3 @@ def write(result: Result, path: Path, start_time: datetime.datetime | None = Non
             gpx.GPXTrackSegment(points(gpx.GPXTrackPoint, way._vertices, departure + way._spent, way._heights))
         )
     path.write_text(document.to_xml("1.1") + "\n", encoding="utf-8")
-
-
-def _after(start: datetime.datetime, seconds: float) -> datetime.datetime | None:
-    try:
-        return start + datetime.timedelta(seconds=round(seconds))
-    except OverflowError:  # a cliff can take longer than the calendar runs
-        return None

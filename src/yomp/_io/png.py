@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
+from yomp._io.settings import Settings
 from yomp._maps.figure import draw
 from yomp._questions.result import Result
 from yomp._runtime.quiet import ignoring
 
 
-def write(result: Result, path: Path) -> None:
+def write(result: Result, path: Path, settings: Settings) -> None:
     figure = draw(result)
     with ignoring("Glyph .* missing from font", "Matplotlib currently does not support"):
         figure.savefig(path, format="png", metadata={"Copyright": result._credit} if result._credit else None)

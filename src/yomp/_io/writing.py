@@ -6,14 +6,13 @@ import importlib.util
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from yomp._io.files import as_path
+from yomp._io.settings import Settings
 from yomp._io.staging import check_target, staged
 from yomp._questions.result import ARRAY, FEATURES, MAP, RASTER, TABLE, TRACKS, Result
 from yomp._runtime.errors import InputError
 from yomp._terrain.graph import Graph
-from yomp._text.quantities import SECONDS, unit_name
 
 # For each extension, its module, and the parts of a result of which it needs one.
 FORMATS = {
@@ -35,6 +34,7 @@ def write(
     path: str | os.PathLike[str],
     *,
     start_time: datetime.datetime | str | None = None,
+    time_unit: str | None = None,
     overwrite: bool = True,
 ) -> None:
     """Write `.tif`, `.zarr`, `.npy`, `.geojson`, `.gpkg`, `.gpx`, `.csv`, `.png` or `.html`, whole or not at all.
@@ -47,7 +47,7 @@ def write(
     target = as_path(path)
     check_format(target, type(result), result._graph)
     check_target(target, result._graph.layers.paths, overwrite=overwrite)
-    write_all([(result, target)], as_start_time(start_time, result._graph))
+    write_all([(result, target)], Settings.of(start_time, time_unit, result._graph.unit))
 
 
 def check_format(path: Path, kind: type[Result], graph: Graph | None) -> None:
@@ -61,28 +61,8 @@ def check_format(path: Path, kind: type[Result], graph: Graph | None) -> None:
         raise InputError("Writing Zarr needs the zarr package. Install it with: pip install zarr")
 
 
-def as_start_time(given: Any, graph: Graph) -> datetime.datetime | None:
-    if given is None:
-        return None
-    if graph.unit != SECONDS:
-        raise InputError(
-            f"A start time needs costs in seconds, and these are in {unit_name(graph.unit)}. Leave it out."
-        )
-    try:
-        text = str(given).strip()
-        if len(text) <= 5 and ":" in text:
-            text = f"{datetime.date.today()}T{text:0>5}"
-        return datetime.datetime.fromisoformat(text).astimezone(datetime.UTC)
-    except (ValueError, OverflowError):
-        raise InputError(
-            f"{given!r} is not a start time. Write it like 2027-06-21T07:30-04:00, or 07:30 for today."
-        ) from None
-
-
-def write_all(outputs: Sequence[tuple[Result, Path]], start_time: datetime.datetime | None = None) -> None:
+def write_all(outputs: Sequence[tuple[Result, Path]], settings: Settings) -> None:
     """Write every output or, if one fails, none."""
     with staged([path for _, path in outputs]) as drafts:
         for (result, path), draft in zip(outputs, drafts, strict=True):
-            name = FORMATS[path.suffix.lower()][0]
-            options = {"start_time": start_time} if name == "gpx" else {}
-            importlib.import_module(f"yomp._io.{name}").write(result, draft, **options)
+            importlib.import_module(f"yomp._io.{FORMATS[path.suffix.lower()][0]}").write(result, draft, settings)

@@ -10,16 +10,17 @@ from numpy.typing import NDArray
 
 from yomp._grid.data_arrays import reference_attributes
 from yomp._io.geotiff import TILE, extent, nodata_of, pieces
+from yomp._io.settings import Settings
 from yomp._io.stored import FIRST_BAND, Stored
 from yomp._io.variables import UNDECODED, choose_variable, count_bands, open_layer
 from yomp._questions.result import Result
 from yomp._runtime.errors import InputError
 
 
-def write(result: Result, path: Path) -> None:
+def write(result: Result, path: Path, settings: Settings) -> None:
     import zarr
 
-    (name, unit, field), georef = result._raster(), result._graph.georef
+    (name, unit, field), georef = settings.raster(result), result._georef
     window, transform = extent(field, georef)
     group = zarr.open_group(path, mode="w", zarr_format=2)
 

@@ -48,7 +48,7 @@ class Corridor(Drawn):
         return "\n".join([*self._caption()[1], *widths])
 
     def _caption(self) -> tuple[str, list[str]]:
-        return "Corridor", [f"Best route: {self.route}"]
+        return "Corridor", [f"Best route: {self.route._outline()}"]
 
     def _summary(self) -> dict[str, Any]:
         return {"cost": self.cost, "unit": self.unit, "route": self.route._summary()}

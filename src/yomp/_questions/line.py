@@ -85,16 +85,14 @@ class Line:
         )
 
     def _between(self, first: int, last: int) -> "Line":
-        assert self._ways is not None
-        assert self._turns is not None
         spent, heights = self._spent[first : last + 1] - self._spent[first], self._heights
         return Line(
             cost=float(spent[-1]),
             _graph=self._graph,
             _vertices=self._vertices[first : last + 1],
             _spent=spent,
-            _turns=np.unique(self._turns.clip(first, last)) - first,
-            _ways=self._ways[first:last],
+            _turns=None if self._turns is None else np.unique(self._turns.clip(first, last)) - first,
+            _ways=None if self._ways is None else self._ways[first:last],
             _way_heights=None if heights is None else heights[first : last + 1],
         )
 

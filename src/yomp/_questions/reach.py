@@ -14,7 +14,7 @@ from yomp._grid.field import Field, MappedField
 from yomp._grid.places import Place
 from yomp._grid.window import Cell, Window, as_cell, as_point
 from yomp._questions.budgets import Floats, Reached, out_and_back, sum_within, warn_of_budget
-from yomp._questions.result import Drawn, Raster, Track, Waypoint, keeps_warnings
+from yomp._questions.result import CARD, Drawn, Raster, Track, Waypoint, keeps_warnings
 from yomp._questions.route import read_route
 from yomp._questions.route_result import Route
 from yomp._questions.steep_ground import warn_of_steep_ground
@@ -42,6 +42,7 @@ class Reach(Drawn):
     back: Route
     _round_trips: Field  # inf beyond the budget
     _dearest: float
+    _OFFERS = Drawn._OFFERS | {CARD}
 
     @property
     def turnaround(self) -> float:
@@ -58,7 +59,7 @@ class Reach(Drawn):
         lines = [top, *self._caption()[1], f"{counted(self.reachable, 'cell')} in reach"]
         if self._graph.ways:
             lines += ["Out:", *stretch_table(self.out), "Back:", *stretch_table(self.back)]
-        return "\n".join(lines)
+        return "\n".join(filter(None, [*lines, self._assumption]))
 
     def _caption(self) -> tuple[str, list[str]]:
         cost, budget, turn = (amount_text(amount, self.unit) for amount in (self.cost, self.budget, self.turnaround))
@@ -88,6 +89,9 @@ class Reach(Drawn):
     def _waypoints(self) -> list[Waypoint]:
         home = Waypoint("Home", self.out._point(0), "start", 0.0)
         return [home, Waypoint(f"High point {self.height:,.0f} m", self.out._point(-1), "summit", self.out.cost)]
+
+    def _turnarounds(self) -> dict[int, float]:
+        return {1: self.turnaround} if self.budget < math.inf else {}
 
     def _features(self) -> list[Feature]:
         area = area_within(self._round_trips, min(self.budget, self._dearest * 2), self._graph.georef)

@@ -4,6 +4,8 @@ import functools
 import itertools
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, ParamSpec, Self, TypeVar
 
 import numpy as np
@@ -11,15 +13,20 @@ from numpy.typing import NDArray
 
 from yomp._grid.features import Feature, feature_collection
 from yomp._grid.field import ArrayField, Field
+from yomp._grid.georeference import Georeference
 from yomp._grid.pieces import nearest_cells
+from yomp._grid.positions import coordinate_columns
 from yomp._questions.line import Line
 from yomp._questions.plots import Plot
 from yomp._runtime.errors import WarningLog
 from yomp._runtime.memory import require_memory
 from yomp._terrain.graph import Graph
+from yomp._terrain.models import as_model
+from yomp._terrain.modes import WALK
 from yomp._text.quantities import SECONDS, length_text
 
 RASTER, ARRAY, FEATURES, TRACKS, TABLE, MAP = "raster", "array", "features", "tracks", "table", "map"
+CARD = "card"  # its tracks are one walk, and `card_of` it is worth showing
 SLIGHT = 1.0  # metres; a shorter stretch only joins a place to the way that it is on
 Table = tuple[Sequence[str], Iterable[Sequence[Any]]]
 
@@ -48,6 +55,8 @@ class Result:
     _graph: Graph
     _warnings: tuple[str, ...] = ()
     _OFFERS: ClassVar[frozenset[str]] = frozenset({RASTER, ARRAY, FEATURES, TRACKS, TABLE, MAP})
+    # The columns of its table and the properties of its features that hold costs, and so follow the time unit.
+    _COSTS: ClassVar[frozenset[str]] = frozenset({"cost", "seconds", "start", "arrival", "left", "turnaround", "level"})
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -61,9 +70,34 @@ class Result:
         credits = (ways.layout.lines.credit if ways else "", self._graph.layers.credit)
         return "; ".join(dict.fromkeys(filter(None, credits)))
 
+    @property
+    def _georef(self) -> Georeference:
+        return self._graph.georef
+
+    @property
+    def _inputs(self) -> tuple[Path, ...]:
+        """The files that an output may not replace."""
+        return self._graph.layers.paths
+
+    @property
+    def _assumption(self) -> str:
+        """A sentence for a walk that was timed by the default model and pace; else empty."""
+        layers, rule, ways = self._graph
+        model = rule.compiled and rule.compiled.model  # a pace is in its parameters
+        if CARD not in self._OFFERS or model != as_model("tobler") or "speed" in layers.roles:
+            return ""
+        taken = (line._ways[line._ways >= 0] for _, line, _ in self._tracks() if line._ways is not None)
+        if any((ways.layout.lines.modes[lines] != WALK).any() for lines in taken):
+            return ""
+        return "Times assume a fit walker who never stops: correct them with --pace (such as 0.7) or yomp fit."
+
     def __str__(self) -> str:
         title, details = self._caption()
         return "\n".join([title, *details])
+
+    def _timed(self, start: datetime | None) -> str:
+        """The summary, for a result that has clock times to add to it."""
+        return str(self)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {str(self).splitlines()[0]}>"
@@ -86,11 +120,7 @@ class Result:
         georef, pieces, walked = self._graph.georef, [], 0.0
         for name, line, departure in self._tracks():
             cells = line._vertices
-            columns: dict[str, Any] = {"leg": np.full(len(cells), name), "row": cells[:, 0], "col": cells[:, 1]}
-            if georef.has_ellipsoid:
-                columns["lon"], columns["lat"] = georef.lonlats(line._vertices).T
-            if georef.placed and not georef.is_geographic:
-                columns["x"], columns["y"] = georef.centres(line._vertices).T
+            columns: dict[str, Any] = {"leg": np.full(len(cells), name)} | coordinate_columns(georef, cells)
             columns["distance"] = walked + line._distances
             columns["seconds" if line.unit == SECONDS else "cost"] = departure + line._spent
             if line._heights is not None:
@@ -109,12 +139,16 @@ class Result:
             walked += line.length
         return list(columns), itertools.chain(*pieces)
 
+    def _last_columns(self) -> dict[str, list[Any]]:
+        """More of the table. They come after the credit, so that the columns before them keep their numbers."""
+        return {}
+
     def _raster(self) -> Raster:
         raise NotImplementedError
 
     def _array(self) -> NDArray[Any]:
         """The raster, filled out to the whole grid."""
-        field, georef = self._raster().field, self._graph.georef
+        field, georef = self._raster().field, self._georef
         if not (isinstance(field, ArrayField) and field.window.covers(georef.window)):
             remedy = "Write it as a GeoTIFF, which needs only the part that was reached."
             require_memory(georef.window.size * field.dtype.itemsize, f"An array over all of {georef.name}", remedy)
@@ -139,6 +173,10 @@ class Result:
     def _waypoints(self) -> list[Waypoint]:
         return []
 
+    def _turnarounds(self) -> dict[int, float]:
+        """By index in `_waypoints`: the most that may be spent before heading straight for the end from there."""
+        return {}
+
     def _features(self) -> list[Feature]:
         import shapely
 
@@ -150,9 +188,11 @@ class Result:
             features.append(
                 Feature(stretch.line, naming | {"start": departure + stretch.start} | stretch.route._figures())
             )
-        for name, cell, kind, arrival in self._waypoints():
+        turnarounds = self._turnarounds()
+        for index, (name, cell, kind, arrival) in enumerate(self._waypoints()):
+            turn = {"turnaround": turnarounds[index]} if index in turnarounds else {}
             point = shapely.Point(self._graph.georef.centres(np.array(cell)))
-            features.append(Feature(point, {"name": name, "kind": kind, "arrival": arrival}))
+            features.append(Feature(point, {"name": name, "kind": kind, "arrival": arrival} | turn))
         return features
 
 
@@ -162,8 +202,11 @@ class Drawn(Result):
     @property
     def __geo_interface__(self) -> dict[str, Any]:
         """A GeoJSON FeatureCollection: in WGS 84, or in the grid's own coordinates if it has no CRS."""
+        return self._collection(self._features())
+
+    def _collection(self, features: list[Feature]) -> dict[str, Any]:
         credit = {"attribution": self._credit} if self._credit else {}
-        return feature_collection(self._features(), self._graph.georef) | credit
+        return feature_collection(features, self._graph.georef) | credit
 
     def to_xarray(self) -> Any:
         """The value of each cell, as an `xarray.DataArray` with coordinates and CRS."""

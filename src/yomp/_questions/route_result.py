@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from yomp._questions.line import Line
-from yomp._questions.result import Drawn, Raster, Track, Waypoint, frozen
+from yomp._questions.result import CARD, Drawn, Raster, Track, Waypoint, frozen
 from yomp._questions.stretch_text import stretch_table
 from yomp._search.solver import CellValues
 from yomp._terrain.graph import Graph
@@ -19,8 +19,12 @@ class Route(Line, Drawn):
     """A way over the ground, as a `line` and as the `cells` that it goes through."""
 
     _vias: tuple[int, ...] = ()  # indices of vertices
+    _OFFERS = Drawn._OFFERS | {CARD}
 
     def __str__(self) -> str:
+        return "\n".join(filter(None, [self._outline(), self._assumption]))
+
+    def _outline(self) -> str:
         return "\n".join([self._headline(), *(stretch_table(self) if self._graph.ways else ())])
 
     def _headline(self) -> str:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import itertools
 import math
 import time
 from collections.abc import Sequence
@@ -106,6 +107,9 @@ def find_tour(
     savings = np.maximum(costs[taken] - [way.cost for way in routes], 0)
     costs[taken] -= savings
     trail = budget_trail(costs, best.order, limit, **terms)[1:]
+    homeward = [0.0]
+    for here, onward in list(itertools.pairwise(best.order))[:0:-1]:  # so going on may be the cheapest way home
+        homeward.append(float(min(costs[here, best.order[-1]], costs[here, onward] + homeward[-1])))
     names = [site_name(listed, index) for index in order] + ["Home" if end is None else "End"]
     legs = (
         Leg(site=site, name=name, route=way, arrival=arrival, left=left, leaving=leaving)
@@ -125,6 +129,7 @@ def find_tour(
         skipped=tuple(Skipped(index, site_name(listed, index), reasons[index]) for index in sorted(reasons)),
         _sites=tuple(listed),
         _site_cells=cells,
+        _costs_home=tuple(homeward[:0:-1]),
         _graph=graph,
     )
 

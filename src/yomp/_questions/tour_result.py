@@ -10,7 +10,7 @@ import numpy as np
 
 from yomp._grid.window import CellArray, as_point
 from yomp._questions.line import Line
-from yomp._questions.result import SLIGHT, Drawn, Raster, Table, Track, Waypoint, stretch_label
+from yomp._questions.result import CARD, SLIGHT, Drawn, Raster, Table, Track, Waypoint, stretch_label
 from yomp._questions.route_result import Route
 from yomp._questions.sources import Site
 from yomp._text.quantities import aligned, amount_text, counted, length_text, shorten
@@ -65,6 +65,8 @@ class Tour(Drawn):
     skipped: tuple[Skipped, ...]
     _sites: tuple[Site, ...]
     _site_cells: CellArray
+    _costs_home: tuple[float, ...]  # from each stop straight to the end
+    _OFFERS = Drawn._OFFERS | {CARD}
 
     def __str__(self) -> str:
         table = [["Stop", "Prize", "Arrival", "Left", "Length", "Ascent"]]
@@ -134,6 +136,14 @@ class Tour(Drawn):
         on_raster = self._graph.georef.window.holds(self._site_cells + 0.5)
         skipped = (entry for entry in self.skipped if on_raster[entry.site])
         return points + [Waypoint(name, as_point(self._site_cells[site]), "skipped") for site, name, _ in skipped]
+
+    def _turnarounds(self) -> dict[int, float]:
+        """Refills so far count. A stop from which the end can only be reached by way of another refill has none."""
+        latest = {}
+        for number, (site, leg, home) in enumerate(zip(self.order, self.legs, self._costs_home, strict=False), 1):
+            if home <= leg.leaving + 1e-9 * self.cost < math.inf:
+                latest[number] = leg.arrival + self._sites[site].visit + max(leg.leaving - home, 0.0)
+        return latest
 
 
 def site_name(sites: Sequence[Site], index: int) -> str:

@@ -1,13 +1,15 @@
-"""Times of day as people type them."""
+"""Times of day as people type and read them."""
 
 import re
 from datetime import UTC, date, datetime, time, timedelta
+from typing import Any
 
 from yomp._runtime.errors import InputError
 from yomp._text.quantities import shorten, tidy
 
 _TIME = re.compile(r"(\d\d?)(?:[:.h]?([0-5]\d)(?::([0-5]\d))?)?\s*(h|[ap]\.?m\.?)?")
 _DATED = re.compile(r"(\d{4}-\d\d-\d\d)(?:t|,?\s+)(.+)")
+_ZONED = re.compile(r"(.*?\S)[ \[]+([A-Za-z]+(?:/[\w+-]+)+)\]?")
 
 
 def _since_midnight(text: str) -> timedelta | None:
@@ -23,18 +25,52 @@ def _since_midnight(text: str) -> timedelta | None:
     return since if since <= timedelta(days=1) else None
 
 
-def parse_time(text: str, role: str, start: datetime | None = None) -> datetime:
-    """A date or a zone that is left out is that of `start`, or else today's and the local one."""
-    cleaned, day = tidy(text).lower(), start.date() if start else date.today()
+def parse_time(given: Any, role: str, start: datetime | None = None) -> datetime:
+    """A date or a zone that is left out is that of `start`, or else today's and the local one (no `tzinfo`)."""
     try:
-        if dated := _DATED.fullmatch(cleaned):
-            day = date.fromisoformat(dated[1])
-        since = _since_midnight(dated[2] if dated else cleaned)
-        moment = datetime.fromisoformat(cleaned.upper()) if since is None else datetime.combine(day, time()) + since
+        is_read = isinstance(given, datetime)  # combining drops a subclass, such as that of pandas
+        moment = datetime.combine(given.date(), given.timetz()) if is_read else _read(str(given), start)
         moment = moment.replace(tzinfo=moment.tzinfo or (start.tzinfo if start else None))
         moment.astimezone(UTC)  # fails at the ends of the calendar
-    except (ValueError, OverflowError):
+    except (ValueError, OverflowError, KeyError, OSError):
         raise InputError(
-            f"{shorten(text)!r} is not a {role}. Write it like 07:30, 5:30pm or 2027-06-21T07:30-04:00."
+            f"{shorten(str(given))!r} is not a {role}. Write it like 07:30, 5:30pm, 2027-06-21T07:30-04:00 "
+            "or '2027-06-21 07:30 America/New_York'."
         ) from None
     return moment
+
+
+def _read(text: str, start: datetime | None) -> datetime:
+    cleaned, zone = tidy(text), None
+    if zoned := _ZONED.fullmatch(cleaned[:200]):
+        from zoneinfo import ZoneInfo
+
+        cleaned, zone = zoned[1], ZoneInfo(zoned[2])
+    day = (start or datetime.now(zone)).date()
+    if dated := _DATED.fullmatch(cleaned := cleaned.lower()):
+        day = date.fromisoformat(dated[1])
+    since = _since_midnight(dated[2] if dated else cleaned)
+    moment = datetime.fromisoformat(cleaned.upper()) if since is None else datetime.combine(day, time()) + since
+    return moment if zone is None else moment.astimezone(zone) if moment.tzinfo else moment.replace(tzinfo=zone)
+
+
+def time_after(start: datetime | None, seconds: float | None) -> datetime | None:
+    """In the zone of `start`. Time is added in UTC, since the clocks may change on the way."""
+    if start is None or seconds is None:
+        return None
+    try:
+        return (start.astimezone(UTC) + timedelta(seconds=round(seconds))).astimezone(start.tzinfo)
+    except (OverflowError, ValueError):  # a cliff can take longer than the calendar runs
+        return None
+
+
+def iso_text(start: datetime | None, seconds: float | None) -> str | None:
+    return moment.isoformat(timespec="seconds") if (moment := time_after(start, seconds)) else None
+
+
+def clock_text(start: datetime | None, seconds: float | None) -> str:
+    """What a watch shows, so a deadline is never rounded up. The day and the zone are named once they change."""
+    if not ((moment := time_after(start, seconds)) and (first := time_after(start, 0))):
+        return ""
+    zone = f" {moment:%Z}" * (moment.utcoffset() != first.utcoffset())
+    return f"{moment:%H:%M}{zone}" + f" on {moment.day} {moment:%b}" * (moment.date() != first.date())

@@ -5,6 +5,7 @@ import warnings
 from typing import NamedTuple
 
 from yomp._runtime.errors import InputError
+from yomp._runtime.quiet import ignoring
 from yomp._text.quantities import shorten, tidy
 
 _ZONE = r"(?:UTM:? ?)?(?:ZONE ?)?(\d{1,2}) ?(NORTH|SOUTH|[C-HJ-NP-X])?"
@@ -68,6 +69,17 @@ def parse_mgrs(text: str) -> tuple[float, float] | None:
     except (mgrs.core.MGRSError, RuntimeWarning):
         raise problem from None
     return lon, lat
+
+
+def mgrs_text(lon: float, lat: float) -> str | None:
+    """The 10 m square that holds a point."""
+    import mgrs
+
+    if not abs(lat) <= 90:
+        return None
+    with ignoring():  # it warns at the edge of a band
+        text = mgrs.MGRS().toMGRS(lat, lon, MGRSPrecision=4).strip()
+    return f"{text[:-10]} {text[-10:-8]} {text[-8:-4]} {text[-4:]}"
 
 
 def _match(pattern: str, text: str) -> re.Match[str] | None:

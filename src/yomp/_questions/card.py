@@ -1,0 +1,166 @@
+"""The route card: a walk's stops and stretches in order, as data for the terminal, the page and the PDF."""
+
+import itertools
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from yomp._grid.positions import Position, bearings, positions_of
+from yomp._questions.card_stretches import walkable_stretches
+from yomp._questions.result import Result, Track, Waypoint
+from yomp._text.clock import clock_text, iso_text, time_after
+from yomp._text.quantities import SECONDS, aligned, amount_text, length_text, shorten
+
+STRETCH_KINDS = ("way", "off-way")
+
+
+class Row(NamedTuple):
+    """A stop, or a stretch that leads to the next row. Position, height and `elapsed` are those where it begins."""
+
+    kind: str  # a waypoint's, or one of STRETCH_KINDS
+    name: str
+    position: Position
+    height: float | None
+    elapsed: float  # the cost spent before it
+    cost: float = 0.0  # at a stop, that of the visit
+    length: float = 0.0
+    ascent: float = 0.0
+    descent: float = 0.0
+    steepest: float | None = None  # of the ground off the ways
+    bearing: float | None = None  # degrees from true north, straight to the next row
+    turnaround: float | None = None  # the latest `elapsed` at which to head straight for the end
+
+    @property
+    def is_stop(self) -> bool:
+        return self.kind not in STRETCH_KINDS
+
+
+@dataclass(frozen=True)
+class Card:
+    """The rows' costs, lengths, ascents and descents add up to those of the walk."""
+
+    rows: tuple[Row, ...]
+    unit: str
+    start: datetime | None
+
+    def when(self, elapsed: float | None) -> str:
+        """The clock time or, with no start time, the cost so far."""
+        return "" if elapsed is None else clock_text(self.start, elapsed) or amount_text(elapsed, self.unit)
+
+    def times(self) -> str:
+        """The main clock times in one line. It is empty with no start time."""
+        if not (start := time_after(self.start, 0)):
+            return ""
+        first, last = self.rows[0], self.rows[-1]
+        parts = [f"Start at {start:%H:%M} on {start.day} {start:%b %Y} ({start:%Z})"]
+        for row in self.rows:
+            if row.kind == "summit":
+                parts.append(f"high point at {self.when(row.elapsed)}")
+                parts += [f"turn round by {self.when(row.turnaround)}"] * (row.turnaround is not None)
+        ending = "back" if last.position == first.position else "arrive"
+        return "; ".join([*parts, f"{ending} at {self.when(last.elapsed)}"])
+
+    def table(self) -> list[list[str]]:
+        """Titles, then text for each row, then the totals. Columns with nothing to say are left out."""
+        cost_title = "Time" if self.unit == SECONDS else "Cost"
+        lines = []
+        for row in self.rows:
+            climbs = row.height is not None and not row.is_stop
+            steep = "" if row.steepest is None or row.kind == "way" else f", up to {row.steepest:.0f}°"
+            lines.append(
+                {
+                    "Stop or stretch": row.name + steep,
+                    "MGRS": row.position.mgrs or "",
+                    row.position.axes: row.position.text,
+                    "Height": "" if row.height is None else f"{row.height:,.0f} m",
+                    "Bearing": "" if row.bearing is None else f"{round(row.bearing) % 360:03}°",
+                    "Length": "" if row.is_stop else length_text(row.length),
+                    "Up": f"{row.ascent:,.0f} m" * climbs,
+                    "Down": f"{row.descent:,.0f} m" * climbs,
+                    cost_title: amount_text(row.cost, self.unit) if row.cost or not row.is_stop else "",
+                    "Clock" if self.start else "So far": self.when(row.elapsed),
+                    "Turn by": self.when(row.turnaround),
+                }
+            )
+        length, up, down, cost = np.sum([(row.length, row.ascent, row.descent, row.cost) for row in self.rows], axis=0)
+        totals = {"Stop or stretch": "In all", "Length": length_text(length), cost_title: amount_text(cost, self.unit)}
+        totals |= {"Up": f"{up:,.0f} m", "Down": f"{down:,.0f} m"}
+        titles = [title for title in lines[0] if any(line[title] for line in lines)]
+        return [titles, *([line.get(title, "") for title in titles] for line in (*lines, totals))]
+
+    def __str__(self) -> str:
+        table = self.table()
+        for row, cells in zip(self.rows, table[1:], strict=False):
+            cells[0] = "  " * (not row.is_stop) + shorten(" ".join(cells[0].split()))
+        return "\n".join(aligned(table))
+
+    def records(self) -> list[dict[str, Any]]:
+        """For JSON."""
+        records = []
+        for row in self.rows:
+            record = row._asdict() | {name: at for name, at in row.position._asdict().items() if at is not None}
+            del record["position"]
+            if self.start:
+                record["clock"] = iso_text(self.start, row.elapsed)
+                record["turnaround_clock"] = iso_text(self.start, row.turnaround)
+            records.append(record)
+        return records
+
+
+def card_of(result: Result, start: datetime | None = None) -> Card:
+    """For any result whose tracks follow one another. Those that offer `CARD` are the ones meant to be walked."""
+    georef, marks = result._graph.georef, list(_marks(result))
+    points = np.array([point for point, _ in marks], np.float64)
+    headings = [*bearings(georef, points[:-1], points[1:]), None]
+    rows = [
+        Row(position=position, bearing=heading if fields["kind"] in STRETCH_KINDS else None, **fields)
+        for (_, fields), position, heading in zip(marks, positions_of(georef, points), headings, strict=True)
+    ]
+    for index, (row, following) in enumerate(itertools.pairwise(rows)):
+        if row.is_stop and not math.isclose(row.elapsed, following.elapsed):
+            rows[index] = row._replace(cost=following.elapsed - row.elapsed)
+    return Card(tuple(rows), result._graph.unit, start)
+
+
+def _marks(result: Result) -> Iterator[tuple[Any, dict[str, Any]]]:
+    """The point where each row begins, and the fields that do not depend on other rows."""
+    tracks, turnarounds = result._tracks(), result._turnarounds()
+    stops = {index: stop for index, stop in enumerate(result._waypoints()) if stop.arrival is not None}
+    if all(stop.kind != "end" for stop in stops.values()):
+        last = tracks[-1]
+        stops[-1] = Waypoint("Home", last.line._point(-1), "end", last.departure + last.line.cost)
+    waiting = list(zip(_vertices_of(list(stops.values()), tracks), stops.items(), strict=True))[::-1]
+    offset = 0
+    for _, line, departure in tracks:
+        count, done = len(line._vertices), 0
+        heights = [None] * count if line._heights is None else line._heights.tolist()
+        while True:
+            has_stop = bool(waiting) and waiting[-1][0] < offset + count
+            goal = waiting[-1][0] - offset if has_stop else count - 1
+            for kind, name, first, part in walkable_stretches(line, done, goal):
+                figures = {key: getattr(part, key) for key in ("cost", "length", "ascent", "descent", "steepest")}
+                figures |= {"height": heights[first], "elapsed": departure + float(line._spent[first])}
+                yield line._vertices[first], {"kind": kind, "name": name} | figures
+            if not has_stop:
+                break
+            (index, stop), done = waiting.pop()[1], goal
+            elapsed = 0.0 if stop.kind == "start" else stop.arrival  # a first toll is then the start's own cost
+            figures = {"height": heights[goal], "elapsed": elapsed, "turnaround": turnarounds.get(index)}
+            yield line._vertices[goal], {"kind": stop.kind, "name": stop.name} | figures
+        offset += count
+
+
+def _vertices_of(stops: list[Waypoint], tracks: list[Track]) -> Iterator[int]:
+    """Among those of all the tracks, the nearest to each stop that is reached at its time."""
+    vertices = np.concatenate([line._vertices for _, line, _ in tracks])
+    spent = np.maximum.accumulate(np.concatenate([departure + line._spent for _, line, departure in tracks]))
+    at, last = 0, len(spent) - 1
+    for _, cell, kind, arrival in stops:
+        low, high = np.searchsorted(spent, [(arrival or 0.0) * (1 + error) + error for error in (-1e-9, 1e-9)])
+        low = last if kind == "end" else min(max(low, at), last)
+        at = int(low + np.hypot(*(vertices[low : max(high, low + 1)] - cell).T).argmin())
+        yield at

@@ -1,0 +1,99 @@
+"""Cut a line into stretches that can be walked from a card: named ways, and straight legs on a bearing."""
+
+import itertools
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from yomp._grid.pieces import nearest_cells
+from yomp._questions.line import Line
+
+_TINY, _TINY_SHARE = 30.0, 0.02  # a stretch under both these metres and this share joins its neighbour
+_STRAY_SHARE = 0.01  # of its length, that a line may stray from its legs unremarked; and always one cell
+_FEWEST, _MOST, _METRES_EACH = 6, 12, 1000  # the legs that a stretch may have go by its length
+_FOR_BARRIERS = 3  # times as many, where a straight leg would cross closed ground
+
+
+class Span(NamedTuple):
+    kind: str
+    name: str
+    first: int
+    last: int
+
+
+class _Leg(NamedTuple):
+    """The greatest is the next to be cut."""
+
+    is_blocked: bool
+    stray: float  # in cells, at the vertex `farthest`
+    farthest: int
+    first: int
+    last: int
+
+
+def walkable_stretches(line: Line, first: int, last: int) -> Iterator[tuple[str, str, int, Line]]:
+    """Between two vertices: each stretch's kind, name, first vertex and line."""
+    if first == last:
+        return
+    for span in _merged(line, _spans(line, first, last)):
+        if span.kind == "way" and span.name:
+            yield span.kind, span.name, span.first, line._between(span.first, span.last)
+            continue
+        name = "Unnamed way" if span.kind == "way" else "Off the ways" if line._graph.ways else "Cross-country"
+        for leg in _legs(line, span):
+            yield span.kind, name + ", round barriers" * leg.is_blocked, leg.first, line._between(leg.first, leg.last)
+
+
+def _spans(line: Line, first: int, last: int) -> list[Span]:
+    if line._ways is None:
+        return [Span("off-way", "", first, last)]
+    names = line._graph.ways.layout.lines.names
+    keys = [("way", str(names[way])) if way >= 0 else ("off-way", "") for way in line._ways[first:last].tolist()]
+    return _joined([Span(*key, step, step + 1) for step, key in enumerate(keys, first)])
+
+
+def _joined(spans: list[Span]) -> list[Span]:
+    runs = (list(run) for _, run in itertools.groupby(spans, lambda span: span[:2]))
+    return [run[0]._replace(last=run[-1].last) for run in runs]
+
+
+def _merged(line: Line, spans: list[Span]) -> list[Span]:
+    """Each tiny span takes the name of the one before it, or at the start, of the first that is not tiny."""
+    lengths = [line._distances[span.last] - line._distances[span.first] for span in spans]
+    least = min(_TINY, _TINY_SHARE * sum(lengths), max(lengths))
+    named = next(span for span, length in zip(spans, lengths, strict=True) if length >= least)
+    renamed = []
+    for span, length in zip(spans, lengths, strict=True):
+        named = span if length >= least else named
+        renamed.append(span._replace(kind=named.kind, name=named.name))
+    return _joined(renamed)
+
+
+def _legs(line: Line, span: Span) -> list[_Leg]:
+    """Douglas and Peucker's simplification, worst leg first, so that it can stop at a number of legs."""
+    points, layers = line._vertices.astype(np.float64), line._graph.layers
+
+    def leg(first: int, last: int) -> _Leg:
+        offsets = points[first : last + 1] - points[first]
+        chord = offsets[-1]
+        along = (offsets @ chord / (chord @ chord or 1.0)).clip(0, 1)
+        strays = np.hypot(*(offsets - along[:, None] * chord).T)
+        is_blocked = span.kind == "off-way" and strays.max() > 0.75
+        if is_blocked:
+            samples = np.linspace(points[first], points[last], 4 * math.ceil(np.abs(chord).max()) + 2)
+            is_blocked = not layers.is_open(nearest_cells(samples)).all()
+        return _Leg(bool(is_blocked), float(strays.max()), first + int(strays.argmax()), first, last)
+
+    metres = line._distances[span.last] - line._distances[span.first]
+    most = min(max(metres // _METRES_EACH, _FEWEST), _MOST)
+    tolerance = max(1.0, _STRAY_SHARE * np.hypot(*np.diff(points[span.first : span.last + 1], axis=0).T).sum())
+    legs = [leg(span.first, span.last)]
+    while len(legs) < most * _FOR_BARRIERS:
+        worst = max(legs)
+        if not (worst.is_blocked or (worst.stray > tolerance and len(legs) < most)):
+            break
+        legs.remove(worst)
+        legs += [leg(worst.first, worst.farthest), leg(worst.farthest, worst.last)]
+    return sorted(legs, key=lambda each: each.first)
