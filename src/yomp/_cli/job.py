@@ -84,25 +84,32 @@ class Job(contextlib.ExitStack):
             for entry in entries
         ]
 
-    def deliver(self, result: Result, written: Result | None = None, also: Sequence[tuple[Result, Path]] = ()) -> None:
-        """Write the outputs, of `written` if that is given, and print the result."""
+    def deliver(
+        self,
+        result: Result,
+        written: Result | None = None,
+        also: Sequence[tuple[Result, Path]] = (),
+        more: Sequence[Result] = (),
+    ) -> None:
+        """Write the outputs, of `written` if that is given, and print the result with any `more`."""
         outputs = [*((written or result, path) for path in self._options.outputs.output or ()), *also]
         for each in (result, *(part for part, _ in outputs)):
             each._warned(open_log.get() or ())  # those of reading the files too
         write_all(outputs, self._settings)
-        print(self._as_json(result) if self._options.outputs.json else self._as_text(result), flush=True)
+        print(self._as_json(result, more) if self._options.outputs.json else self._as_text(result, more), flush=True)
         if outputs:
             print(f"Wrote {', '.join(str(path) for _, path in outputs)}", file=sys.stderr)
 
-    def _as_json(self, result: Result) -> str:
+    def _as_json(self, result: Result, more: Sequence[Result]) -> str:
         card = {"card": card_of(result, self._settings.start).records()} if CARD in result._OFFERS else {}
         notes = {"assumption": result._assumption, "attribution": result._credit}
         notes = {name: note for name, note in notes.items() if note}
-        return json.dumps(plain(result._summary() | card | {"warnings": result.warnings} | notes))
+        summary = {key: value for each in (result, *more) for key, value in each._summary().items()}
+        return json.dumps(plain(summary | card | {"warnings": result.warnings} | notes))
 
-    def _as_text(self, result: Result) -> str:
+    def _as_text(self, result: Result, more: Sequence[Result]) -> str:
         start, shows_card = self._settings.start, self._options.outputs.card
-        lines = [result._timed(start)]
+        lines = [result._timed(start), *map(str, more)]
         if CARD in result._OFFERS and (start or shows_card):
             card = card_of(result, start)
             lines += [card.times(), f"\n{card}" if shows_card else ""]

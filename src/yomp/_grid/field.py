@@ -17,6 +17,7 @@ class Field(ABC):
     window: Window
     missing: float
     dtype: np.dtype[Any]
+    has_gaps = True  # if not, `missing` is a value like any other inside `window`
 
     @abstractmethod
     def over(self, window: Window) -> NDArray[Any]:
@@ -73,6 +74,7 @@ class MappedField(Field):
     def __init__(self, source: Field, function: Callable[[NDArray[Any]], NDArray[Any]]) -> None:
         self._source, self._function, blank = source, function, function(np.array([source.missing]))
         self.window, self.missing, self.dtype = source.window, blank.item(), blank.dtype
+        self.has_gaps = source.has_gaps
 
     def over(self, window: Window) -> NDArray[Any]:
         return self._function(self._source.over(window))

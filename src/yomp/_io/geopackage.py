@@ -18,7 +18,7 @@ def write(result: Result, path: Path, settings: Settings) -> None:
     import pyogrio
     import shapely
 
-    features, crs = settings.features(result), result._graph.georef.crs
+    features, crs = settings.features(result, result._features()), result._graph.georef.crs
     for layer, kind in _LAYERS.items():
         if chosen := [feature for feature in features if _layer_of(feature) == layer]:
             fields = list(dict.fromkeys(key for feature in chosen for key in feature.properties))

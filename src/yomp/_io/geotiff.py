@@ -59,8 +59,8 @@ def extent(field: Field, georef: Georeference) -> tuple[Window, Affine]:
     return window, Affine(a, b, x, d, e, y)
 
 
-def nodata_of(field: Field) -> float:
-    return np.nan if field.dtype.kind == "f" else field.missing
+def nodata_of(field: Field) -> float | None:
+    return None if not field.has_gaps else np.nan if field.dtype.kind == "f" else field.missing
 
 
 def pieces(field: Field, window: Window) -> Iterator[tuple[Window, NDArray[Any]]]:
@@ -81,7 +81,7 @@ def _tiles(field: Field, window: Window, side: int, across: int) -> Iterator[tup
 
 
 def _with_nodata(values: NDArray[Any], field: Field) -> NDArray[Any]:
-    return np.where(values == field.missing, values.dtype.type(nodata_of(field)), values)
+    return np.where(values == field.missing, values.dtype.type(nodata_of(field)), values) if field.has_gaps else values
 
 
 def _check_header(path: Path, name: str, georef: Georeference) -> None:

@@ -1,4 +1,4 @@
-"""GPX 1.1 output: named waypoints, one where each stretch starts, and one track with a segment for each leg."""
+"""GPX 1.1 output: named waypoints, one where each stretch starts, and a track for each walk, with a segment a leg."""
 
 import datetime
 import math
@@ -10,6 +10,7 @@ import numpy as np
 
 from yomp._io.settings import Settings
 from yomp._questions.result import SLIGHT, Result, stretch_label
+from yomp._questions.route_list import RouteList
 from yomp._text.clock import time_after
 from yomp._text.quantities import amount_text, length_text
 
@@ -35,27 +36,33 @@ def write(result: Result, path: Path, settings: Settings) -> None:
                 point.time = moment.astimezone(datetime.UTC)
         return made
 
-    document, track = gpx.GPX(), gpx.GPXTrack(name=_NOT_XML.sub(" ", path.stem))
-    document.creator, document.tracks = "yomp", [track]
+    document = gpx.GPX()
+    document.creator, document.copyright_author = "yomp", result._credit or None
     stops = [waypoint for waypoint in result._waypoints() if waypoint.kind != "skipped"]
     cells = np.array([stop.cell for stop in stops])
     heights_at = graph.layers.heights_between if cells.dtype.kind == "f" else graph.layers.heights_at
     heights = heights_at(cells) if graph.layers.has_heights else None
     document.waypoints = points(gpx.GPXWaypoint, cells, [stop.arrival for stop in stops], heights)
     for point, stop in zip(document.waypoints, stops, strict=True):
-        point.name, point.type = _NOT_XML.sub(" ", stop.name), stop.kind
+        point.name, point.type = xml_text(stop.name), stop.kind
     for (_, _, departure), stretch in result._stretches():
         if (line := stretch.route).length < SLIGHT:
             continue
         heights = None if line._heights is None else line._heights[:1]
         [point] = points(gpx.GPXWaypoint, line._vertices[:1], [departure + stretch.start], heights)
-        point.name, point.type = _NOT_XML.sub(" ", stretch_label(stretch)), "way" if stretch.is_way else "off-way"
+        point.name, point.type = xml_text(stretch_label(stretch)), "way" if stretch.is_way else "off-way"
         point.description = f"{amount_text(stretch.cost, graph.unit)} over {length_text(stretch.length)}"
         document.waypoints.append(point)
-    if result._credit:
-        document.copyright_author = track.source = result._credit
-    for _, way, departure in result._tracks():
-        track.segments.append(
+    is_list = isinstance(result, RouteList)
+    for name, way, departure in result._tracks():
+        if is_list or not document.tracks:
+            document.tracks.append(gpx.GPXTrack(name=xml_text(name if is_list else path.stem)))
+            document.tracks[-1].source = document.copyright_author
+        document.tracks[-1].segments.append(
             gpx.GPXTrackSegment(points(gpx.GPXTrackPoint, way._vertices, departure + way._spent, way._heights))
         )
     path.write_text(document.to_xml("1.1") + "\n", encoding="utf-8")
+
+
+def xml_text(text: str) -> str:
+    return _NOT_XML.sub(" ", text)

@@ -54,8 +54,8 @@ class Settings:
         is_time = RASTER not in result._OFFERS or result._raster().unit == SECONDS
         return self.scaled(result._array()) if is_time else result._array()
 
-    def features(self, result: Result) -> list[Feature]:
-        return [Feature(shape, self._record(result, properties)) for shape, properties in result._features()]
+    def features(self, result: Result, features: list[Feature]) -> list[Feature]:
+        return [Feature(shape, self._record(result, properties)) for shape, properties in features]
 
     def table(self, result: Result, table: Table) -> Table:
         """New columns come last."""

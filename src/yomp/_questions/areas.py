@@ -10,9 +10,12 @@ import numpy as np
 from yomp._grid.contours import area_within, labelled_areas, placed, polygons_of
 from yomp._grid.features import Feature
 from yomp._grid.field import Field
+from yomp._questions.extents import Extent, tally
 from yomp._questions.result import ARRAY, FEATURES, MAP, RASTER, Drawn, Raster, Waypoint
 from yomp._questions.sources import Sources
-from yomp._text.quantities import amount_text, counted
+from yomp._text.quantities import amount_text, counted, shorten
+
+_MOST_SHOWN = 8
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -70,16 +73,29 @@ class Catchments(FromSources):
             parts[label].append(polygon)
         return tuple(polygons_of(placed(shapely.MultiPolygon(polygons), self._graph.georef)) for polygons in parts)
 
+    @functools.cached_property
+    def _extents(self) -> list[Extent]:
+        totals = tally(self._graph, self._field, np.asarray, len(self._sources.names))
+        return [Extent.of(self._graph, *total) for total in totals]
+
+    def __str__(self) -> str:
+        largest = sorted(enumerate(self._extents), key=lambda entry: -entry[1].cells)[:_MOST_SHOWN]
+        lines = [f"  {shorten(self._sources.name(label))}: {extent}" for label, extent in largest]
+        rest = len(self._extents) - len(largest)
+        return "\n".join([self._caption()[0], *lines, *[f"  and {rest:,} smaller"] * (rest > 0)])
+
     def _caption(self) -> tuple[str, list[str]]:
         return f"Catchments of {counted(len(self._sources.names), 'source')}", []
+
+    def _records(self) -> list[dict[str, Any]]:
+        name = self._sources.name
+        return [{"name": name(label), "source": label} | each._asdict() for label, each in enumerate(self._extents)]
+
+    def _summary(self) -> dict[str, Any]:
+        return {"catchments": self._records()}
 
     def _raster(self) -> Raster:
         return Raster("nearest", None, self._field)
 
     def _features(self) -> list[Feature]:
-        labels = self._field.whole()
-        counts = np.bincount(labels[labels >= 0], minlength=len(self._sources.names))
-        return [
-            Feature(polygon, {"name": self._sources.name(label), "source": label, "cells": int(counts[label])})
-            for label, polygon in enumerate(self.polygons)
-        ]
+        return list(map(Feature, self.polygons, self._records()))

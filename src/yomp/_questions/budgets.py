@@ -7,8 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from yomp._grid.cell_areas import area_of
 from yomp._grid.field import Field
 from yomp._grid.window import Window
+from yomp._questions.extents import Extent
 from yomp._runtime.errors import warn
 from yomp._search.solver import NO_GOALS, CellValues, CostField, Query, Solver
 from yomp._terrain.graph import Graph
@@ -21,18 +23,23 @@ class Reached(NamedTuple):
     cells: int
     highest: float
     touches_edge: bool
+    area: float  # m²
 
     @classmethod
     def of(cls, solver: Solver, costs: Field) -> "Reached":
-        counts, highest, on_edge = zip((0, 0.0, False), *solver.map_blocks(_reached_in, costs), strict=True)
-        return cls(sum(counts), max(highest), any(on_edge))
+        counts, highest, on_edge, areas = zip((0, 0.0, False, 0.0), *solver.map_blocks(_reached_in, costs), strict=True)
+        return cls(sum(counts), max(highest), any(on_edge), sum(areas))
+
+    def extent(self, graph: Graph) -> Extent:
+        return Extent.of(graph, self.cells, self.area)
 
 
 def _reached_in(graph: Graph, window: Window, costs: Floats) -> Reached:
     reached = costs < math.inf
     rims = (reached[:1], reached[:, :1], reached[-1:], reached[:, -1:])
     on_edge = any(window[side] == graph.georef.window[side] and rims[side].any() for side in range(4))
-    return Reached(int(np.count_nonzero(reached)), float(np.where(reached, costs, 0).max(initial=0)), on_edge)
+    highest, area = float(np.where(reached, costs, 0).max(initial=0)), area_of(graph.layers.metric, window, reached)
+    return Reached(int(np.count_nonzero(reached)), highest, on_edge, area)
 
 
 def out_and_back(solver: Solver, start: CellValues, end: CellValues, budget: float = math.inf) -> list[CostField]:

@@ -14,6 +14,7 @@ from yomp._grid.field import Field
 from yomp._grid.places import Place
 from yomp._grid.window import Window
 from yomp._questions.budgets import Floats, out_and_back
+from yomp._questions.extents import Extent, tally
 from yomp._questions.result import Drawn, Raster, Track, Waypoint, keeps_warnings
 from yomp._questions.route import no_route, read_route, stops_of
 from yomp._questions.route_result import Route
@@ -22,7 +23,6 @@ from yomp._search.in_memory import MemorySolver
 from yomp._search.solver import Solver, seeds_at
 from yomp._terrain.graph import Graph
 from yomp._terrain.terrain import Terrain
-from yomp._text.quantities import counted
 
 DETOURS = (0.01, 0.05, 0.1)
 
@@ -41,17 +41,23 @@ class Corridor(Drawn):
         """Per cell, the cost of the best trip from start to goal through it; inf where there is none."""
         return self._array()
 
+    @functools.cached_property
+    def _extents(self) -> dict[float, Extent]:
+        """Within each detour."""
+        levels = [self.cost * (1 + detour) for detour in DETOURS]
+        totals = tally(self._graph, self._costs, np.array(levels).searchsorted, len(levels)).cumsum(axis=0)
+        return {detour: Extent.of(self._graph, *total) for detour, total in zip(DETOURS, totals, strict=True)}
+
     def __str__(self) -> str:
-        blocks, levels = map(self._costs.over, self._costs.blocks()), [self.cost * (1 + detour) for detour in DETOURS]
-        counts = np.sum([[np.count_nonzero(costs <= level) for level in levels] for costs in blocks], axis=0)
-        widths = (f"{counted(counts[at], 'cell')} within {detour:.0%} of the best" for at, detour in enumerate(DETOURS))
+        widths = (f"{extent} within {detour:.0%} of the best" for detour, extent in self._extents.items())
         return "\n".join([*self._caption()[1], *widths])
 
     def _caption(self) -> tuple[str, list[str]]:
         return "Corridor", [f"Best route: {self.route._outline()}"]
 
     def _summary(self) -> dict[str, Any]:
-        return {"cost": self.cost, "unit": self.unit, "route": self.route._summary()}
+        within = [{"detour": detour} | extent._asdict() for detour, extent in self._extents.items()]
+        return {"cost": self.cost, "unit": self.unit, "route": self.route._summary(), "within": within}
 
     def _raster(self) -> Raster:
         return Raster("cost", self.unit, self._costs)

@@ -14,6 +14,7 @@ from yomp._grid.field import Field, MappedField
 from yomp._grid.places import Place
 from yomp._grid.window import Cell, Window, as_cell, as_point
 from yomp._questions.budgets import Floats, Reached, out_and_back, sum_within, warn_of_budget
+from yomp._questions.extents import Extent
 from yomp._questions.result import CARD, Drawn, Raster, Track, Waypoint, keeps_warnings
 from yomp._questions.route import read_route
 from yomp._questions.route_result import Route
@@ -25,7 +26,7 @@ from yomp._search.in_memory import MemorySolver
 from yomp._search.solver import Solver, seeds_at
 from yomp._terrain.graph import Graph
 from yomp._terrain.terrain import Terrain
-from yomp._text.quantities import amount_text, as_amount, counted
+from yomp._text.quantities import amount_text, as_amount
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -38,6 +39,7 @@ class Reach(Drawn):
     unit: str
     budget: float
     reachable: int
+    area_km2: float | None  # of the cells in reach; None on a grid with no real lengths
     out: Route
     back: Route
     _round_trips: Field  # inf beyond the budget
@@ -56,7 +58,7 @@ class Reach(Drawn):
 
     def __str__(self) -> str:
         top = f"Highest point in reach: {self.height:,.0f} m at {self._graph.georef.cell_text(self.summit)}"
-        lines = [top, *self._caption()[1], f"{counted(self.reachable, 'cell')} in reach"]
+        lines = [top, *self._caption()[1], f"{Extent(self.reachable, self.area_km2)} in reach"]
         if self._graph.ways:
             lines += ["Out:", *stretch_table(self.out), "Back:", *stretch_table(self.back)]
         return "\n".join(filter(None, [*lines, self._assumption]))
@@ -73,7 +75,7 @@ class Reach(Drawn):
         return f"{title} and back within {budget}", details
 
     def _summary(self) -> dict[str, Any]:
-        names = ("summit", "height", "cost", "unit", "budget", "turnaround", "reachable")
+        names = ("summit", "height", "cost", "unit", "budget", "turnaround", "reachable", "area_km2")
         ways = {"out": self.out._summary(), "back": self.back._summary()}
         return {name: getattr(self, name) for name in names} | ways
 
@@ -136,6 +138,7 @@ def find_reach(solver: Solver, home: Place, budget: Any) -> Reach:
         unit=graph.unit,
         budget=limit,
         reachable=reached.cells,
+        area_km2=reached.extent(graph).area_km2,
         out=ways[0],
         back=ways[1],
         _graph=graph,

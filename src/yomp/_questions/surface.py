@@ -58,6 +58,11 @@ class Surface(FromSources):
         return self._reached.cells
 
     @property
+    def area_km2(self) -> float | None:
+        """That of the cells reached; None on a grid with no real lengths."""
+        return self._reached.extent(self._graph).area_km2
+
+    @property
     def highest(self) -> float:
         """The cost of the dearest cell reached."""
         return self._reached.highest
@@ -132,10 +137,14 @@ class Surface(FromSources):
         share = self._cut_off / max(self._cut_off + self.reachable, 1)
         of_ground = f", {share:.1%} of the ground" if share >= 0.001 else ""
         details = [f"Cut off: {counted(self._cut_off, 'open cell')}{of_ground}"] if share else []
-        return f"{counted(self.reachable, 'cell')} reached {DIRECTIONS[self.direction]} {sources}, {farthest}", details
+        return (
+            f"{self._reached.extent(self._graph)} reached {DIRECTIONS[self.direction]} {sources}, {farthest}",
+            details,
+        )
 
     def _summary(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("unit", "direction", "budget", "reachable", "highest")}
+        names = "unit", "direction", "budget", "reachable", "area_km2", "highest"
+        return {name: getattr(self, name) for name in names}
 
     def _features(self) -> list[Feature]:
         return self.isochrones(round_levels(min(self.budget, self.highest * 1.01), self.unit))._features()

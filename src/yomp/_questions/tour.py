@@ -19,9 +19,10 @@ from yomp._questions.budgets import Floats, Reached, out_and_back, warn_of_budge
 from yomp._questions.matrix import costs_between
 from yomp._questions.result import keeps_warnings
 from yomp._questions.route import find_legs, no_route
+from yomp._questions.skipped import NO_PRIZE, NO_ROOM, ON_BARRIER, Skipped, too_far, why_unreached
 from yomp._questions.sources import Site, as_site
 from yomp._questions.steep_ground import warn_of_steep_ground
-from yomp._questions.tour_result import Leg, Skipped, Tour, site_name
+from yomp._questions.tour_result import Leg, Tour, site_name
 from yomp._runtime.errors import InputError, NoRouteError, warn
 from yomp._runtime.progress import Progress
 from yomp._search.in_memory import MemorySolver
@@ -116,7 +117,7 @@ def find_tour(
         for site, name, way, (arrival, left, leaving) in zip([*order, None], names, routes, trail, strict=True)
     )
     for index in set(candidates) - set(order):
-        reasons[index] = "does not fit in with the sites chosen" if listed[index].prize else "has no prize"
+        reasons[index] = NO_ROOM if listed[index].prize else NO_PRIZE
     return Tour(
         order=order,
         score=best.score,
@@ -174,18 +175,17 @@ def _screen(
     from_home = out.at(cells)
     trips = from_home + back.at(cells)
     trips[is_open] -= graph.start_costs(cells[is_open])
-    alone = trips + [site.visit for site in sites]
+    visits = np.array([site.visit for site in sites])
 
-    reasons = {}
+    missed = np.flatnonzero(is_open & ((trips > most * _ROUNDING) | (trips == math.inf)))
+    reasons = dict(zip(missed.tolist(), why_unreached(solver, ends, cells[missed], visits[missed]), strict=True))
     for index, site in enumerate(sites):
         if not inside[index]:
             reasons[index] = why_outside(georef, site.place).removesuffix(".")
         elif not is_open[index]:
-            reasons[index] = "is on a barrier"
-        elif trips[index] > most * _ROUNDING or trips[index] == math.inf:
-            reasons[index] = "is out of reach: too far for the budget, or cut off by barriers"
-        elif alone[index] > most * _ROUNDING:
-            reasons[index] = f"is out of reach: with its visit, it alone would take {amount_text(alone[index], unit)}"
+            reasons[index] = ON_BARRIER
+        elif index not in reasons and (alone := trips[index] + site.visit) > most * _ROUNDING:
+            reasons[index] = too_far(alone, unit)
         if site.required and index in reasons:
             raise NoRouteError(f"{site_name(sites, index)} is required, but {reasons[index]}.")
     return from_home, reasons

@@ -4,18 +4,21 @@ import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from datetime import datetime
+from typing import Any
 
 import numpy as np
 
+from yomp._grid.locating import points_of_places
+from yomp._grid.positions import Position, positions_of
 from yomp._grid.window import CellArray, as_point
 from yomp._questions.line import Line
 from yomp._questions.result import CARD, SLIGHT, Drawn, Raster, Table, Track, Waypoint, stretch_label
 from yomp._questions.route_result import Route
+from yomp._questions.skipped import Skipped, skipped_lines
 from yomp._questions.sources import Site
+from yomp._text.clock import clock_text
 from yomp._text.quantities import aligned, amount_text, counted, length_text, shorten
-
-_MOST_SKIPPED_SHOWN = 30
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,14 +45,6 @@ class Leg:
         return self.route.ascent
 
 
-class Skipped(NamedTuple):
-    """A site that the tour leaves out, by its index into the sites."""
-
-    site: int
-    name: str
-    reason: str
-
-
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Tour(Drawn):
     """`order` holds indices into the sites. `cost` is legs plus visits. No tour scores more than `bound`."""
@@ -69,7 +64,12 @@ class Tour(Drawn):
     _OFFERS = Drawn._OFFERS | {CARD}
 
     def __str__(self) -> str:
-        table = [["Stop", "Prize", "Arrival", "Left", "Length", "Ascent"]]
+        return self._timed(None)
+
+    def _timed(self, start: datetime | None) -> str:
+        turnarounds = self._turnarounds()
+        clocks = ["Clock", *["Turn by"] * bool(turnarounds)] if start else []
+        table = [["Stop", "Prize", "Arrival", "Left", "Length", "Ascent", *clocks]]
         for number, leg in enumerate(self.legs, 1):
             stop, prize = f"{number:>2} {shorten(leg.name)}", ""
             if leg.site is None:
@@ -77,14 +77,10 @@ class Tour(Drawn):
             else:
                 prize = f"{self._sites[leg.site].prize:.6g}"
             times = [amount_text(amount, self.unit) if amount < math.inf else "" for amount in (leg.arrival, leg.left)]
-            table.append([stop, prize, *times, length_text(leg.length), f"{leg.ascent:,.0f} m"])
-        lines = [f"{self._caption()[0]} ({self._proof()})", *aligned(table)]
-        if self.skipped:
-            lines.append(f"Skipped {counted(len(self.skipped), 'site')}:")
-            lines += [f"  {name} {reason}" for _, name, reason in self.skipped[:_MOST_SKIPPED_SHOWN]]
-        if len(self.skipped) > _MOST_SKIPPED_SHOWN:
-            lines.append(f"  and {len(self.skipped) - _MOST_SKIPPED_SHOWN:,} more, listed by --json and in a CSV")
-        return "\n".join(lines)
+            watch = [clock_text(start, cost) for cost in (leg.arrival, turnarounds.get(number))][: len(clocks)]
+            table.append([stop, prize, *times, length_text(leg.length), f"{leg.ascent:,.0f} m", *watch])
+        lines = [f"{self._caption()[0]} ({self._proof()})", *aligned(table), *skipped_lines(self.skipped)]
+        return "\n".join(filter(None, [*lines, self._assumption]))
 
     def _proof(self) -> str:
         return "proven optimal" if self.optimal else f"not proven optimal: no tour scores over {self.bound:,.6g}"
@@ -115,6 +111,25 @@ class Tour(Drawn):
             labels = leg and "; ".join(stretch_label(each) for each in leg.route.stretches if each.length >= SLIGHT)
             row += [leg and leg.route.on_ways, labels]
         return [*titles, "on_ways", "stretches"], rows
+
+    def _last_columns(self) -> dict[str, list[Any]]:
+        georef, left_out = self._graph.georef, [entry.site for entry in self.skipped]
+        cells = self._site_cells[left_out]
+        given = points_of_places(georef, [self._sites[site].place for site in left_out], "Site")
+        skipped = np.where(georef.window.holds(cells + 0.5)[:, None], cells, given)
+        points = np.concatenate([[leg.route._vertices[-1] for leg in self.legs], skipped])
+        points[~np.isfinite(points)] = np.nan  # a place that the raster's projection cannot hold
+        positions, turnarounds = positions_of(georef, points), self._turnarounds()
+        columns = {
+            name: [None if value != value else value for value in values]
+            for name, values in zip(Position._fields, zip(*positions, strict=True), strict=True)
+            if values[0] is not None
+        }
+        for name in ("row", "col"):
+            columns[name] = [
+                int(value) if value is not None and value.is_integer() else value for value in columns[name]
+            ]
+        return columns | {"turnaround": [turnarounds.get(number) for number in range(1, len(points) + 1)]}
 
     def _raster(self) -> Raster:
         tracks = self._tracks()

@@ -40,5 +40,6 @@ def surface(
 
             given, start_costs = read_sources(sources, job.style, unit)
         found = job.ask("surface", job.snapped(given), direction=direction, budget=limit, start_costs=start_costs)
-        also = [(found.catchments(), path) for path in nearest or ()]
-        job.deliver(found, found.isochrones(levels) if levels else None, also)
+        areas = [found.catchments()] if nearest else []
+        also = [(areas[0], path) for path in nearest or ()]
+        job.deliver(found, found.isochrones(levels) if levels else None, also, more=areas)

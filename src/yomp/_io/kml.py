@@ -1,0 +1,104 @@
+"""KML 2.2 output: a styled placemark for each feature. GDAL's KML driver writes neither times nor icons."""
+
+import html
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
+
+from yomp._io.gpx import xml_text
+from yomp._io.settings import Settings
+from yomp._questions.result import Drawn
+from yomp._text.clock import clock_text
+from yomp._text.quantities import amount_text, length_text
+
+_STYLES = {  # the colour as blue, green and red; the width of lines; the scale of icons and labels
+    "way": ("3c1ec8", 4, 1),
+    "back": ("b44f1f", 4, 1),
+    "stretch": ("3c1ec8", 1, 1),
+    "off-way": ("008cff", 5, 1),
+    "area": ("8c9121", 1.5, 1),
+    "start": ("50b428", 1, 1.2),
+    "stop": ("3c1ec8", 1, 1),
+    "skipped": ("8f847b", 1, 0.6),
+}
+
+
+def write(result: Drawn, path: Path, settings: Settings) -> None:
+    root = Element("kml", xmlns="http://www.opengis.net/kml/2.2")
+    document = _add(root, "Document")
+    _add(document, "name", path.stem)
+    if result._credit:
+        _add(document, "description", html.escape(result._credit))
+    for name, (colour, width, scale) in _STYLES.items():
+        style = SubElement(document, "Style", id=name)
+        _group(style, "IconStyle", color=f"ff{colour}", scale=scale)
+        _group(style, "LabelStyle", scale=scale)
+        _group(style, "LineStyle", color=f"ff{colour}", width=width)
+        _group(style, "PolyStyle", color=f"40{colour}")
+        _group(style, "BalloonStyle", text="$[description]")  # the usual one would show a name as HTML
+    features = result._features()
+    entries = result._collection(settings.features(result, features))["features"]
+    for (_, in_seconds), entry in zip(features, entries, strict=True):
+        properties = {key: value for key, value in entry["properties"].items() if value is not None}
+        description = _description(in_seconds, result._graph.unit, settings)
+        mark = _group(document, "Placemark", name=properties.pop("name", ""), description=description)
+        if "clock" in properties and "arrival" in properties:
+            _group(mark, "TimeStamp", when=properties["clock"])
+        _add(mark, "styleUrl", f"#{_style(in_seconds, entry['geometry'])}")
+        data = _add(mark, "ExtendedData")
+        for key, value in properties.items():
+            _add(SubElement(data, "Data", name=xml_text(key)), "value", value)
+        if entry["geometry"]:
+            _add_geometry(mark, entry["geometry"]["type"], entry["geometry"]["coordinates"])
+    indent(root)
+    ElementTree(root).write(path, encoding="utf-8", xml_declaration=True)
+
+
+def _style(properties: dict[str, Any], geometry: Any) -> str:
+    shape, kind = geometry["type"] if geometry else "", properties.get("kind")
+    if "Line" not in shape:
+        return "area" if "Polygon" in shape else kind if kind in ("start", "skipped") else "stop"
+    if kind == "stretch":
+        return "stretch" if properties["on_way"] else "off-way"
+    return "back" if properties.get("name") == "Back" else "way"
+
+
+def _description(properties: dict[str, Any], unit: str, settings: Settings) -> str:
+    """Viewers show it as HTML."""
+    lines = [str(properties.get("name") or "")]
+    if "length" in properties and "cost" in properties:
+        lines.append(f"{amount_text(properties['cost'], unit)} over {length_text(properties['length'])}")
+    for key, label in (("arrival", "At"), ("turnaround", "Turn round by")):
+        if (cost := properties.get(key)) is not None:
+            lines.append(f"{label} {clock_text(settings.start, cost) or amount_text(cost, unit)}")
+    return "<br>".join(html.escape(line) for line in lines if line)
+
+
+def _add_geometry(parent: Element, kind: str, coordinates: Any) -> None:
+    if kind.startswith("Multi"):
+        several = _add(parent, "MultiGeometry")
+        for part in coordinates:
+            _add_geometry(several, kind.removeprefix("Multi"), part)
+        return
+    shape = _add(parent, kind)
+    if kind in ("LineString", "Polygon"):
+        _add(shape, "tessellate", 1)  # so that it follows the ground
+    if kind == "Polygon":
+        for index, ring in enumerate(coordinates):
+            _add_geometry(_add(shape, "innerBoundaryIs" if index else "outerBoundaryIs"), "LinearRing", ring)
+    else:
+        points = [coordinates] if kind == "Point" else coordinates
+        _add(shape, "coordinates", " ".join(f"{lon:.7f},{lat:.7f}" for lon, lat in points))
+
+
+def _add(parent: Element, tag: str, text: Any = None) -> Element:
+    element = SubElement(parent, tag)
+    element.text = None if text is None else xml_text(str(text))
+    return element
+
+
+def _group(parent: Element, tag: str, **children: Any) -> Element:
+    element = _add(parent, tag)
+    for name, text in children.items():
+        _add(element, name, text)
+    return element
