@@ -41,4 +41,4 @@ def test_errors(given, said):
 def test_it_stands_for_a_budget(cli, dem, here, command):
     (here / "sites.csv").write_text("lon,lat\n10.0125,45.9595\n")
     timed = cli(f"{command} {PLACE} --start-time 8am --back-by 9:30 --json").json
-    assert timed == cli(f"{command} {PLACE} --budget 90min --json").json
+    assert timed == cli(f"{command} {PLACE} --start-time 8am --budget 90min --json").json

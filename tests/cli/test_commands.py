@@ -32,6 +32,7 @@ def test_json_matches_the_library(cli, dem):
         yomp.Terrain(elevation=yomp.read(dem), model="rees", neighbours=16), (1, 2), (70, 80), via=[(60, 5)]
     )
     found = cli(f"route {LAYERS} --cells --from 1,2 --via 60,5 --to 70,80 --model rees --neighbours 16 --json").json
+    assert [row["kind"] for row in found.pop("card") if row["bearing"] is None] == ["start", "via", "end"]
     assert found == {key: np.asarray(getattr(expected, key)).tolist() for key in found}
     assert found.keys() >= {"cost", "unit", "cells", "length", "ascent", "descent"}
 
@@ -64,7 +65,7 @@ def test_surface_with_vector_sources_barriers_and_a_slope_table(cli, dem, here):
     assert (costs[49, 10], costs[0, 90], costs[0, 89]) == (600, 0, pytest.approx(77.46, abs=0.01))
     assert (nearest == np.array([0] * 20 + [-1] + [1] * 79)).all()
     save_tif("marks.tif", np.where(np.isin(costs, [0, 600]), nearest + 5, 0))
-    assert cli(f"surface {LAYERS} --sources marks.tif").out.startswith("8,000 cells reached from 2 sources")
+    assert cli(f"surface {LAYERS} --sources marks.tif").out.startswith("8,000 cells (68.9 km²) reached from 2 sources")
 
 
 def test_a_required_site_out_of_reach_is_exit_1(cli, dem, here):

@@ -16,6 +16,7 @@ from yomp._text.clock import clock_text, iso_text, time_after
 from yomp._text.quantities import SECONDS, aligned, amount_text, length_text, shorten
 
 STRETCH_KINDS = ("way", "off-way")
+_BRIEF = 600  # seconds
 
 
 class Row(NamedTuple):
@@ -49,7 +50,13 @@ class Card:
 
     def when(self, elapsed: float | None) -> str:
         """The clock time or, with no start time, the cost so far."""
-        return "" if elapsed is None else clock_text(self.start, elapsed) or amount_text(elapsed, self.unit)
+        return "" if elapsed is None else clock_text(self.start, elapsed) or self._amount(elapsed)
+
+    def _amount(self, cost: float) -> str:
+        """Seconds mean nothing on a long walk."""
+        if self.unit == SECONDS and cost < _BRIEF < self.rows[-1].elapsed:
+            return "<1 min" if 0 < cost < 30 else f"{cost / 60:.0f} min"
+        return amount_text(cost, self.unit)
 
     def times(self) -> str:
         """The main clock times in one line. It is empty with no start time."""
@@ -81,7 +88,7 @@ class Card:
                     "Length": "" if row.is_stop else length_text(row.length),
                     "Up": f"{row.ascent:,.0f} m" * climbs,
                     "Down": f"{row.descent:,.0f} m" * climbs,
-                    cost_title: amount_text(row.cost, self.unit) if row.cost or not row.is_stop else "",
+                    cost_title: self._amount(row.cost) if row.cost or not row.is_stop else "",
                     "Clock" if self.start else "So far": self.when(row.elapsed),
                     "Turn by": self.when(row.turnaround),
                 }

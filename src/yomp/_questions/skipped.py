@@ -55,7 +55,7 @@ def why_unreached(solver: Solver, ends: CellArray, cells: CellArray, visits: Flo
         searches = [(end, cells, reverse) for end, reverse in sides]
     jobs = [functools.partial(costs_between, seed, goals, reverse=reverse) for seed, goals, reverse in searches]
     try:
-        costs = np.concatenate(solver.run_in_memory("Checking far sites", jobs)).reshape(len(sides), -1)
+        costs = np.concatenate(solver.run("Checking far sites", jobs)).reshape(len(sides), -1)
     except (InputError, MemoryError):  # the tour itself may still fit
         return [_UNSETTLED] * len(cells)
     trips = costs[0] + costs[-1] - graph.start_costs(cells) + visits
