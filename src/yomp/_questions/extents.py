@@ -21,7 +21,8 @@ class Extent(NamedTuple):
         georef = graph.georef
         # Tolls ignore lengths, so nothing has checked that bare coordinates are not degrees.
         is_real = georef.crs is not None or not (georef.is_bare or (georef.placed and graph.rule.kind == "tolls"))
-        return cls(int(cells), float(square_metres) / 1e6 if is_real else None)
+        rounded = float(f"{square_metres / 1e6:.8g}")  # so that the order in which blocks were added does not show
+        return cls(int(cells), rounded if is_real else None)
 
     def __str__(self) -> str:
         count = counted(self.cells, "cell")
