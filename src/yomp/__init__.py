@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from yomp._grid.grid import Grid
     from yomp._grid.places import XY, LonLat
     from yomp._io.reading import read
+    from yomp._io.track_questions import fit, follow
     from yomp._io.ways import read_barriers, read_ways
     from yomp._io.writing import write
     from yomp._maps.figure import draw
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from yomp._questions.areas import Catchments, Isochrones
     from yomp._questions.climb import Climb, climb
     from yomp._questions.corridor import Corridor, corridor
+    from yomp._questions.fit_result import Fit
     from yomp._questions.matrix import Matrix, matrix
     from yomp._questions.reach import Reach, reach
     from yomp._questions.route import route, routes
@@ -38,6 +40,7 @@ __all__ = [
     "Catchments",
     "Climb",
     "Corridor",
+    "Fit",
     "Grid",
     "InputError",
     "Isochrones",
@@ -56,6 +59,8 @@ __all__ = [
     "climb",
     "corridor",
     "draw",
+    "fit",
+    "follow",
     "judge",
     "matrix",
     "orienteer",
@@ -75,6 +80,7 @@ _HOMES = {
     "_grid.grid": ("Grid",),
     "_grid.places": ("XY", "LonLat"),
     "_io.reading": ("read",),
+    "_io.track_questions": ("fit", "follow"),
     "_io.ways": ("read_ways", "read_barriers"),
     "_io.writing": ("write",),
     "_maps.figure": ("draw",),
@@ -82,6 +88,7 @@ _HOMES = {
     "_questions.areas": ("Catchments", "Isochrones"),
     "_questions.climb": ("Climb", "climb"),
     "_questions.corridor": ("Corridor", "corridor"),
+    "_questions.fit_result": ("Fit",),
     "_questions.matrix": ("Matrix", "matrix"),
     "_orienteer": ("Itinerary", "orienteer"),
     "_questions.reach": ("Reach", "reach"),

@@ -317,3 +317,11 @@ def test_refusals(given, message):
         build([([(1, 0), (1, 2)], attributes)], (3, 3), **given)
     with pytest.raises(yomp.InputError, match="there are none"):
         Terrain(friction=np.ones((2, 2)), off_way=0.5)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_following_a_route_gives_its_cost(seed):
+    terrain, _, _, cells = random_case(seed)
+    for route in filter(None, yomp.routes(terrain, list(itertools.permutations(cells, 2)))):
+        followed = yomp.follow(terrain, route.line)
+        assert_allclose([followed.cost, followed.on_ways], [route.cost, route.on_ways], 1e-7, 1e-3)

@@ -11,9 +11,24 @@ from yomp import __version__
 from yomp._cli.parsing import Command
 from yomp._runtime.errors import InputError
 
-_COMMANDS = ("demo", "route", "reach", "surface", "matrix", "corridor", "tour", "climb", "judge", "models", "info")
+_COMMANDS = (
+    "demo",
+    "route",
+    "reach",
+    "surface",
+    "matrix",
+    "corridor",
+    "tour",
+    "follow",
+    "fit",
+    "climb",
+    "judge",
+    "models",
+    "info",
+)
 _SPACED_FLAGS = ("--from", "--to", "--via", "--budget", "--visit", "--capacity", "--isochrones")
 _LIST_FLAGS = ("--elevation", "--ways", "--osm", "--barriers")
+_TRACK_SUFFIXES, _LINE_SUFFIXES = (".gpx", ".kml", ".kmz", ".csv", ".xlsx"), (".geojson", ".json", ".gpkg", ".shp")
 _MORE_OF_VALUE = re.compile(r"(?!--|-[a-z]).*")
 
 
@@ -54,14 +69,21 @@ def _join_values(arguments: Sequence[str]) -> list[str]:
 
 
 def _spread_lists(arguments: Sequence[str]) -> list[str]:
-    """Click takes one value for each flag, and the shell turns `--elevation *.hgt` into several."""
+    """Click takes one value for each flag, and the shell turns `--elevation *.hgt` into several.
+
+    Such a list ends where the tracks of `fit` begin.
+    """
     spread: list[str] = []
     flag = None
     for argument in arguments:
         if argument.startswith("-"):
             flag = argument.partition("=")[0]
         elif flag in _LIST_FLAGS and spread[-1] != flag:
-            spread.append(flag)
+            tracks = _TRACK_SUFFIXES + _LINE_SUFFIXES * (flag == "--elevation")
+            if arguments[0] == "fit" and any(part.endswith(tracks) for part in argument.lower().split("#")):
+                flag = None
+            else:
+                spread.append(flag)
         spread.append(argument)
     return spread
 

@@ -138,13 +138,22 @@ class Cluster:
 
 
 @dataclass
-class Planning:
-    """What every command that searches a terrain takes."""
+class OnTerrain:
+    """What every command that reads a terrain takes."""
 
     layers: Layers = dataclasses.field(default_factory=Layers)
     reading: Reading = dataclasses.field(default_factory=Reading)
     points: Points = dataclasses.field(default_factory=Points)
     outputs: Outputs = dataclasses.field(default_factory=Outputs)
+
+    def planning(self) -> "Planning":
+        return Planning(**vars(self))
+
+
+@dataclass
+class Planning(OnTerrain):
+    """And what those that search it add."""
+
     blocks: Cluster = dataclasses.field(default_factory=Cluster)
     threads: Annotated[int | None, option("Threads to use; by default, one for each core.", least=1, metavar="N")] = (
         None

@@ -18,8 +18,11 @@ def as_path(path: Any) -> Path:
 def split_layer(path: Any) -> tuple[Path, str | None]:
     """`roads.gpkg#rivers` names one layer of a file, or one sheet."""
     text = str(path)
-    file, mark, layer = text.rpartition("#")
-    return (Path(file), layer) if mark and not Path(text).exists() else (Path(text), None)
+    if "#" not in text or Path(text).exists():
+        return Path(text), None
+    marks = [at for at, letter in enumerate(text) if letter == "#"]  # the layer's own name may hold one
+    at = next((at for at in marks if Path(text[:at]).is_file()), marks[-1])
+    return Path(text[:at]), text[at + 1 :]
 
 
 def existing(path: Any) -> Path:

@@ -29,10 +29,7 @@ def read_gpx(file: Path, part: str | None, points_only: bool) -> list[Feature]:
     """Waypoints, tracks and routes. With `points_only`, the waypoints or else the points of the routes."""
     if part not in (None, *_PARTS):
         raise InputError(f"{file.name} has no part {part!r}. Choose from {', '.join(_PARTS)}.")
-    try:
-        root = ElementTree.fromstring(read_text(file, 30, MAX_TABLE_BYTES).lstrip())
-    except ElementTree.ParseError as error:
-        raise InputError(f"{file.name} cannot be read as GPX ({error}). Export it again.") from None
+    root = parse_xml(read_text(file, 30, MAX_TABLE_BYTES), file, "GPX")
     waypoints, routes, tracks = (
         root.findall(f"{{*}}{tag}") if part in (None, name) else []
         for name, tag in zip(_PARTS, ("wpt", "rte", "trk"), strict=True)
@@ -52,6 +49,13 @@ def read_gpx(file: Path, part: str | None, points_only: bool) -> list[Feature]:
             f"Choose with {file.name}#waypoints or {file.name}#routes"
         )
     return features or stops
+
+
+def parse_xml(text: str, file: Path, kind: str) -> ElementTree.Element:
+    try:
+        return ElementTree.fromstring(text.lstrip())
+    except ElementTree.ParseError as error:
+        raise InputError(f"{file.name} cannot be read as {kind} ({error}). Export it again.") from None
 
 
 def _stops(routes: list[Any], file: Path) -> Iterator[Feature]:
@@ -74,14 +78,14 @@ def _feature(element: Any, points: list[Any], file: Path) -> Feature:
         else:
             extensions |= {_tag(leaf): leaf.text for leaf in child.iter() if leaf.text and leaf.text.strip()}
     notes = f"{own.get('desc') or ''}\n{own.get('cmt') or ''}"
-    return Feature([_position(point, file) for point in points], own.get("name"), notes, extensions)
+    return Feature([position(point, file) for point in points], own.get("name"), notes, extensions)
 
 
 def _tag(element: Any) -> str:
     return element.tag.rpartition("}")[2].lower()
 
 
-def _position(point: Any, file: Path) -> tuple[float, float]:
+def position(point: Any, file: Path) -> tuple[float, float]:
     lon, lat = point.get("lon", ""), point.get("lat", "")
     try:
         if math.isfinite(float(lon) + float(lat)):

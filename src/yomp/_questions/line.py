@@ -128,7 +128,7 @@ class Line:
 
     @functools.cached_property
     def _crossed(self) -> tuple[CellArray, Floats]:
-        """Every cell that a line of pieces crosses, and the cost so far half way across it."""
+        """Every cell of the raster that a line of pieces crosses, and the cost so far half way across it."""
         cells, shares = crossings(self._vertices[:-1], self._vertices[1:])
         cells = np.concatenate([nearest_cells(self._vertices[:1]), cells.reshape(-1, 2)])
         spent = np.r_[
@@ -136,9 +136,10 @@ class Line:
         ]
         entered = np.flatnonzero(np.diff(cells, axis=0).any(axis=1)) + 1
         middles = (spent[entered - 1][:-1] + spent[entered - 1][1:]) / 2
-        cells = cells[np.r_[0, entered]]
+        kept = np.flatnonzero(self._graph.georef.window.holds(cells := cells[np.r_[0, entered]]))
+        cells = cells[kept]
         cells.flags.writeable = False
-        return cells, np.r_[spent[0], middles, spent[-1]][: len(cells)]
+        return cells, np.r_[spent[0], middles, spent[-1]][kept]
 
     @functools.cached_property
     def _rises(self) -> Floats:

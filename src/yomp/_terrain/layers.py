@@ -74,6 +74,12 @@ class Layers:
                 new.sources.layers.update({role: Grid(grid.values) for role, grid in new.sources.layers.items()})
         return new
 
+    def extended(self) -> "Layers":
+        """The same, but a cell off the raster answers as the nearest one on it."""
+        new = _ExtendedLayers.__new__(_ExtendedLayers)
+        vars(new).update(vars(self))
+        return new
+
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | ({"_held": None} if self.is_lazy else {})  # a window can be read again
 
@@ -148,6 +154,11 @@ class Layers:
     def _with_overhang(self, window: Window) -> Window:
         top, left, bottom, right = window.grown(self._halo)
         return Window(top, left, bottom + LANES, right + LANES)
+
+
+class _ExtendedLayers(Layers):
+    def _sample(self, cells: CellArray, read: Callable[[LayerWindow, CellArray], NDArray[Any]]) -> NDArray[Any]:
+        return super()._sample(cells.clip(0, np.subtract(self.georef.shape, 1)), read)
 
 
 def _own_copy(grid: Grid) -> Grid:

@@ -34,16 +34,32 @@ def part_costs(graph: Graph, parts: Parts) -> Floats:
         rises = np.diff(layers.heights_between(parts.cuts))[parts.tails]
         is_blocked |= ~(np.abs(rises) <= rule.max_step)
         rises[is_blocked | (runs == 0)] = np.nan
+    return np.where(is_blocked, math.inf, _costs(graph, rises, runs, cells, shares))
+
+
+def knight_costs(graph: Graph, tails: Floats, heads: Floats) -> Floats:
+    """For the two halves of each knight's move, which both pay the mean friction of its four cells."""
+    layers, cells, rises = graph.layers, crossings(tails, heads)[0][:, ::2].reshape(-1, 4, 2), None
+    is_open = layers.is_open(cells.reshape(-1, 2)).reshape(-1, 4).all(axis=1)
+    if layers.has_heights:
+        halves = (layers.heights_between(heads) - layers.heights_between(tails)).reshape(-1, 2)
+        is_open &= np.abs(np.c_[halves, halves.sum(axis=1)]).max(axis=1) <= graph.rule.max_step
+        rises = np.where(is_open[:, None], halves, np.nan).ravel()
+    costs = _costs(graph, rises, layers.metric.distances(tails, heads), cells.repeat(2, axis=0), np.full(4, 0.25))
+    return np.where(is_open.repeat(2), costs, math.inf)
+
+
+def _costs(graph: Graph, rises: Floats | None, runs: Floats, cells: CellArray, shares: Floats) -> Floats:
+    """Each part has a row of `cells`, and a share of its length in each."""
+    layers, rule, listed = graph.layers, graph.rule, cells.reshape(-1, 2)
     with np.errstate(invalid="ignore", over="ignore"):
-        weights = (
-            layers.weights_at(cells.reshape(-1, 2)).reshape(-1, 3) * shares if layers.is_weighted else np.ones((1, 1))
-        )
+        weights = layers.weights_at(listed).reshape(cells.shape[:2]) * shares if layers.is_weighted else np.ones((1, 1))
         if isinstance(rule, ModeRule):
-            modes = layers.modes_at(cells.reshape(-1, 2)).reshape(-1, 3)
+            modes = layers.modes_at(listed).reshape(cells.shape[:2])
             costs = (rule.cell_costs(rises, runs, modes) * weights).sum(axis=1) * rule.ground
         else:
             costs = rule.part_costs(rises, runs) * rule.ground * weights.sum(axis=1)
-        return np.where(is_blocked, math.inf, np.where(runs == 0, 0.0, np.where(costs < math.inf, costs, math.inf)))
+        return np.where(runs == 0, 0.0, np.where(costs < math.inf, costs, math.inf))
 
 
 def _is_blocked(graph: Graph, cells: CellArray, pieces: NDArray[np.intp]) -> NDArray[np.bool_]:

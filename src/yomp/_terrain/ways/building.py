@@ -16,6 +16,7 @@ from yomp._terrain.modes import CYCLE, DRIVE
 from yomp._terrain.ways.attributes import as_lines
 from yomp._terrain.ways.joining import join
 from yomp._terrain.ways.layout import Indices, Layout, firsts_of_least
+from yomp._terrain.ways.lines import Lines
 from yomp._terrain.ways.network import Network
 from yomp._text.quantities import SECONDS, unit_name
 
@@ -36,7 +37,9 @@ def price_network(graph: Graph, layout: Layout) -> Network:
     runs = graph.layers.metric.distances(layout.points[layout.tails], layout.points[layout.heads]).clip(min=1e-12)
     heights = _heights(graph, layout, runs) if graph.layers.has_heights else None
     rises = np.zeros(len(runs)) if heights is None else heights[layout.heads] - heights[layout.tails]
-    costs = np.stack([_costs(graph, layout, each, runs) for each in (rises, 0.0 - rises)], axis=1)
+    costs = np.stack(
+        [way_costs(graph, layout.lines, layout.line_of, each, runs) for each in (rises, 0.0 - rises)], axis=1
+    )
     costs[layout.lines.is_oneway[layout.line_of], 1] = math.inf
     ends = np.stack([layout.tails, layout.heads], axis=1).ravel()
     arcs, first_arcs = np.argsort(ends, kind="stable"), np.r_[0, np.bincount(ends).cumsum()]
@@ -69,8 +72,9 @@ def _heights(graph: Graph, layout: Layout, runs: Floats) -> Floats:
     return heights
 
 
-def _costs(graph: Graph, layout: Layout, rises: Floats, runs: Floats) -> Floats:
-    lines, model = layout.lines, graph.rule.compiled
+def way_costs(graph: Graph, lines: Lines, line_of: Indices, rises: Floats, runs: Floats) -> Floats:
+    """What some steps cost, each along one of the lines."""
+    model = graph.rule.compiled
     has_speed = ~np.isnan(lines.speeds)
     if has_speed.any() and graph.unit != SECONDS:
         raise InputError(
@@ -83,19 +87,19 @@ def _costs(graph: Graph, layout: Layout, rises: Floats, runs: Floats) -> Floats:
     paces, frictions = 3.6 / (lines.speeds * factors), np.nan_to_num(lines.frictions, nan=1.0)
     if model is None:
         is_plain = np.isnan(lines.frictions) & ~has_speed
-        return runs * (np.where(has_speed, paces, np.where(is_plain, level / factors, 1.0)) * frictions)[layout.line_of]
+        return runs * (np.where(has_speed, paces, np.where(is_plain, level / factors, 1.0)) * frictions)[line_of]
 
-    costs, modes = np.empty(len(runs)), lines.modes[layout.line_of]
+    costs, modes = np.empty(len(runs)), lines.modes[line_of]
     is_walked = (modes != CYCLE) & (modes != DRIVE)
-    scales = np.where(has_speed, paces / level, 1.0)[layout.line_of[is_walked]]
+    scales = np.where(has_speed, paces / level, 1.0)[line_of[is_walked]]
     costs[is_walked] = model.costs(rises[is_walked], runs[is_walked]) * scales
-    costs[modes == DRIVE] = (runs * paces[layout.line_of])[modes == DRIVE]
+    costs[modes == DRIVE] = (runs * paces[line_of])[modes == DRIVE]
     cycled = np.flatnonzero(modes == CYCLE)
-    speeds = lines.speeds[layout.line_of[cycled]]
+    speeds = lines.speeds[line_of[cycled]]
     for speed in np.unique(speeds).tolist():
         at = cycled[speeds == speed]
         costs[at] = CompiledModel(cycling_model(speed)).costs(rises[at], runs[at]) / graph.rule.pace
-    return np.multiply(costs, frictions[layout.line_of], out=np.full(len(costs), math.inf), where=costs < math.inf)
+    return np.multiply(costs, frictions[line_of], out=np.full(len(costs), math.inf), where=costs < math.inf)
 
 
 def _links(graph: Graph, layout: Layout) -> tuple[Indices, Floats]:

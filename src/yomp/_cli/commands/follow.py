@@ -1,0 +1,17 @@
+from typing import Annotated
+
+import yomp
+from yomp._cli.options import OnTerrain
+from yomp._cli.parsing import option
+
+
+def follow(
+    options: OnTerrain,
+    track: Annotated[str, option("A line or a recorded track: GPX, KML, any vector file, or a table.", metavar="FILE")],
+) -> None:
+    """The cost of a given line and, if it is timed, planned against actual time."""
+    from yomp._cli.job import Job
+    from yomp._io.tracks import read_track
+
+    with Job(yomp.Route, options.planning(), track) as job:
+        job.deliver(yomp.follow(job.terrain, read_track(track, job.style)))

@@ -1,0 +1,42 @@
+"""The questions that take files of tracks."""
+
+import os
+from typing import Any
+
+from yomp._grid.point_style import PointStyle
+from yomp._io.tracks import read_track
+from yomp._questions.fit import fit_pace
+from yomp._questions.fit_result import Fit
+from yomp._questions.follow import follow_track
+from yomp._questions.follow_result import FollowedRoute
+from yomp._questions.recording import Recording, as_recording
+from yomp._questions.result import keeps_warnings
+from yomp._runtime.errors import InputError
+from yomp._terrain.graph import Graph
+from yomp._terrain.terrain import Terrain, graph_of
+
+
+@keeps_warnings
+def follow(terrain: Terrain, track: Any) -> FollowedRoute:
+    """The `Route` along a given line: a file, a Shapely line, a GeoDataFrame or a list of places.
+
+    For a timed track it also has `elapsed`, `moving` and `planned`, in seconds. `gaps` lists the stretches that are
+    off the raster, on a barrier or not recorded, each of which is warned of.
+    """
+    graph = graph_of(terrain)
+    return follow_track(graph, _recording(track, graph))
+
+
+@keeps_warnings
+def fit(terrain: Terrain, tracks: Any, *, moving: bool = False) -> Fit:
+    """A walker's pace from files of timed tracks, to give as `model`. Stops are included, unless `moving`."""
+    graph = graph_of(terrain)
+    is_one = isinstance(tracks, str | os.PathLike) or not hasattr(tracks, "__iter__")
+    if not (listed := [tracks] if is_one else list(tracks)):
+        raise InputError("There are no tracks. Give one or more files, as they were recorded.")
+    return fit_pace(graph, [_recording(track, graph) for track in listed], bool(moving))
+
+
+def _recording(track: Any, graph: Graph) -> Recording:
+    is_file = isinstance(track, str | os.PathLike)
+    return read_track(track, PointStyle(graph.georef)) if is_file else as_recording(track, graph.georef)

@@ -1,0 +1,176 @@
+"""Read a track, with any times, from GPX, KML, a table or any vector file."""
+
+import datetime
+import math
+import zipfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from yomp._grid.georeference import WGS84
+from yomp._grid.locating import points_of_places
+from yomp._grid.pieces import Floats
+from yomp._grid.point_style import PointStyle
+from yomp._io.columns import Layout, Table
+from yomp._io.files import check_size, existing, read_text, split_layer
+from yomp._io.gpx_reading import parse_xml, position
+from yomp._io.positions import ENOUGH, POSITION_UNITS, POSITIONS, places_of
+from yomp._io.tables import MAX_TABLE_BYTES, TABLE_SUFFIXES, read_table
+from yomp._io.vectors import read_arrays, read_vectors
+from yomp._questions.recording import Recording, Segment, limit_points, segments_of
+from yomp._runtime.errors import InputError, warn
+from yomp._text.decoding import decode
+from yomp._text.quantities import counted, parse_number, shorten
+
+_TIMES = {"time": ("datetime", "timestamp", "time", "utc", "when"), "date": ("date", "day")}
+_TRACK = Layout(POSITIONS | _TIMES, ENOUGH, "the positions, such as lon and lat", POSITION_UNITS | {"time": ("utc",)})
+
+
+def read_track(path: Any, style: PointStyle) -> Recording:
+    given, part = split_layer(path)
+    file = existing(given)
+    suffix, georef = file.suffix.lower(), style.georef
+    if suffix in (".gpx", ".kml", ".kmz") and georef.crs is None:
+        raise InputError(f"{file.name} has a CRS, but {georef.name} has none to line it up by. Name it with --crs.")
+    if suffix == ".gpx":
+        return _from_gpx(file, part)
+    if suffix in (".kml", ".kmz") and (segments := _kml_tracks(file)):
+        return Recording(file.name, segments, is_gps=True)
+    if suffix in TABLE_SUFFIXES and file.is_file():
+        table = read_table(path, _TRACK)
+        points = georef.centres(points_of_places(georef, list(places_of(table, style)), "Point"))
+        return _of_points(table, points, None)
+    return _from_vectors(path, file, part, style)
+
+
+def _from_gpx(file: Path, part: str | None) -> Recording:
+    """Its tracks, or else its routes, or else its waypoints. `part` is one of those words, or a track's name."""
+    root = parse_xml(read_text(file, 30, MAX_TABLE_BYTES), file, "GPX")
+    tracks = [(track.findtext("{*}name", "").strip(), track.findall("{*}trkseg")) for track in root.findall("{*}trk")]
+    named = {name: [segment.findall("{*}trkpt") for segment in segments] for name, segments in tracks if name}
+    parts = {
+        "tracks": [segment.findall("{*}trkpt") for _, segments in tracks for segment in segments],
+        "routes": [route.findall("{*}rtept") for route in root.findall("{*}rte")],
+        "waypoints": [root.findall("{*}wpt")],
+    }
+    choices = {name: lines for name, lines in (parts | named).items() if any(lines)}
+    if not choices:
+        raise InputError(f"{file.name} holds no track. Check that it is the right file.")
+    if (chosen := part or next(iter(choices))) not in choices:
+        raise InputError(f"{file.name} has no part {chosen!r}. Choose from {', '.join(choices)}.")
+    if part is None and len(several := choices.keys() - parts) > 1:
+        first = next(name for name in choices if name in several)
+        warn(f"{file.name} holds {len(several)} tracks, and all are followed. Choose one, as in '{file.name}#{first}'.")
+    if part is None and chosen == "waypoints":
+        warn(f"{file.name} has no track, so its waypoints are joined by straight lines, in their order.")
+    limit_points(sum(map(len, choices[chosen])), file.name)
+    is_recorded = chosen not in ("routes", "waypoints")
+    segments = [
+        Segment(
+            np.reshape([position(point, file) for point in line], (-1, 2)),
+            _seconds([point.findtext("{*}time") if is_recorded else None for point in line], _iso, file.name),
+            WGS84,
+        )
+        for line in choices[chosen]
+    ]
+    return Recording(file.name + f"#{part}" * bool(part), segments, is_recorded and root.get("creator") != "yomp")
+
+
+def _kml_tracks(file: Path) -> list[Segment]:
+    """GDAL reads a gx:Track as a line, without its times."""
+    if file.suffix.lower() == ".kml":
+        text = read_text(file, 30, MAX_TABLE_BYTES)
+    else:
+        try:
+            with zipfile.ZipFile(file) as archive:
+                entry = next(entry for entry in archive.infolist() if entry.filename.lower().endswith(".kml"))
+                check_size(file.name, entry.file_size, 30, MAX_TABLE_BYTES)
+                text = decode(archive.read(entry), file.name)
+        except (zipfile.BadZipFile, StopIteration):
+            raise InputError(f"{file.name} is damaged, or holds no KML. Export it again.") from None
+    segments = []
+    for track in parse_xml(text, file, "KML").iterfind(".//{*}Track") if "Track>" in text else ():
+        coordinates = [(each.text or "").replace(",", " ").split() for each in track.findall("{*}coord")]
+        times = _seconds([each.text for each in track.findall("{*}when")], _iso, file.name)
+        times = times if len(times) == len(coordinates) else np.full(len(coordinates), np.nan)
+        points = [position(dict(zip(("lon", "lat"), each, strict=False)), file) for each in coordinates if each]
+        segments.append(Segment(np.reshape(points, (-1, 2)), times[[bool(each) for each in coordinates]], WGS84))
+    return segments
+
+
+def _from_vectors(path: Any, file: Path, layer: str | None, style: PointStyle) -> Recording:
+    import shapely
+
+    shapes = read_vectors(path, style).shapes
+    try:
+        columns = {title.lower(): values for title, values in read_arrays(file, layer)[2].items()}
+    except InputError:  # its shapes were read, so only its attributes are lacking, as with no .dbf
+        columns = {}
+    geometries = [shape.geometry for shape in shapes]
+    if (shapely.get_type_id(geometries) == shapely.GeometryType.POINT).all():
+        titles = [title for title in columns if _TRACK.match(title)]
+        rows = ((row + 1, [columns[title][row] for title in titles]) for row in range(len(shapes)))
+        return _of_points(
+            Table(file.name, "feature", titles, rows, _TRACK), shapely.get_coordinates(geometries), shapes[0].crs
+        )
+    if "way" in list(kinds := columns.get("kind", ())):  # yomp's own files repeat each way as stretches
+        shapes = [shape for shape, kind in zip(shapes, kinds, strict=True) if kind == "way"]
+    segments = segments_of(shapes, file.name)
+    # Converters from GPX list the time of each vertex.
+    listed = [time for times in columns.get("coordtimes", ()) if np.ndim(times) for time in times]
+    if len(listed) != sum(counts := [len(segment.times) for segment in segments]):
+        return Recording(file.name, segments)
+    parts = np.split(_seconds(listed, _iso, file.name), np.cumsum(counts))
+    return Recording(
+        file.name, [each._replace(times=times) for each, times in zip(segments, parts, strict=False)], True
+    )
+
+
+def _of_points(table: Table, points: Floats, crs: Any) -> Recording:
+    texts = [" ".join(filter(None, (table.text(row, "date"), table.text(row, "time")))) for row in table.rows]
+    readings = [_seconds(texts, _typed(is_day_first=False), table.name)]
+    if np.ptp(readings[0][np.isfinite(readings[0])].tolist() or [0]) > 86400 * 20:  # 1/2 to 2/2 may be one night
+        readings.append(_seconds(texts, _typed(is_day_first=True), table.name))
+    times = min(readings, key=lambda times: np.nansum(np.abs(np.diff(times))))
+    if "date" not in table:
+        times += 86400 * np.r_[0, (np.abs(np.diff(times) + 64800) < 21600).cumsum()]  # a bare clock passes midnight
+    is_timed = len(np.unique(times[np.isfinite(times)])) > 1
+    order = np.argsort(times, kind="stable") if np.isfinite(times).all() else slice(None)
+    return Recording(table.name, [Segment(points[order], times[order], crs)], is_timed)
+
+
+def _iso(text: str) -> float:
+    return _stamp(datetime.datetime.fromisoformat(text.upper()))
+
+
+def _typed(is_day_first: bool) -> Callable[[str], float]:
+    from dateutil.parser import parse
+
+    def read(text: str) -> float:
+        if ":" in text:
+            return _stamp(parse(text, dayfirst=is_day_first and not text[:4].isdigit()))
+        seconds = parse_number(text)
+        return seconds / 1000 if seconds > 1e11 else seconds  # since 1970, some programs count milliseconds
+
+    return read
+
+
+def _stamp(moment: datetime.datetime) -> float:
+    return moment.replace(tzinfo=moment.tzinfo or datetime.UTC).timestamp()
+
+
+def _seconds(texts: Sequence[str | None], read: Callable[[str], float], name: str) -> Floats:
+    """NaN for a time that is missing or cannot be read."""
+    times, unread = np.full(len(texts), math.nan), []
+    for index, text in enumerate(texts):
+        if (text := (text or "").strip()) and text != "NaT":
+            try:
+                times[index] = read(text)
+            except (ValueError, OverflowError):
+                unread.append(text)
+    if unread:
+        problem = f"{counted(len(unread), 'time')} cannot be read, such as {shorten(unread[0])!r}"
+        warn(f"{name}: {problem}. Write them like 2027-06-21T07:30:05.")
+    return times

@@ -1,0 +1,167 @@
+"""A track as it was given, and its segments joined into one line."""
+
+import itertools
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from yomp._grid.georeference import WGS84, Georeference
+from yomp._grid.locating import points_of_places, why_outside
+from yomp._grid.pieces import Floats, nearest_cells
+from yomp._grid.places import XY, LonLat, as_list
+from yomp._grid.shapes import Shape, as_shapes
+from yomp._questions.jitter import SPACING, cleaned, travel_speed
+from yomp._questions.line import Line
+from yomp._questions.sources import named_places
+from yomp._runtime.errors import InputError, warn
+from yomp._terrain.graph import Graph
+from yomp._text.quantities import amount_text
+
+MAX_POINTS = 2_000_000  # of a track, and of the cells that it crosses
+_SAME_SPOT = 50.0  # metres between two segments of a recording
+_LONGEST_PAUSE, _LONGEST_STOP = 3600.0, 3 * 3600.0  # between segments and within one; longer is no part of the walk
+_ROUNDING = 0.015  # metres, in a file's coordinates
+
+
+class Segment(NamedTuple):
+    """Coordinates in `crs`, or the grid's own if that is None, and seconds on any one clock, NaN where unknown."""
+
+    coordinates: Floats
+    times: Floats
+    crs: Any = None
+
+
+class Recording(NamedTuple):
+    name: str
+    segments: Sequence[Segment]
+    is_gps: bool = False  # else it was drawn or planned, and each vertex is meant
+
+
+class Course(NamedTuple):
+    """Piece i runs from point i to the next."""
+
+    points: Floats  # (row, col)
+    seconds: Floats  # NaN where unknown or not counted
+    is_jump: NDArray[np.bool_]  # between segments, and not travelled
+
+
+def as_recording(given: Any, georef: Georeference) -> Recording:
+    """From a route, Shapely lines, a GeoDataFrame or a list of places."""
+    if isinstance(given, Recording):
+        return given
+    shapes = as_shapes(given.line if isinstance(given, Line) else given)
+    if shapes and any(getattr(shape.geometry, "geom_type", "") != "Point" for shape in shapes):
+        return Recording("the track", segments_of(shapes, "the track"))
+    places = named_places(shapes or as_list(given))[0]
+    points = points_of_places(georef, places, "Point") if len(places) else np.empty((0, 2))
+    return Recording("the track", [Segment(georef.centres(points), np.full(len(points), np.nan))])
+
+
+def segments_of(shapes: Sequence[Shape], name: str) -> list[Segment]:
+    """Lines in their order or, if they are the jumbled parts of one line, that line. Failing lines, outlines."""
+    import shapely
+
+    parts = shapely.get_parts(shapely.get_parts([shape.geometry for shape in shapes]))
+    parts = parts[~shapely.is_empty(parts)]
+    sizes = shapely.get_dimensions(parts)
+    lines = parts[sizes == 1] if (sizes == 1).any() else shapely.get_exterior_ring(parts[sizes == 2])
+    if len(lines) == 0:
+        raise InputError(f"{name} has no line to follow. Give a line, or a list of points in order.")
+    found = [shapely.get_coordinates(line) for line in lines]
+    if any((one[-1] != other[0]).any() for one, other in itertools.pairwise(found)):
+        merged = shapely.line_merge(shapely.MultiLineString(found))
+        if merged.geom_type == "LineString":
+            first, second = shapely.line_locate_point(
+                merged, shapely.line_interpolate_point(lines[0], [0.4, 0.6], normalized=True)
+            )
+            found = [shapely.get_coordinates(merged)[:: 1 if first <= second else -1]]
+    return [Segment(each, np.full(len(each), np.nan), shapes[0].crs) for each in found]
+
+
+def course_of(graph: Graph, recording: Recording) -> Course:
+    name, georef = recording.name, graph.georef
+    segments = [segment for segment in recording.segments if len(segment.times)]
+    limit_points(sum(len(segment.times) for segment in segments), name)
+    if not segments:
+        raise InputError(f"{name} has no points. Give a line of two or more.")
+    if all(np.isfinite(segment.times).any() for segment in segments):
+        segments.sort(key=lambda segment: np.nanmedian(segment.times))
+    placed = [georef.positions(segment.coordinates, segment.crs) - 0.5 for segment in segments]
+    if not np.isfinite(every := np.concatenate(placed)).all():
+        raise InputError(f"{name} has a point that cannot be placed in the CRS of {georef.name}. Check both CRSs.")
+    if not (inside := georef.window.holds(every + 0.5)).any():
+        (x, y), crs = segments[0].coordinates[0], segments[0].crs
+        raise InputError(f"All of {name} {why_outside(georef, LonLat(x, y) if crs == WGS84 else XY(x, y, crs))}")
+    scale = graph.layers.metric.runs_at(nearest_cells(every[inside][:1]))[0, :2]
+
+    runs = []
+    for points, segment in zip(placed, segments, strict=True):
+        for part, times in _timed_runs(points, segment.times):
+            is_dense = len(part) > 1 and np.median(np.hypot(*(np.diff(part, axis=0) * scale).T)) < SPACING
+            if recording.is_gps and (is_dense or np.isfinite(times[0])):
+                runs.append(cleaned(part, times, scale))
+            else:
+                runs.append((_unrounded(part, scale), times))
+    course = _joined(runs, scale, recording)
+    limit_points(np.abs(np.diff(course.points, axis=0)).max(axis=1).sum(), name)
+    return course
+
+
+def limit_points(count: float, name: str) -> None:
+    if count > MAX_POINTS:
+        raise InputError(
+            f"{name} has over {MAX_POINTS:,} points, or crosses that many cells, the limit. "
+            "Remove any stray point, or split it."
+        )
+
+
+def _unrounded(points: Floats, scale: Floats) -> Floats:
+    """Put a route's own vertices back on the cell centres, or the rows and columns, that a file rounded them off."""
+    offsets = np.abs(points - points.round())
+    is_rounded = np.count_nonzero(offsets < 1e-7) <= np.count_nonzero(offsets * scale < _ROUNDING) / 2
+    is_near = offsets < (np.minimum(_ROUNDING / scale, 0.02) if is_rounded else 1e-7)
+    if is_rounded and np.count_nonzero(is_near) < 4:  # so few may be chance
+        is_near &= is_near.all(axis=1, keepdims=True)
+    return np.where(is_near, points.round(), points)
+
+
+def _timed_runs(points: Floats, times: Floats) -> list[tuple[Floats, Floats]]:
+    """An untimed start, the timed part, and an untimed end. A time that is missing or out of order is interpolated."""
+    from scipy.ndimage import median_filter
+
+    known = np.flatnonzero(np.isfinite(times))
+    known = known[np.abs(times[known] - median_filter(times[known], 5, mode="mirror")) < 86400]
+    known = known[times[known] >= np.maximum.accumulate(times[known])]
+    if len(known) < 2 or times[known[0]] == times[known[-1]]:
+        return [(points, np.full(len(points), np.nan))]
+    first, end = known[0], known[-1] + 1
+    timed = points[first:end], np.interp(np.arange(first, end), known, times[known])
+    before, after = ((part, np.full(len(part), np.nan)) for part in (points[: first + 1], points[end - 1 :]))
+    return [run for run in (before, timed, after) if len(run[0]) > 1]
+
+
+def _joined(runs: list[tuple[Floats, Floats]], scale: Floats, recording: Recording) -> Course:
+    points, times = map(np.concatenate, zip(*runs, strict=True))
+    lengths, seconds = np.hypot(*(np.diff(points, axis=0) * scale).T), np.diff(times)
+    is_between = np.zeros(len(lengths), bool)
+    is_between[np.cumsum([len(part) for part, _ in runs[:-1]], dtype=int) - 1] = True
+    speed = travel_speed(points * scale, times) if len(lengths) and np.isfinite(times).any() else math.nan
+    # Where a gap took about as long as walking it would, the signal was lost on the way.
+    is_travelled = (lengths > 0.25 * speed * seconds) & (lengths < 2.5 * speed * seconds)
+    is_jump = is_between & (lengths > (_SAME_SPOT if recording.is_gps else 1.0)) & ~is_travelled
+    is_break = (seconds > np.where(is_between, _LONGEST_PAUSE, _LONGEST_STOP)) & ~is_travelled & ~is_jump
+    if (is_break := is_break & recording.is_gps).any():
+        breaks = ", ".join(amount_text(each, "s") for each in seconds[is_break][:5])
+        warn(f"In {recording.name}, breaks that are too long to be stops are not counted: {breaks}.")
+    seconds[is_jump | is_break | (seconds < 0)] = np.nan
+    if not (is_real := lengths > 1e-9).any():
+        if len(points) < 2:
+            raise InputError(f"{recording.name} has only one point. Give a line of two or more.")
+        return Course(points[:1], seconds[:0], is_jump[:0])
+    # Time spent on one spot goes to the next piece.
+    owners = np.minimum(is_real.cumsum() - is_real, is_real.sum() - 1)
+    standing = np.bincount(owners, np.where(is_real, 0, np.nan_to_num(seconds)))
+    return Course(points[np.r_[True, is_real]], seconds[is_real] + standing, is_jump[is_real])

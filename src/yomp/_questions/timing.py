@@ -1,0 +1,48 @@
+"""Where the time of a recorded track went: moving, standing, or in a vehicle."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from yomp._grid.pieces import Floats
+from yomp._questions.jitter import running_median
+from yomp._questions.track_costs import Steps
+
+_SHORTEST_STOP = 30.0  # seconds
+_NEIGHBOURS = 7  # pieces on each side that show the pace of the moment
+_VEHICLE_SPEED, _VEHICLE_FACTOR = 18 / 3.6, 3  # faster than this in m/s, and than so many times the plan
+
+
+class Timing(NamedTuple):
+    """By step."""
+
+    seconds: Floats  # NaN where the track has no times
+    stopped: Floats
+    is_ridden: NDArray[np.bool_]
+
+    @property
+    def is_timed(self) -> NDArray[np.bool_]:
+        return np.isfinite(self.seconds)
+
+
+def timing_of(steps: Steps, planned: Floats | None, seconds: Floats) -> Timing | None:
+    """`planned` is the seconds for each step, if the terrain's costs are times. `seconds` is by piece.
+
+    A piece that took over twice as long as the pace round about would give holds a stop, which is the excess.
+    """
+    efforts = (steps.runs if planned is None else planned).clip(min=1e-12)
+    runs, expected = (np.bincount(steps.pieces, each) for each in (steps.runs, efforts))
+    if len(timed := np.flatnonzero(np.isfinite(seconds))) == 0:
+        return None
+    stopped, is_ridden = np.zeros(len(seconds)), np.zeros(len(seconds), bool)
+    usual = expected[timed] * running_median(seconds[timed] / expected[timed], _NEIGHBOURS)
+    excess = seconds[timed] - usual
+    stopped[timed] = np.where(excess > np.maximum(usual, _SHORTEST_STOP), excess, 0)
+    if planned is not None:
+        longest = np.minimum(runs / _VEHICLE_SPEED, expected / _VEHICLE_FACTOR)[timed]
+        is_fast = running_median(seconds[timed] / longest.clip(min=1e-12), 2) < 1
+        # Pulling away and slowing down are part of the ride.
+        is_ridden[timed] = np.convolve(is_fast, np.ones(7))[3:-3] > 0
+    shares = efforts / expected[steps.pieces]
+    return Timing(seconds[steps.pieces] * shares, stopped[steps.pieces] * shares, is_ridden[steps.pieces])
