@@ -211,6 +211,8 @@ def test_every_format_gives_the_same_times(walked, tmp_path):
     for number, form in enumerate(["%Y-%m-%dT%H:%M:%SZ", "%d.%m.%Y %H:%M:%S", "%m/%d/%y %I:%M:%S %p", "%H:%M:%S"]):
         lines = (f"{t:{form}};{y};{x}\n" for x, y, t in rows)
         (tmp_path / f"{number}.csv").write_text("My walk\n\nTime;Latitude;Longitude\n" + "".join(lines))
+    days = (f"{t.timestamp() / 86400 + 25569},{y},{x}\n" for x, y, t in rows)
+    (tmp_path / "days.csv").write_text("time,lat,lon\n" + "".join(days))
     for path in sorted(tmp_path.iterdir()):
         followed = follow(ground(), path)
         assert (followed.cost, followed.elapsed) == approx((expected.cost, expected.elapsed), rel=1e-4), path.name

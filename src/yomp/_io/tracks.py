@@ -134,7 +134,9 @@ def _of_points(table: Table, points: Floats, crs: Any) -> Recording:
     if np.ptp(readings[0][np.isfinite(readings[0])].tolist() or [0]) > 86400 * 20:  # 1/2 to 2/2 may be one night
         readings.append(_seconds(texts, _typed(is_day_first=True), table.name))
     times = min(readings, key=lambda times: np.nansum(np.abs(np.diff(times))))
-    if "date" not in table:
+    if len(known := times[np.isfinite(times)]) and 2e4 < known.min() < 8e4 and np.ptp(known) < 30:
+        times *= 86400  # a spreadsheet's dates count days
+    elif "date" not in table:
         times += 86400 * np.r_[0, (np.abs(np.diff(times) + 64800) < 21600).cumsum()]  # a bare clock passes midnight
     is_timed = len(np.unique(times[np.isfinite(times)])) > 1
     order = np.argsort(times, kind="stable") if np.isfinite(times).all() else slice(None)
