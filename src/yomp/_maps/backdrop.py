@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,10 +10,17 @@ from numpy.typing import NDArray
 from yomp._maps.view import Floats, View
 from yomp._text.quantities import round_levels
 
-BARRIER, WATER = "#3d4450", "#5f9fd0"
+BARRIER, CLOSED, WATER, VOID = "#3d4450", "#7a2e1d", "#4f97d1", "#aeb3ba"
 _SMOOTH_FROM = 30  # samples; a smaller grid is shown cell by cell
 _PIXELS = 1400
+_CONTOUR_GAP = 0.0004  # metres on the paper
 _SUN = np.array([-0.5, 0.5, math.sqrt(0.5)])  # east, north, up: from the north-west
+
+
+class Contour(NamedTuple):
+    height: float
+    is_index: bool  # every fifth, drawn bolder and labelled
+    points: Floats
 
 
 @dataclass(frozen=True)
@@ -22,20 +29,37 @@ class Backdrop:
     pixels: NDArray[np.uint8]  # RGB, over the view
     is_smooth: bool
     barriers: NDArray[np.bool_]
-    contours: list[Floats]
+    contours: list[Contour]
     note: str
     values: NDArray[Any] | None = None  # where it is shown cell by cell
     water: NDArray[np.bool_] | None = None  # those of the barriers that were given as such, on a map of ways
+    voids: NDArray[np.bool_] | None = None  # those of the barriers that have no height, on a map of relief
+
+    @property
+    def closed(self) -> dict[str, NDArray[np.bool_]]:
+        """The barriers in view, by the colour that each kind is drawn in."""
+        water, voids = (np.zeros_like(self.barriers) if mask is None else mask for mask in (self.water, self.voids))
+        kinds = {WATER: water, CLOSED if self.is_smooth else BARRIER: self.barriers & ~water & ~voids, VOID: voids}
+        return {colour: mask for colour, mask in kinds.items() if mask.any()}
 
     @property
     def barrier_pixels(self) -> NDArray[np.uint8]:
-        """RGBA, over the view."""
-        colours = np.array([[0] * 4, *([*bytes.fromhex(colour[1:]), 215] for colour in (BARRIER, WATER))], np.uint8)
-        return colours[self.barriers.astype(int) + (0 if self.water is None else self.water)]
+        """RGBA, over the view. On relief, closed ground is hatched and water is tinted, so that its shape shows."""
+        factor = self.pixels.shape[0] // self.barriers.shape[0]
+        pixels = np.zeros((*self.pixels.shape[:2], 4), np.uint8)
+        for colour, samples in self.closed.items():
+            mask = samples.repeat(factor, 0).repeat(factor, 1)
+            pixels[mask] = [*bytes.fromhex(colour[1:]), {BARRIER: 215, CLOSED: 130, WATER: 165, VOID: 255}[colour]]
+            if colour == CLOSED:  # the rim stays as dark as the hatching, so that a thin wall is unbroken
+                rows, cols = np.ogrid[: mask.shape[0], : mask.shape[1]]
+                padded = np.pad(mask, 1, mode="edge")
+                is_inner = mask & padded[:-2, 1:-1] & padded[2:, 1:-1] & padded[1:-1, :-2] & padded[1:-1, 2:]
+                pixels[is_inner & ((rows + cols) % 9 > 1), 3] = 36
+        return pixels
 
 
-def backdrop(view: View) -> Backdrop:
-    ground, layers = _ground(view), view.graph.layers
+def backdrop(view: View, scale: float | None = None) -> Backdrop:
+    ground, layers = _ground(view, scale), view.graph.layers
     # Where there are weights, a void in them cannot be told from a barrier.
     if "barriers" not in layers.roles or layers.has_weights or not view.graph.ways:
         return ground
@@ -48,7 +72,7 @@ def backdrop(view: View) -> Backdrop:
     return replace(ground, water=water)
 
 
-def _ground(view: View) -> Backdrop:
+def _ground(view: View, scale: float | None) -> Backdrop:
     layers, rule, georef = view.graph.layers, view.graph.rule, view.graph.georef
     barriers = ~view.sample(lambda strip: layers.read(strip).open_in(strip))
     if not layers.has_heights:
@@ -60,9 +84,15 @@ def _ground(view: View) -> Backdrop:
     if min(heights.shape) < _SMOOTH_FROM or not known.any() or not is_landscape:
         return Backdrop("Heights", _ranked(heights), False, barriers, [], "Darker ground is higher", heights)
     fine = _enlarged(_filled(heights, known), max(_PIXELS // max(heights.shape), 1))
-    contours, interval = _contours(view, fine, heights[known])
+    per_pixel = view.metres[:, None] * view.basis * view.shape[0] / fine.shape[0]
+    gradient = np.stack([np.gradient(fine, axis=axis) for axis in (1, 0)], axis=-1) @ np.linalg.inv(per_pixel)
+    steep = float(np.quantile(np.hypot(*gradient[::4, ::4].T), 0.95))
+    interval = round_levels(float(np.ptp(heights[known])), "m", most=18)[0]
+    if scale:  # as close as can be told apart on the steep ground, and no closer than heights can be trusted
+        interval = min(interval, round_levels(max(steep * scale * _CONTOUR_GAP, interval / 10) * 10, "m", most=10)[0])
+    contours = _contours(view, fine, np.where(known, heights, np.nan), interval) if interval else []
     note = f"Contours every {interval:g} m" if contours else ""
-    return Backdrop("Relief", _relief(view, fine), True, barriers, contours, note)
+    return Backdrop("Relief", _relief(fine, gradient, steep), True, barriers, contours, note, voids=barriers & ~known)
 
 
 def _ranked(values: NDArray[Any]) -> NDArray[np.uint8]:
@@ -89,27 +119,22 @@ def _enlarged(heights: Floats, factor: int) -> Floats:
     return np.asarray(Image.fromarray(heights.astype(np.float32)).resize(size, Image.Resampling.LANCZOS), np.float64)
 
 
-def _relief(view: View, heights: Floats) -> NDArray[np.uint8]:
-    per_pixel = view.basis * view.step * view.shape[0] / heights.shape[0]
-    gradient = np.stack([np.gradient(heights, axis=axis) for axis in (1, 0)], axis=-1) @ np.linalg.inv(per_pixel)
-    # Gentle country is exaggerated until its shape shows.
-    gradient *= np.clip(0.55 / max(np.quantile(np.hypot(*gradient[::4, ::4].T), 0.95), 1e-9), 0, 8)
+def _relief(heights: Floats, gradient: Floats, steep: float) -> NDArray[np.uint8]:
+    gradient = gradient * min(0.55 / max(steep, 1e-9), 8)  # gentle country is exaggerated until its shape shows
     light = (_SUN[2] - gradient @ _SUN[:2]) / np.sqrt(1 + (gradient**2).sum(axis=-1))
     share = ((heights - heights.min()) / max(np.ptp(heights), 1e-9))[..., None]
     tint = np.array([226, 234, 218]) * (1 - share) + np.array([255, 251, 244]) * share
     return (tint * (0.42 + 0.72 * light.clip(0, 1))[..., None]).clip(0, 255).astype(np.uint8)
 
 
-def _contours(view: View, fine: Floats, heights: Floats) -> tuple[list[Floats], float]:
+def _contours(view: View, fine: Floats, heights: Floats, interval: float) -> list[Contour]:
     import contourpy
 
-    interval = round_levels(float(np.ptp(heights)), "m", most=18)[0]
-    if interval == 0:
-        return [], 0.0
-    thinned = fine[::2, ::2]
-    xs, ys = ((np.arange(count) * 2 + 0.5) * view.shape[0] / fine.shape[0] for count in thinned.shape[::-1])
+    xs, ys = ((np.arange(0, count, 2) + 0.5) * view.shape[0] / fine.shape[0] for count in fine.shape[::-1])
+    thinned = np.ma.array(fine[::2, ::2], mask=np.isnan(heights[np.ix_(ys.astype(int), xs.astype(int))]))
     generator = contourpy.contour_generator(xs, ys, thinned, line_type="Separate")
-    levels = np.arange(math.ceil(heights.min() / interval), heights.max() / interval) * interval
-    lines: list[Any] = [line for level in levels for line in generator.lines(level) if len(line) > 12]
-    is_noise = sum(map(len, lines)) > thinned.size // 2
-    return [] if is_noise else [view.place_samples(line) for line in lines], interval
+    steps = range(math.ceil(np.nanmin(heights) / interval), math.ceil(np.nanmax(heights) / interval))
+    lines: list[Any] = [(step, line) for step in steps for line in generator.lines(step * interval) if len(line) > 12]
+    if sum(len(line) for _, line in lines) > thinned.size * 0.6:  # noise, not a landscape
+        return []
+    return [Contour(step * interval, step % 5 == 0, view.place_samples(line)) for step, line in lines]

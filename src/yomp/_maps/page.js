@@ -69,12 +69,11 @@ function drawLayers() {
     }
   }
   const labels = scene.labels.length && layer("Names of stretches", byId("pins"));
-  for (const { text, point, is_way, goes_left, goes_below } of scene.labels) {
+  for (const { text, point, is_way, goes_left } of scene.labels) {
     const element = add(labels, "g");
     const side = goes_left ? { x: -24, "text-anchor": "end" } : { x: 24 };
-    const y = goes_below ? 24 : 0;
-    add(element, "path", { d: `M0,0L${side.x * 0.9},${y - 4}`, stroke: "#1c2128" });
-    add(element, "text", { ...side, y, class: is_way ? "name way" : "name off" }, text);
+    add(element, "path", { d: `M0,0L${side.x * 0.9},-4`, stroke: "#1c2128" });
+    add(element, "text", { ...side, class: is_way ? "name way" : "name off" }, text);
     pins.push({ element, point });
   }
   const group = scene.markers.length && layer("Markers", byId("pins"));
@@ -189,7 +188,8 @@ function drawChart(chart) {
 
 function layOut() {
   byId("charts").replaceChildren();
-  [profile] = scene.charts.map(drawChart);
+  const [first] = scene.charts.map(drawChart);
+  profile = scene.charts[0]?.along ? first : null;
   profile?.svg.addEventListener("pointermove", (event) => {
     const [x] = within(profile.svg, event);
     highlight(nearestStop(({ leg, step }) => Math.abs(profile.toX(scene.charts[0].series[leg].xs[step]) - x)));
@@ -208,7 +208,7 @@ map.onpointermove = (event) => {
   const before = fingers.get(event.pointerId);
   if (!before) {
     const away = ({ point }) => Math.hypot(camera.x + point[0] * camera.zoom - x, camera.y + point[1] * camera.zoom - y);
-    const stop = stops.length && nearestStop(away);
+    const stop = profile && nearestStop(away);
     if (stop && away(stop) < 25) highlight(stop);
     return;
   }
@@ -237,7 +237,7 @@ byId("key-title").textContent = scene.keyTitle;
 byId("warnings").append(...scene.warnings.map(textContent => Object.assign(document.createElement("li"), { textContent })));
 byId("credit").textContent = scene.credit;
 byId("notes").textContent = scene.notes.join(". ");
-byId("readout").textContent = stops.length ? "Point at the profile or the route to see where one lies on the other." : "";
+byId("readout").textContent = scene.charts[0]?.along ? "Point at the profile or the route to see where one lies on the other." : "";
 drawLayers();
 cursor.element = add(byId("pins"), "circle", { ...dotStyle, id: "cursor" });
 pins.push(cursor);

@@ -1,9 +1,8 @@
-"""What a map shows of each kind of result, in paper coordinates."""
+"""What a map shows of each kind of result, in the raster's coordinates."""
 
 import functools
-import itertools
 import math
-import re
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -11,53 +10,42 @@ import numpy as np
 
 from yomp._grid.window import Window
 from yomp._maps.backdrop import Backdrop, backdrop
-from yomp._maps.shading import Band, shading_of
-from yomp._maps.trails import Label, labels_of, trails_in
+from yomp._maps.charts import Chart, charts_of
+from yomp._maps.shading import Band, Counts, Shading, shading_of
+from yomp._maps.trails import Label, Way, stretch_labels, trails_in, ways_of
 from yomp._maps.view import Floats, View
-from yomp._questions.climb import Climb
 from yomp._questions.result import Result, Track, Waypoint
 from yomp._questions.tour_result import Tour
 from yomp._runtime.errors import InputError
 from yomp._terrain.graph import Graph
-from yomp._text.quantities import SECONDS, unit_name
-
-OUT, BACK = "#c81e3c", "#1f4fb4"
-MARKER_STYLES = {  # the name in the key, Matplotlib's symbol, the colour, and the size in points
-    "skipped": ("Skipped", "o", "#7b848f", 7),
-    "source": ("Source", "o", "#1c2128", 8),
-    "via": ("Via", "D", "#1c2128", 8),
-    "stop": ("Stop", "o", "#8c1029", 15),
-    "start": ("Start", "s", "#1c2128", 10),
-    "end": ("End", "P", "#1c2128", 12),
-    "summit": ("High point", "^", "#1c2128", 13),
-}
-_MOST_NAMES = 20
 
 
-class Way(NamedTuple):
-    name: str
+class MarkerStyle(NamedTuple):
+    name: str  # in the key
+    symbol: str  # Matplotlib's
     colour: str
-    points: Floats
-    distances: Floats  # metres from the start of the first way
-    heights: Floats | None
-    spent: Floats
-    off_ways: list[slice]  # the points of each stretch that is off the ways
+    size: float  # points
+    is_numbered: bool = False
+
+
+MARKER_STYLES = {  # from the least important to the most
+    "skipped": MarkerStyle("Skipped", "o", "#7b848f", 7),
+    "source": MarkerStyle("Source", "o", "#1c2128", 8),
+    "site": MarkerStyle("Site", "o", "#1c2128", 8),
+    "via": MarkerStyle("Via", "D", "#1c2128", 8),
+    "stop": MarkerStyle("Stop", "o", "#8c1029", 14, is_numbered=True),
+    "new": MarkerStyle("New site", "s", "#c2185b", 14, is_numbered=True),
+    "start": MarkerStyle("Start", "s", "#1c2128", 10),
+    "end": MarkerStyle("End", "P", "#1c2128", 12),
+    "summit": MarkerStyle("High point", "^", "#1c2128", 13),
+}
 
 
 class Marker(NamedTuple):
     kind: str
     point: Floats
     name: str
-    shows_name: bool
-    name_goes_left: bool
     number: int | None
-
-
-class Chart(NamedTuple):
-    x_label: str
-    y_label: str
-    series: list[tuple[str, Floats, Floats]]  # colour, xs, ys
-    off_ways: tuple[tuple[Floats, Floats], ...] = ()
 
 
 @dataclass
@@ -67,44 +55,76 @@ class Scene:
     title: str
     details: list[str]
     ways: list[Way]
-    markers: list[Marker]
+    markers: list[Marker]  # those beyond the view too
     warnings: tuple[str, ...]
     key_title: str = ""
     bands: list[Band] = field(default_factory=list)
+    unshaded: str = ""  # what open ground outside the bands is, if any is in view
     charts: list[Chart] = field(default_factory=list)
     caveat: str = ""
     credit: str = ""
     trails: list[Floats] = field(default_factory=list)
-    labels: list[Label] = field(default_factory=list)
+    labels: list[Label] = field(default_factory=list)  # the most important first
+    in_sequence: bool = True
+    skipped_off_map: int = 0
 
     @property
     def has_thin_bands(self) -> bool:
-        """On the ways alone, bands are a cell wide, and must be drawn boldly to be seen."""
-        return self.view.graph.rule.ground == math.inf
+        return any(band.outline for band in self.bands)
 
 
-def compose(result: Any) -> Scene:
+def compose(result: Any, view: View | None = None, scale: float | None = None) -> Scene:
+    """All of a result, or what lies in `view`. Contours suit the `scale`, if the map is to be printed at one."""
+    shading, tracks, waypoints = _parts(result)
+    view = view or _frame(result._graph, shading, tracks, waypoints)
+    ways, markers = ways_of(view, tracks), _markers(view, waypoints)
+    title, details = result._caption()
+    scene = Scene(view, backdrop(view, scale), title, details, ways, markers, result.warnings)
+    if shading:
+        scene.key_title = shading.title
+        scene.bands, is_shaded = shading.bands(view)
+        scene.unshaded = shading.rest if (~is_shaded & ~scene.ground.barriers).any() else ""
+    scene.charts, scene.in_sequence = charts_of(result, ways), result._IN_SEQUENCE
+    scene.caveat, scene.credit = _caveat(view.graph), result._credit and f"Map data {result._credit}"
+    scene.trails = trails_in(view)
+    if scene.in_sequence:
+        scene.labels = stretch_labels(view, [stretch for _, stretch in result._stretches()])
+    skipped = np.reshape([point.cell for point in waypoints if point.kind == "skipped"], (-1, 2))
+    in_all = len(result.skipped) if isinstance(result, Tour) else len(skipped)  # some may be off the raster
+    scene.skipped_off_map = in_all - int(view.window.holds(skipped + 0.5).sum())
+    return scene
+
+
+def view_of(result: Result) -> View:
+    """What a map of all of it shows."""
+    parts = _parts(result)
+    return _frame(result._graph, *parts)
+
+
+def _parts(result: Any) -> tuple[Shading | None, list[Track], list[Waypoint]]:
     if not isinstance(result, Result):
         raise InputError(f"draw takes a result on a grid, such as a Route or a Surface, not {type(result).__name__}.")
-    graph, tracks, waypoints = result._graph, result._tracks(), result._waypoints()
-    cells = np.concatenate(
-        [np.reshape([point.cell for point in waypoints], (-1, 2)), *(track.line.cells for track in tracks)]
-    )
-    extents = [Window.around(cells.astype(np.int64))] if len(cells) else []
-    if shading := shading_of(result._shaded()):
-        extents.extend(shading.extents())
-    view = View.around(graph, functools.reduce(Window.union, extents or [graph.georef.window]))
+    shading = shading_of(result._shaded())
+    # Counts of tracks stand for the tracks, which would hide them, and may be far too many to trace.
+    return shading, [] if isinstance(shading, Counts) else result._tracks(), result._waypoints()
 
-    ways = _ways(view, tracks)
-    scene = Scene(view, backdrop(view), *result._caption(), ways, _markers(view, waypoints, ways), result.warnings)
-    if shading:
-        scene.key_title, scene.bands = shading.title, shading.bands(view)
-    scene.charts = _charts(result, scene.ways)
-    scene.caveat, scene.credit = _caveat(graph), result._credit and f"Map data {result._credit}"
-    scene.trails = trails_in(view)
-    named = [marker.point for marker in scene.markers if marker.shows_name]
-    scene.labels = labels_of(view, [stretch for _, stretch in result._stretches()], named)
-    return scene
+
+def _frame(graph: Graph, shading: Shading | None, tracks: list[Track], waypoints: list[Waypoint]) -> View:
+    places = np.reshape([point.cell for point in waypoints if point.kind != "skipped"], (-1, 2))
+    cells = np.concatenate([places, *(track.line._vertices for track in tracks)])
+    extents = [Window.around((cells + 0.5).astype(np.int64))] if len(cells) else []
+    extents.extend(shading.extents() if shading else [])
+    return View.around(graph, functools.reduce(Window.union, extents or [graph.georef.window]))
+
+
+def _markers(view: View, waypoints: list[Waypoint]) -> list[Marker]:
+    counts: Counter[str] = Counter()
+    markers = []
+    for name, cell, kind, *_ in waypoints:
+        counts[kind] += 1
+        number = counts[kind] if MARKER_STYLES[kind].is_numbered else None
+        markers.append(Marker(kind, view.place_cells(np.array(cell)), name, number))
+    return markers
 
 
 def _caveat(graph: Graph) -> str:
@@ -121,61 +141,3 @@ def _caveat(graph: Graph) -> str:
     if math.isfinite(graph.rule.ground) and not layers.has_weights:
         lacking += ["undergrowth", "fences"] if has_barriers else ["water off the ways", "undergrowth"]
     return f"Planned on the ways given: it knows nothing of {', '.join([*lacking, 'closures'])} or weather."
-
-
-def _ways(view: View, tracks: list[Track]) -> list[Way]:
-    ways, walked = [], 0.0
-    for name, way, departure in tracks:
-        colour, points = BACK if name == "Back" else OUT, view.place_cells(way._vertices)
-        is_off = np.zeros(0, bool) if way._ways is None else way._ways < 0
-        edges = np.flatnonzero(np.diff(np.r_[False, is_off, False])).reshape(-1, 2).tolist()
-        off_ways = [slice(first, last + 1) for first, last in edges]
-        ways.append(Way(name, colour, points, walked + way._distances, way._heights, departure + way._spent, off_ways))
-        walked += way.length
-    return ways
-
-
-def _markers(view: View, waypoints: list[Waypoint], ways: list[Way]) -> list[Marker]:
-    west, _, east, _ = view.bounds
-    margin, numbers, markers = (east - west) / 6, itertools.count(1), []
-    has_room = sum(point.kind != "skipped" for point in waypoints) <= _MOST_NAMES
-    drawn = np.concatenate([np.empty((0, 2)), *(way.points for way in ways)])
-    for name, cell, kind, _ in waypoints:
-        point = view.place_cells(np.array(cell))
-        shows_name = len(waypoints) <= _MOST_NAMES if kind == "skipped" else has_room
-        shows_name &= not re.fullmatch(r"Site \d+", name)  # it would be mistaken for the number of the stop
-        # A name goes on the side that has less of the route, unless it would run off the map.
-        offsets = drawn - point if shows_name else drawn[:0]
-        crowding = np.sign(offsets[(np.abs(offsets) < (margin, margin / 4)).all(axis=1), 0]).sum()
-        goes_left = point[0] > east - margin or (crowding > 0 and point[0] > west + margin)
-        markers.append(
-            Marker(kind, point, name, shows_name, bool(goes_left), next(numbers) if kind == "stop" else None)
-        )
-    return markers
-
-
-def _charts(result: Result, ways: list[Way]) -> list[Chart]:
-    if not ways:
-        return []
-    unit = result._graph.unit
-    metres, distance = (1000, "Distance (km)") if ways[-1].distances[-1] >= 2000 else (1, "Distance (m)")
-    per, shown = 1, unit_name(unit)
-    if unit == SECONDS and ways[-1].spent[-1] > 300:
-        per, shown = (3600, "hours") if ways[-1].spent[-1] > 7200 else (60, "minutes")
-    if isinstance(result, Climb):
-        return [Chart("Moves", "Height", [(OUT, ways[0].spent, result.heights)])]
-    if ways[0].heights is not None:
-        label, profiles = "Height (m)", [np.asarray(way.heights) for way in ways]
-    else:
-        label, profiles = "Cost so far" if unit == "cost" else f"So far ({shown})", [way.spent / per for way in ways]
-    lines = [(way.colour, way.distances / metres, profile) for way, profile in zip(ways, profiles, strict=True)]
-    off_ways = ((xs[part], ys[part]) for way, (_, xs, ys) in zip(ways, lines, strict=True) for part in way.off_ways)
-    charts = [Chart(distance, label, lines, tuple(off_ways))]
-    if isinstance(result, Tour) and math.isfinite(result.budget):
-        series = []
-        for way, leg in zip(ways, result.legs, strict=True):
-            visit = 0.0 if leg.site is None else result._sites[leg.site].visit
-            left = np.append(leg.left + way.spent[-1] - way.spent, [leg.left - visit, leg.leaving])
-            series.append((BACK, np.pad(way.distances, (0, 2), "edge") / metres, left / per))
-        charts.append(Chart(distance, "Budget left" if unit == "cost" else f"Left ({shown})", series))
-    return charts

@@ -1,39 +1,52 @@
 """The ways on a map: those of the terrain, and the stretches of a route on and off them."""
 
-import itertools
+from collections import defaultdict
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from yomp._maps.view import Floats, View
-from yomp._questions.result import SLIGHT, stretch_label
-from yomp._text.quantities import shorten
+from yomp._questions.result import SLIGHT, Track, stretch_label
 
-TRAIL, OFF_WAY = "#6b4a2b", "#f08a00"
+OUT, BACK, TRAIL, OFF_WAY = "#c81e3c", "#1f4fb4", "#6b4a2b", "#f08a00"
 _MOST_SEGMENTS, _FINEST = 60_000, 8000  # the latter is steps across the map
-_MOST_LABELS = 10
-_LABEL_ROOM = (0.4, 0.04)  # across and down, as shares of the map
+_MOST_NAMED = 120
 _SHORTEST = 0.02  # of the map's width, for a way to have a label
 _STEEP = 30.0  # degrees; such a stretch is labelled even if short
 
 
+class Way(NamedTuple):
+    name: str
+    colour: str
+    points: Floats
+    spent: Floats
+    off_ways: list[slice]  # the points of each stretch that is off the ways
+
+
 class Label(NamedTuple):
+    """What may be written by a line: a `steep` or other `off-way` stretch, a `way` taken, a `trail` or a `contour`."""
+
     text: str
-    point: Floats
-    is_way: bool
-    goes_left: bool
-    goes_below: bool
+    kind: str
+    line: Floats
+
+
+def ways_of(view: View, tracks: list[Track]) -> list[Way]:
+    ways = []
+    for name, line, departure in tracks:
+        colour, points = BACK if name == "Back" else OUT, view.place_cells(line._vertices)
+        is_off = np.zeros(0, bool) if line._ways is None else line._ways < 0
+        edges = np.flatnonzero(np.diff(np.r_[False, is_off, False])).reshape(-1, 2).tolist()
+        ways.append(Way(name, colour, points, departure + line._spent, [slice(a, b + 1) for a, b in edges]))
+    return ways
 
 
 def trails_in(view: View) -> list[Floats]:
     """The ways in view, as lines on the paper. Where there are very many, they are drawn more coarsely."""
     if not (ways := view.graph.ways):
         return []
-    layout, window = ways.layout, view.window.grown(1)
-    sides = np.packbits(
-        np.hstack([layout.points < window.corner, layout.points > (window.bottom, window.right)]), axis=1
-    )[:, 0]
-    seen = (sides[layout.tails] & sides[layout.heads]) == 0
+    layout, window, seen = ways.layout, view.window.grown(1), _segments_in(view, ways.layout)
     ends = np.stack([layout.points[layout.tails[seen]], layout.points[layout.heads[seen]]], axis=1) - window.corner
     step = max(window.shape) / _FINEST
     ends = np.rint(ends / step).astype(np.int64).clip(-_FINEST, 2 * _FINEST)
@@ -49,28 +62,44 @@ def trails_in(view: View) -> list[Floats]:
     return [np.concatenate([run[:1, 0], run[:, 1]]) for run in runs]
 
 
-def labels_of(view: View, stretches: list[Any], taken: list[Floats]) -> list[Label]:
-    """As many as have room beside the points that are `taken`: the steepest off the ways first, and names last."""
-    west, south, east, north = view.bounds
-    room, shortest = np.multiply(_LABEL_ROOM, (east - west, north - south)), _SHORTEST * (east - west)
-    labels: dict[str, Label] = {}
+def trail_names(view: View) -> list[Label]:
+    """Those of the ways in view, the longest first."""
+    import shapely
+
+    if not (ways := view.graph.ways):
+        return []
+    layout, seen = ways.layout, np.flatnonzero(_segments_in(view, ways.layout))
+    by_name = defaultdict(list)
+    for run in np.split(seen, np.flatnonzero(np.diff(layout.line_of[seen])) + 1) if len(seen) else []:
+        if name := layout.lines.names[layout.line_of[run[0]]]:
+            by_name[name].append(run)
+    segments = {name: np.concatenate(runs) for name, runs in by_name.items()}
+    labels = []
+    for name in sorted(segments, key=lambda name: -len(segments[name]))[:_MOST_NAMED]:
+        ends = layout.points[np.stack([layout.tails[segments[name]], layout.heads[segments[name]]], axis=1)]
+        for part in sorted(shapely.get_parts(shapely.line_merge(shapely.multilinestrings(ends))), key=shapely.length)[
+            :-3:-1
+        ]:
+            labels.append(Label(name, "trail", view.place_cells(shapely.get_coordinates(part))))
+    return labels
+
+
+def _segments_in(view: View, layout: Any) -> NDArray[np.bool_]:
+    window = view.window.grown(1)
+    is_beyond = np.hstack([layout.points < window.corner, layout.points > (window.bottom, window.right)])
+    sides = np.packbits(is_beyond, axis=1)[:, 0]
+    return (sides[layout.tails] & sides[layout.heads]) == 0
+
+
+def stretch_labels(view: View, stretches: list[Any]) -> list[Label]:
+    """Those in view that are worth one: the steepest off the ways first, and names last."""
+    labels, shortest = [], _SHORTEST * view.size[0]
     worthy = [stretch for stretch in stretches if _is_worth_a_label(stretch, shortest)]
-    taken = list(taken)
     for stretch in sorted(worthy, key=lambda stretch: (stretch.is_way, -(stretch.steepest or 0), -stretch.length)):
-        line, text = stretch.route, shorten(stretch.name) if stretch.is_way else stretch_label(stretch)
-        if text in labels or sum(label.is_way == stretch.is_way for label in labels.values()) == _MOST_LABELS:
-            continue
-        along = np.array([0.5, 0.3, 0.7, 0.1, 0.9]) * line.length
-        spots = view.place_cells(np.stack([np.interp(along, line._distances, axis) for axis in line._vertices.T], -1))
-        # Where the route leaves the ways matters enough to be said under a marker's name.
-        for drop, point in itertools.product([0] if stretch.is_way else [0, 1.01], spots):
-            place = point - (0, drop * room[1])
-            if place[1] > south and not (np.abs(np.reshape(taken, (-1, 2)) - place) < room).all(axis=1).any():
-                goes_left = bool(point[0] > east - room[0])
-                labels[text] = Label(text, point, stretch.is_way, goes_left, bool(drop))
-                taken.append(place)
-                break
-    return list(labels.values())
+        if view.window.holds(stretch.route._vertices).any():
+            kind = "way" if stretch.is_way else "steep" if _is_steep(stretch) else "off-way"
+            labels.append(Label(stretch_label(stretch), kind, view.place_cells(stretch.route._vertices)))
+    return labels
 
 
 def _is_steep(stretch: Any) -> bool:

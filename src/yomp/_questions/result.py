@@ -57,6 +57,7 @@ class Result:
     _OFFERS: ClassVar[frozenset[str]] = frozenset({RASTER, ARRAY, FEATURES, TRACKS, TABLE, MAP})
     # The columns of its table and the properties of its features that hold costs, and so follow the time unit.
     _COSTS: ClassVar[frozenset[str]] = frozenset({"cost", "seconds", "start", "arrival", "left", "turnaround", "level"})
+    _IN_SEQUENCE: ClassVar[bool] = True  # whether its tracks follow one another, as one journey with a profile
 
     @property
     def warnings(self) -> tuple[str, ...]:

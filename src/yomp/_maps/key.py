@@ -1,0 +1,93 @@
+"""The key to a map."""
+
+from typing import Any
+
+from matplotlib.colors import to_rgba
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from yomp._maps.backdrop import CLOSED, VOID, WATER
+from yomp._maps.colouring import PALETTE
+from yomp._maps.layers import BAND_OPACITY, off_way_looks, trail_look, way_look
+from yomp._maps.lettering import FAINT, wrap
+from yomp._maps.scene import MARKER_STYLES, Scene
+from yomp._text.quantities import counted
+
+Entry = tuple[Any, str]
+_GROUND = "#e6e9df"
+
+
+def draw_key(axes: Any, scene: Scene, width: float, size: float, *, for_print: bool = False, **placing: Any) -> Any:
+    """A legend whose lines of text are at most `width` points long, or None if there is nothing to explain."""
+    entries = [*_lines(scene, for_print), *_markers(scene), *_closed_ground(scene)]
+    heading = len(entries) if (bands := _bands(scene)) and scene.key_title else None
+    entries += [(Patch(visible=False), scene.key_title)] * (heading is not None) + bands
+    if not entries:
+        return None
+    labels = [wrap(label, width, size, "bold" if at == heading else "normal") for at, (_, label) in enumerate(entries)]
+    key = axes.legend([handle for handle, _ in entries], labels, fontsize=size, **placing)
+    if heading is not None:
+        key.get_texts()[heading].set_weight("bold")
+    return key
+
+
+def _lines(scene: Scene, for_print: bool) -> list[Entry]:
+    ways = (
+        scene.ways
+        if len(scene.ways) <= 2 and scene.in_sequence
+        else [way._replace(name="Route") for way in scene.ways[:1]]
+    )
+    entries: list[Entry] = [(Line2D([], [], **way_look(way, 2.2)), way.name) for way in ways]
+    if any(way.off_ways for way in scene.ways):
+        entries.append((tuple(Line2D([], [], **look) for look in off_way_looks(2.2)), "Off the ways"))
+    if scene.trails:
+        entries.append((Line2D([], [], **trail_look(for_print)), "Trail or road"))
+    return entries
+
+
+def _markers(scene: Scene) -> list[Entry]:
+    entries: list[Entry] = []
+    for kind, (name, symbol, colour, size, _) in reversed(MARKER_STYLES.items()):
+        names, away = [marker.name for marker in scene.markers if marker.kind == kind], scene.skipped_off_map
+        if kind == "skipped" and away:
+            name = f"Skipped: {counted(away, 'site')} off the map"
+        elif not names:
+            continue
+        elif names[0] in ("Home", "Goal") and kind in ("start", "end"):
+            name = names[0]
+        entries.append((Line2D([], [], marker=symbol, color=colour, markersize=min(size, 8), linestyle=""), name))
+    return entries
+
+
+def _closed_ground(scene: Scene) -> list[Entry]:
+    ground, entries = scene.ground, list[Entry]()
+    causes = ["too steep"] * (scene.view.graph.layers.max_slope is not None)
+    causes += ["barrier"] * (ground.water is None) + ["no data"] * (ground.voids is None)
+    for colour in ground.closed:
+        name = {WATER: "Water or other barrier", VOID: "No data"}.get(colour, " or ".join(causes or ["closed"]))
+        hatched: Any = {"facecolor": to_rgba(colour, 0.15), "edgecolor": colour, "hatch": "/////", "linewidth": 0.5}
+        entries.append((Patch(**hatched) if colour == CLOSED else Patch(color=colour, alpha=0.8), name.capitalize()))
+    return entries
+
+
+def _bands(scene: Scene) -> list[Entry]:
+    bands = scene.bands
+    if len(bands) > len(PALETTE):  # too many to name: the first and the last stand for them
+        is_scale = len({band.colour for band in bands}) == len(bands)
+        bands = (
+            [bands[0], bands[len(bands) // 2], bands[-1]]
+            if is_scale
+            else [bands[0]._replace(label="A colour for each area")]
+        )
+    entries: list[Entry] = [
+        (
+            Line2D([], [], color=colour, linewidth=outline + 1)
+            if outline
+            else Patch(facecolor=colour, alpha=BAND_OPACITY + 0.15),
+            label,
+        )
+        for label, colour, _, outline in bands
+    ]
+    if scene.unshaded:
+        entries.append((Patch(facecolor=_GROUND, edgecolor=FAINT, linewidth=0.5), scene.unshaded))
+    return entries

@@ -1,0 +1,168 @@
+"""Write a map's markers, numbers and names, from the most important to the least."""
+
+import math
+import re
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from yomp._maps.lettering import FAINT, INK, WARNING, wrap
+from yomp._maps.pen import Pen
+from yomp._maps.placer import Spot, Spots, along, around, lengths, points_along
+from yomp._maps.scene import MARKER_STYLES, Marker, Scene
+from yomp._maps.trails import TRAIL, Label
+from yomp._maps.view import Floats
+from yomp._text.quantities import shorten
+
+CONTOUR = "#4a3a22"
+_MOST_AT_FULL_SIZE, _MOST_NUMBERS, _MOST_TRIES = 100, 300, 200
+_NAME_WIDTH, _CONTOURS_APART, _DOT = 120, 75, 4  # points
+_LEADERS = np.array([0, 8, 16, 26, 38])
+_LOOKS: dict[str, dict[str, Any]] = {
+    "name": {"size": 9, "weight": "bold", "color": INK},
+    "crowded": {"size": 7.5, "weight": "normal", "color": INK},
+    "skipped": {"size": 7.5, "weight": "normal", "color": FAINT},
+    "steep": {"size": 7.5, "weight": "bold", "color": WARNING},
+    "off-way": {"size": 7.5, "color": WARNING},
+    "way": {"size": 7.5, "style": "italic", "color": INK},
+    "trail": {"size": 6.5, "style": "italic", "color": TRAIL, "halo": 2},
+    "contour": {"size": 6, "color": CONTOUR, "halo": 1.8},
+}
+# The share of the map that each kind may cover, since the map is there to be seen too.
+_SHARES = {
+    "name": 0.13,
+    "skipped": 0.03,
+    "steep": 0.018,
+    "off-way": 0.012,
+    "way": 0.03,
+    "trail": 0.04,
+    "contour": 0.012,
+}
+
+
+class Labels:
+    """The methods are to be called in the order in which they stand."""
+
+    def __init__(self, pen: Pen, scene: Scene) -> None:
+        self._pen, self._placer, self._scene = pen, pen.placer, scene
+        points = pen.on_paper(np.reshape([marker.point for marker in scene.markers], (-1, 2)))
+        moved = [marker._replace(point=point) for marker, point in zip(scene.markers, points, strict=True)]
+        self._markers = [marker for marker in moved if self._placer.holds(marker.point)]
+        self._counts = Counter(marker.kind for marker in self._markers)
+        self._named: list[tuple[Marker, float]] = []  # where each was drawn, and how large
+        self._room = {kind: share * self._placer.size.prod() for kind, share in _SHARES.items()}
+
+    def symbols(self) -> None:
+        for kind, (_, symbol, colour, size, is_numbered) in MARKER_STYLES.items():
+            size = _DOT if is_numbered else size if self._counts[kind] <= _MOST_AT_FULL_SIZE else size * 0.45
+            if markers := [marker for marker in self._markers if marker.kind == kind]:
+                self._pen.symbols([marker.point for marker in markers], symbol, colour, size)
+            for marker in [] if is_numbered else markers:
+                width = size * (1.42 if symbol == "D" else 1)
+                self._placer.block(marker.point, width)
+                self._named.append((marker, width))
+
+    def numbers(self) -> None:
+        """A number that has no room on its place stands aside, with a line to a dot. Of very many, every nth shows."""
+        numbered = [marker for marker in self._markers if marker.number]
+        every, font = math.ceil(len(numbered) / _MOST_NUMBERS), 7.5 if len(numbered) <= 20 else 6.5
+        crowded = []
+        for marker in numbered[:: every or 1]:
+            text, size = self._pen.measure(str(marker.number), halo=0, size=font, weight="bold", color="white")
+            size = np.full(2, max(size[0] + 2.5, font * 1.75))
+            if spot := self._placer.place(size, Spots(marker.point[None], np.zeros(1))):
+                self._number(marker, text, size[0], spot)
+            else:
+                crowded.append((marker, text, size))
+        for marker, _, _ in crowded:
+            self._placer.block(marker.point, _DOT)
+        for marker, text, size in crowded:
+            for gaps in (np.arange(4.0, 30, 4), np.arange(30.0, 250, 5)):
+                if spot := self._placer.place(size, around(marker.point[None], size, gaps), may_cross=True):
+                    self._number(marker, text, size[0], spot)
+                    break
+
+    def _number(self, marker: Marker, text: Any, size: float, spot: Spot) -> None:
+        _, symbol, colour, *_ = MARKER_STYLES[marker.kind]
+        if spot.leader is not None:
+            self._pen.line([marker.point, spot.centre], color=INK, linewidth=0.7, zorder=1)
+        self._pen.symbols([spot.centre], symbol, colour, size, zorder=3)
+        self._pen.write(text, Spot(spot.centre - (0, 0.4), 0, None))
+        self._named.append((marker._replace(point=spot.centre), size))
+
+    def names(self) -> None:
+        self._of_markers("summit", "start", "end", "via")
+        self._of_markers("new", "stop")
+        self._of_lines("steep")
+        self._of_markers("site", "source")
+        self._of_lines("way", "off-way")
+        self._of_markers("skipped")
+        self._of_lines("trail")
+        self._of_contours()
+
+    def _of_markers(self, *kinds: str) -> None:
+        has_numbers = any(marker.number for marker in self._markers)
+        for kind in kinds:
+            group = "skipped" if kind == "skipped" else "name"
+            look = _LOOKS["crowded" if group == "name" and self._counts[kind] > 12 else group]
+            for marker, width in [each for each in self._named if each[0].kind == kind][:_MOST_TRIES]:
+                # A name that is only a number would be mistaken for that of a stop.
+                if self._room[group] > 0 and not (has_numbers and re.fullmatch(r"(New s|S)ite \d+|\s*", marker.name)):
+                    name = wrap(marker.name, _NAME_WIDTH, look["size"], look["weight"], most=2)
+                    text, size = self._pen.measure(name, **look)
+                    spots = around(marker.point[None], size, width / 2 + 2.5 + _LEADERS)
+                    self._write(group, text, size, spots, clear=width * 0.71 + 3)
+
+    def _of_lines(self, *kinds: str) -> None:
+        written = {artist.get_text() for artist in self._pen.artists if hasattr(artist, "get_text")}
+        labels = sorted(
+            (each for each in self._scene.labels if each.kind in kinds), key=lambda each: kinds.index(each.kind)
+        )
+        for words, kind, line in labels[:_MOST_TRIES]:
+            words = shorten(" ".join(words.split()))
+            if self._room[kind] <= 0 or words in written:
+                continue
+            line, (text, size) = self._pen.on_paper(line), self._pen.measure(words, **_LOOKS[kind])
+            spot = self._write(kind, text, size, along(line, size, beside=True)) if kind in ("way", "trail") else None
+            if spot is None and kind != "trail":
+                anchors = points_along(line, np.array([0.5, 0.3, 0.7, 0.1, 0.9]) * lengths(line)[-1])
+                spot = self._write(
+                    kind, text, size, around(anchors[self._placer.holds(anchors)], size, 9.0 + _LEADERS[:4])
+                )
+            if spot:
+                written.add(words)
+
+    def _of_contours(self) -> None:
+        contours = self._scene.ground.contours
+        chosen = [contour for contour in contours if contour.is_index] or contours
+        longest = sorted(chosen, key=lambda contour: -len(contour.points))[: _MOST_TRIES // 3]
+        labels = [Label(f"{height:g}", "contour", self._pen.on_paper(points)) for height, _, points in longest]
+        placed = np.empty((0, 2))
+        for words, kind, line in labels * 3:
+            if self._room[kind] <= 0:
+                break
+            text, size = self._pen.measure(words, **_LOOKS[kind])
+            spots = along(line, size, beside=False)
+            is_apart = (np.linalg.norm(spots.centres[:, None] - placed, axis=-1) > _CONTOURS_APART).all(axis=1)
+            if spot := self._write(kind, text, size, Spots(*(part[is_apart] for part in spots[:3]))):  # type: ignore[index]
+                placed = np.vstack([placed, spot.centre])
+
+    def _write(self, kind: str, text: Any, size: Floats, spots: Spots, clear: float = 0) -> Spot | None:
+        if spot := self._placer.place(size, spots, clear):
+            self._pen.write(text, spot)
+            self._room[kind] -= size.prod()
+        return spot
+
+    def values(self) -> None:
+        """On a very small grid, those of its cells."""
+        view, ground = self._scene.view, self._scene.ground
+        if ground.values is None or max(view.shape) > 16:
+            return
+        corners = np.array([[0, 0], [1, 0], [0, 1], [1, 1]])
+        for row, col in np.argwhere(~ground.barriers):
+            text, size = self._pen.measure(f"{ground.values[row, col]:.3g}", halo=0, size=7.5, color=INK)
+            points = self._pen.on_paper(view.place_samples(corners + np.array([col, row])))
+            centres = points + np.sign(points.mean(axis=0) - points) * (size / 2 + 2)
+            if spot := self._placer.place(size, Spots(centres, np.arange(4.0))):
+                self._pen.write(text, spot)

@@ -1,0 +1,112 @@
+"""Cut a walk into overlapping sheets at a scale to walk from."""
+
+import itertools
+import string
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from yomp._grid.window import Window
+from yomp._maps.placer import lengths, points_along
+from yomp._maps.scene import view_of
+from yomp._maps.view import Floats, metres_at
+from yomp._questions.result import Result
+from yomp._runtime.errors import InputError
+from yomp._terrain.graph import Graph
+
+INCH = 0.0254  # metres
+_SCALES = [factor * 10.0**power for power in range(-3, 10) for factor in (1, 2.5, 5)]
+_WALKING = 25_000
+_MARGIN = 0.3  # inches from the walk to the edge of its sheet, so that sheets overlap by twice this
+_LARGEST_CELL = 0.004  # metres on the paper; a finer scale would promise more than the raster knows
+_MOST_SHEETS, _MOST_AT_WALKING_SCALE, _MOST_AT_A_GIVEN_SCALE = 16, 2, 200
+
+
+class Sheet(NamedTuple):
+    name: str  # a letter, since stops have the numbers
+    centre: tuple[float, float]  # in the raster's coordinates
+    scale: float  # 50_000 for 1:50,000
+    size: tuple[float, float]  # inches across and up
+
+    def bounds(self, graph: Graph) -> Floats:
+        """[[west, south], [east, north]]."""
+        half = np.multiply(self.size, self.scale * INCH / 2) / _metres(graph, np.array(self.centre))
+        return np.array([self.centre - half, self.centre + half])
+
+    def window(self, graph: Graph) -> Window:
+        """The cells under it. They may overhang the raster."""
+        corners = np.array(list(itertools.product(*self.bounds(graph).T)))
+        rows_and_cols = np.column_stack(~graph.georef.transform * tuple(corners.T))[:, ::-1]
+        return Window.around(np.floor(rows_and_cols).astype(np.int64))
+
+    def holds(self, graph: Graph, points: Floats, margin: float = _MARGIN) -> np.ndarray:
+        """Whether points lie at least `margin` inches inside it."""
+        half = np.diff(self.bounds(graph), axis=0)[0] * (0.5 - margin / np.array(self.size))
+        return (np.abs(points - self.centre) <= half).all(axis=-1)
+
+
+def cut_into_sheets(result: Result, size: tuple[float, float], scale: float | None = None) -> list[Sheet]:
+    """Maps of `size` inches that hold all of a result's tracks, in the order in which the walk first enters them.
+
+    With no `scale`, a short walk gets one sheet at 1:25,000 or finer, or two at that. A longer one gets 1:50,000,
+    or the next scale at which it needs no more than 16.
+    """
+    if not min(size) >= 6 * _MARGIN or not (scale is None or 0 < scale < np.inf):
+        raise InputError(f"A sheet must be at least {6 * _MARGIN:g} inches each way, and its scale above 0.")
+    graph, lines = result._graph, [track.line._vertices for track in result._tracks()]
+    if not lines:
+        whole = overview_sheet(result, size)
+        return [whole._replace(name="A", scale=scale or whole.scale)]
+    walks = [points_along(line, np.linspace(0, lengths(line)[-1], int(lengths(line)[-1]) + 2)) for line in lines]
+    points = graph.georef.centres(np.concatenate([part for pair in zip(walks, lines, strict=True) for part in pair]))
+    if scale:
+        if sheets := _cover(graph, points, size, scale, _MOST_AT_A_GIVEN_SCALE):
+            return sheets
+        raise InputError(f"At 1:{scale:,.10g} this needs over {_MOST_AT_A_GIVEN_SCALE} sheets. Use a smaller scale.")
+    cell = min(np.multiply(graph.georef.cell_size[::-1], _metres(graph, points[0])))
+    finest = min(cell / _LARGEST_CELL, _WALKING) if graph.georef.placed else 0
+    for each in (each for each in _SCALES if each >= finest):
+        most = 1 if each < _WALKING else _MOST_AT_WALKING_SCALE if each == _WALKING else _MOST_SHEETS
+        if each * INCH * min(size) > 3 * cell and (sheets := _cover(graph, points, size, each, most)):
+            break
+    return sheets
+
+
+def overview_sheet(result: Result, size: tuple[float, float], sheets: list[Sheet] | None = None) -> Sheet:
+    """One that shows all of some sheets or, with none, of the result."""
+    boxes = (
+        [sheet.bounds(result._graph) for sheet in sheets] if sheets else [np.reshape(view_of(result).bounds, (2, 2))]
+    )
+    low, high = np.min(boxes, axis=(0, 1)), np.max(boxes, axis=(0, 1))
+    needed = max((high - low) * _metres(result._graph, (low + high) / 2) / np.multiply(size, INCH)) * 1.02
+    digit = 10 ** (np.floor(np.log10(needed)) - 1)
+    return Sheet("Overview", tuple((low + high) / 2), float(np.ceil(needed / digit) * digit), size)
+
+
+def _cover(graph: Graph, points: Floats, size: tuple[float, float], scale: float, most: int) -> list[Sheet]:
+    """Each sheet holds the first point that is left, and as many others as it can. None if it takes over `most`."""
+    sheets = []
+    for name in itertools.islice(_names(), most):
+        reach = (np.array(size) - 2.2 * _MARGIN) * scale * INCH / _metres(graph, points[0])
+        near = points[(np.abs(points - points[0]) <= reach).all(axis=1)]
+        # The frames worth trying have the walk on their western and southern edges, so try some between those.
+        starts = np.linspace(np.maximum(near.min(axis=0), points[0] - reach), points[0], 24)[:, None]
+        inside = (near >= starts) & (near <= starts + reach)
+        # The next part of the walk counts for most, so that a walker turns the page seldom, and no gap is left.
+        weights = 1 + 3 * (np.arange(len(near)) < len(near) / 4)
+        across, up = divmod(int((inside[..., 0] * weights @ inside[..., 1].T.astype(float)).argmax()), len(starts))
+        held = np.vstack([points[0], near[inside[across, :, 0] & inside[up, :, 1]]])
+        sheets.append(Sheet(name, tuple((held.min(axis=0) + held.max(axis=0)) / 2), scale, size))
+        if not len(points := points[~sheets[-1].holds(graph, points)]):
+            return sheets
+    return []
+
+
+def _names() -> Iterator[str]:
+    pairs = itertools.product(string.ascii_uppercase, repeat=2)
+    return itertools.chain(string.ascii_uppercase, map("".join, pairs))
+
+
+def _metres(graph: Graph, point: Floats) -> Floats:
+    return metres_at(graph, graph.georef.cells_at(point).clip(0, np.subtract(graph.georef.shape, 1)))
