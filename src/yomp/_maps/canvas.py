@@ -17,7 +17,8 @@ class Canvas:
         self.figure.set_layout_engine("none")
         self.width = width
         self.top = 0.25  # of what comes next
-        corner = ScaledTranslation(0, 1, self.figure.transFigure)
+        whole: Any = self.figure.transFigure
+        corner = ScaledTranslation(0, 1, whole)
         self.from_top = Affine2D().scale(1, -1) + self.figure.dpi_scale_trans + corner
         self._boxes: dict[Any, tuple[float, float, float, float]] = {}
         self._renderer = RendererAgg(1, 1, DPI)

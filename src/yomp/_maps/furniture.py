@@ -11,7 +11,7 @@ from yomp._maps.view import Floats, View
 from yomp._text.quantities import round_levels
 
 
-def scale_bar(pen: Pen, view: View, suffix: str = "") -> None:
+def scale_bar(pen: Pen, view: View, ratio: str = "") -> None:
     corner = np.array(view.bounds[:2])
     per_metre = math.dist(*pen.on_paper(corner + np.array([[0, 0], [1 / view.metres[0], 0]])))
     in_cells = view.graph.georef.is_bare
@@ -21,7 +21,7 @@ def scale_bar(pen: Pen, view: View, suffix: str = "") -> None:
         label = f"{length:g} cell{'s' * (length != 1)}"
     else:
         label = f"{length / 1000:,g} km" if length >= 1000 else f"{length:g} m"
-    text, (width, height) = pen.measure(label + suffix, halo=0, size=8.5, color=INK)
+    text, (width, height) = pen.measure(f"{label} ({ratio})" if ratio else label, halo=0, size=8.5, color=INK)
     bar = length * per_metre
     if (centre := _panel(pen, np.array([max(width, bar) + 8, height + 12]), (0, 0))) is None:
         return

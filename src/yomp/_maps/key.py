@@ -47,7 +47,8 @@ def _lines(scene: Scene, for_print: bool) -> list[Entry]:
 
 def _markers(scene: Scene) -> list[Entry]:
     entries: list[Entry] = []
-    for kind, (name, symbol, colour, size, _) in reversed(MARKER_STYLES.items()):
+    for kind in dict.fromkeys(["start", *reversed(MARKER_STYLES)]):
+        name, symbol, colour, size, _ = MARKER_STYLES[kind]
         names, away = [marker.name for marker in scene.markers if marker.kind == kind], scene.skipped_off_map
         if kind == "skipped" and away:
             name = f"Skipped: {counted(away, 'site')} off the map"
@@ -72,7 +73,7 @@ def _closed_ground(scene: Scene) -> list[Entry]:
 
 def _bands(scene: Scene) -> list[Entry]:
     bands = scene.bands
-    if len(bands) > len(PALETTE):  # too many to name: the first and the last stand for them
+    if len(bands) > len(PALETTE):  # too many to name, so a few stand for them
         is_scale = len({band.colour for band in bands}) == len(bands)
         bands = (
             [bands[0], bands[len(bands) // 2], bands[-1]]

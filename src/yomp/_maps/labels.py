@@ -16,29 +16,21 @@ from yomp._maps.view import Floats
 from yomp._text.quantities import shorten
 
 CONTOUR = "#4a3a22"
-_MOST_AT_FULL_SIZE, _MOST_NUMBERS, _MOST_TRIES = 100, 300, 200
+_FEW, _MOST_AT_FULL_SIZE, _MOST_NUMBERS, _MOST_TRIES = 12, 100, 300, 200
 _NAME_WIDTH, _CONTOURS_APART, _DOT = 120, 75, 4  # points
 _LEADERS = np.array([0, 8, 16, 26, 38])
 _LOOKS: dict[str, dict[str, Any]] = {
     "name": {"size": 9, "weight": "bold", "color": INK},
     "crowded": {"size": 7.5, "weight": "normal", "color": INK},
     "skipped": {"size": 7.5, "weight": "normal", "color": FAINT},
-    "steep": {"size": 7.5, "weight": "bold", "color": WARNING},
-    "off-way": {"size": 7.5, "color": WARNING},
+    "steep": {"size": 7, "weight": "bold", "color": WARNING},
+    "off-way": {"size": 7, "color": WARNING},
     "way": {"size": 7.5, "style": "italic", "color": INK},
     "trail": {"size": 6.5, "style": "italic", "color": TRAIL, "halo": 2},
     "contour": {"size": 6, "color": CONTOUR, "halo": 1.8},
 }
 # The share of the map that each kind may cover, since the map is there to be seen too.
-_SHARES = {
-    "name": 0.13,
-    "skipped": 0.03,
-    "steep": 0.018,
-    "off-way": 0.012,
-    "way": 0.03,
-    "trail": 0.04,
-    "contour": 0.012,
-}
+_SHARES = {"name": 0.13, "skipped": 0.03, "steep": 0.014, "off-way": 0.01, "way": 0.03, "trail": 0.04, "contour": 0.012}
 
 
 class Labels:
@@ -105,14 +97,23 @@ class Labels:
         has_numbers = any(marker.number for marker in self._markers)
         for kind in kinds:
             group = "skipped" if kind == "skipped" else "name"
-            look = _LOOKS["crowded" if group == "name" and self._counts[kind] > 12 else group]
+            look = _LOOKS["crowded" if group == "name" and self._counts[kind] > _FEW else group]
             for marker, width in [each for each in self._named if each[0].kind == kind][:_MOST_TRIES]:
                 # A name that is only a number would be mistaken for that of a stop.
-                if self._room[group] > 0 and not (has_numbers and re.fullmatch(r"(New s|S)ite \d+|\s*", marker.name)):
+                is_number = has_numbers and re.fullmatch(r"(New s|S)ite \d+", marker.name)
+                if self._room[group] > 0 and marker.name.strip() and not is_number:
                     name = wrap(marker.name, _NAME_WIDTH, look["size"], look["weight"], most=2)
                     text, size = self._pen.measure(name, **look)
-                    spots = around(marker.point[None], size, width / 2 + 2.5 + _LEADERS)
-                    self._write(group, text, size, spots, clear=width * 0.71 + 3)
+                    # Where numbers are many, a name far from its own is more confusing than the list of them.
+                    leaders = _LEADERS[:2] if marker.number and self._counts[kind] > _FEW else _LEADERS
+                    spots = around(marker.point[None], size, width / 2 + 2.5 + leaders)
+                    self._write(group, text, size, self._unmistakable(spots, size, marker), clear=width * 0.71 + 3)
+
+    def _unmistakable(self, spots: Spots, size: Floats, marker: Marker) -> Spots:
+        """A name should lie nearer to its own marker than to any other."""
+        points = np.array([other.point for other, _ in self._named if other is not marker] + [marker.point])
+        gaps = np.linalg.norm((np.abs(spots.centres[:, None] - points) - size / 2).clip(0), axis=-1)
+        return spots._replace(penalties=spots.penalties + 8 * (gaps[:, :-1] < gaps[:, -1:] + 2).any(axis=1))
 
     def _of_lines(self, *kinds: str) -> None:
         written = {artist.get_text() for artist in self._pen.artists if hasattr(artist, "get_text")}
@@ -120,11 +121,12 @@ class Labels:
             (each for each in self._scene.labels if each.kind in kinds), key=lambda each: kinds.index(each.kind)
         )
         for words, kind, line in labels[:_MOST_TRIES]:
-            words = shorten(" ".join(words.split()))
+            is_name = kind in ("way", "trail")
+            words = shorten(" ".join(words.split())) if is_name else words.replace(" for ", " for\n")
             if self._room[kind] <= 0 or words in written:
                 continue
             line, (text, size) = self._pen.on_paper(line), self._pen.measure(words, **_LOOKS[kind])
-            spot = self._write(kind, text, size, along(line, size, beside=True)) if kind in ("way", "trail") else None
+            spot = self._write(kind, text, size, along(line, size, beside=True)) if is_name else None
             if spot is None and kind != "trail":
                 anchors = points_along(line, np.array([0.5, 0.3, 0.7, 0.1, 0.9]) * lengths(line)[-1])
                 spot = self._write(
@@ -164,5 +166,5 @@ class Labels:
             text, size = self._pen.measure(f"{ground.values[row, col]:.3g}", halo=0, size=7.5, color=INK)
             points = self._pen.on_paper(view.place_samples(corners + np.array([col, row])))
             centres = points + np.sign(points.mean(axis=0) - points) * (size / 2 + 2)
-            if spot := self._placer.place(size, Spots(centres, np.arange(4.0))):
+            if spot := self._placer.place(size, Spots(centres, 100 * np.arange(4.0))):
                 self._pen.write(text, spot)

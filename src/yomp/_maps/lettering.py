@@ -42,7 +42,7 @@ def _fonts() -> list[str]:
 
 def width_of(text: str, size: float, weight: Any = "normal") -> float:
     """In points."""
-    font = FontProperties(_fonts(), size=size, weight=weight)
+    font = FontProperties(family=_fonts(), size=size, weight=weight)
     return RendererAgg(1, 1, DPI).get_text_width_height_descent(text, font, False)[0] * 72 / DPI * _SLACK
 
 

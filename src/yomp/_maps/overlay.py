@@ -1,7 +1,7 @@
 """All that keeps its size on a map: markers, labels, the scale bar and the arrow."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -17,18 +17,25 @@ from yomp._maps.view import Floats
 _MOST_AVOIDED = 400  # lines
 
 
+class Tag(NamedTuple):
+    text: str
+    box: Floats  # [[west, south], [east, north]]
+    near: Floats
+
+
 class Overlay(Artist):
     """It is laid out as it is drawn, so nothing overlaps however the axes are resized or zoomed afterwards.
 
-    `frames` are the outlines of other maps, to be lettered in order.
+    Each of `tags` is written within its box. Labels keep off the journey and off `lines` where they can.
     """
 
     def __init__(
-        self, scene: Scene, *, scale: str = "", credit: str = "", frames: Sequence[tuple[str, Floats]] = ()
+        self, scene: Scene, *, scale: str = "", credit: str = "", tags: Sequence[Tag] = (), lines: Sequence[Floats] = ()
     ) -> None:
         super().__init__()
         self.set(zorder=6, in_layout=False)
-        self._scene, self._scale, self._credit, self._frames = scene, scale, credit, frames
+        self._scene, self._scale, self._credit, self._tags = scene, scale, credit, tags
+        self._lines = [*(way.points for way in scene.ways[:_MOST_AVOIDED]), *lines]
         self._artists: list[Any] = []
 
     def get_children(self) -> list[Any]:
@@ -48,8 +55,8 @@ class Overlay(Artist):
         if (key := axes.get_legend()) and key.get_visible():
             corners = pen.from_pixels(key.get_window_extent(renderer).get_points())
             pen.placer.block(corners.mean(axis=0), corners[1] - corners[0])
-        for way in scene.ways[:_MOST_AVOIDED]:
-            pen.placer.avoid(pen.on_paper(way.points))
+        for line in self._lines:
+            pen.placer.avoid(pen.on_paper(line))
         labels = Labels(pen, scene)
         labels.symbols()
         labels.numbers()
@@ -57,19 +64,18 @@ class Overlay(Artist):
         north_arrow(pen, scene.view)
         if self._credit:
             credit_line(pen, self._credit)
-        for name, ring in self._frames:
-            _letter_frame(pen, name, pen.on_paper(ring))
+        for tag in self._tags:
+            _write_tag(pen, tag)
         labels.names()
         labels.values()
         return pen.artists
 
 
-def _letter_frame(pen: Pen, name: str, ring: Floats) -> None:
-    """As near to its top left corner as there is room."""
-    text, size = pen.measure(name, halo=0, size=10, weight="bold", color="white")
-    size += 4
-    shares = np.stack(np.meshgrid(*[np.linspace(0, 1, 9)] * 2), axis=-1).reshape(-1, 2)
-    centres = ring.min(axis=0) + size / 2 + shares * (np.ptp(ring, axis=0) - size)
-    if spot := pen.placer.place(size, Spots(centres, 20 * np.abs(shares - (0, 1)).sum(axis=1))):
+def _write_tag(pen: Pen, tag: Tag) -> None:
+    text, size = pen.measure(tag.text, halo=0, size=8.5, weight="bold", color="white")
+    size, (low, high) = size + 4, pen.on_paper(tag.box)
+    shares = np.stack(np.meshgrid(*[np.linspace(0, 1, 13)] * 2), axis=-1).reshape(-1, 2)
+    centres = low + size / 2 + 1 + shares * (high - low - size - 2)
+    if spot := pen.placer.place(size, Spots(centres, np.hypot(*(centres - pen.on_paper(tag.near)).T) / 5)):
         pen.box(spot.centre, size, facecolor=INK)
         pen.write(text, spot)

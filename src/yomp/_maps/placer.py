@@ -15,7 +15,7 @@ _PROBES = np.stack(np.meshgrid(np.linspace(-0.5, 0.5, 25), [-0.4, 0, 0.4]), axis
 
 
 class Spots(NamedTuple):
-    """Where a box might go. Each has a penalty, to which covering a line adds up to 10."""
+    """Where a box might go. Each has a penalty, to which covering a line adds up to 20."""
 
     centres: Floats
     penalties: Floats
@@ -45,7 +45,8 @@ class Placer:
 
     def avoid(self, line: Floats) -> None:
         """Boxes cover this line only for want of better."""
-        points = points_along(line, np.arange(0, lengths(line)[-1], max(1.0, lengths(line)[-1] / 1e5)))
+        length = lengths(line)[-1]
+        points = points_along(line, np.arange(0, length, max(1.0, length / 1e5)))
         for shift in ((-1, -1), (-1, 1), (1, -1), (1, 1), (0, 0)):
             self._lines[self._index(points[self.holds(points)] + shift)] = True
 
@@ -55,7 +56,7 @@ class Placer:
         turns = np.moveaxis(np.array([[np.cos(angles), np.sin(angles)], [-np.sin(angles), np.cos(angles)]]), -1, 0)
         halves = size / 2 @ np.abs(turns) + _GAP
         covered = self._lines[self._index(spots.centres[:, None] + _PROBES * size @ turns)].mean(axis=1)
-        order = np.argsort(spots.penalties + 10 * np.sqrt(covered), kind="stable")
+        order = np.argsort(spots.penalties + 20 * np.sqrt(covered), kind="stable")
         for at in order[self.holds(spots.centres, halves)[order]]:
             centre, leader = spots.centres[at], None
             if self._taken[_slices(centre, halves[at])].any():

@@ -1,6 +1,6 @@
 """Maps to print and walk from: at a true scale, with a grid, and readable without colour."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,92 +11,89 @@ from yomp._maps.graticule import draw_grid
 from yomp._maps.key import draw_key
 from yomp._maps.layers import draw_layers, draw_lines
 from yomp._maps.lettering import FAINT, INK, lettering, wrap
-from yomp._maps.overlay import Overlay
+from yomp._maps.overlay import Overlay, Tag
 from yomp._maps.placer import lengths, points_along
 from yomp._maps.scene import Scene, compose
 from yomp._maps.sheets import Sheet, overview_sheet
 from yomp._maps.trails import trail_names
-from yomp._maps.view import View
+from yomp._maps.view import Floats, View
 from yomp._questions.result import Result
 from yomp._runtime.errors import InputError
+from yomp._terrain.graph import Graph
 
 EDGE, FOOT = 0.22, 1.25  # the inches to leave free round the axes for coordinates, and under them for the key and notes
 _ARROWS_APART = 1.1  # inches
+_ARROW = np.array([[0, 0.55], [1, 0.55], [0.68, 0.75], [1, 0.55], [0.68, 0.35]])
 
 
 def draw_sheet(result: Result, axes: Any, sheet: Sheet, others: Sequence[Sheet] = ()) -> None:
     """Any window of a result. The axes are set to the sheet's size about their centre, which makes its scale true.
 
-    The frames of `others` are shown where they overlap it.
+    Where the walk crosses the edge, a tag says which of `others` it goes on to or comes from.
     """
-    _draw(result, axes, sheet, [other for other in others if other != sheet], is_overview=False)
+    scene = _compose(result, sheet, sheet.scale)
+    scene.labels += trail_names(scene.view)
+    inch = np.diff(sheet.bounds(result._graph), axis=0)[0] / sheet.size
+    walks = [way.points / inch for way in scene.ways if scene.in_sequence]
+    arrows = [arrow * inch for walk in walks for arrow in _arrows(walk)]
+    steps = [points_along(walk, np.arange(0, lengths(walk)[-1], 0.05)) * inch for walk in walks]
+    tags = _crossings(result._graph, np.vstack([np.empty((0, 2)), *steps]), sheet, others, inch)
+    _draw(axes, scene, sheet, tags, arrows)
 
 
 def draw_overview(result: Result, axes: Any, sheets: Sequence[Sheet]) -> None:
     """All of a result, with the lettered frame of each sheet, at whatever scale fills the axes."""
     size = axes.get_position(original=True).size * axes.figure.get_size_inches()
-    _draw(result, axes, overview_sheet(result, tuple(size), list(sheets)), sheets, is_overview=True)
+    whole = overview_sheet(result, tuple(size), list(sheets))
+    scene = _compose(result, whole, None)
+    markers = [marker._replace(name="") if marker.number else marker for marker in scene.markers]
+    boxes = [sheet.bounds(result._graph) for sheet in sheets]
+    rings = [box[[[0, 1], [1, 1], [1, 0], [0, 0], [0, 1]], [0, 1]] for box in boxes]
+    tags = [Tag(sheet.name, box, ring[0]) for sheet, box, ring in zip(sheets, boxes, rings, strict=True)]
+    _draw(axes, replace(scene, markers=markers, labels=[], trails=[]), whole, tags, rings)
 
 
-def _draw(result: Result, axes: Any, sheet: Sheet, others: Sequence[Sheet], is_overview: bool) -> None:
-    graph, bounds = result._graph, sheet.bounds(result._graph)
-    if not sheet.window(graph).intersection(graph.georef.window).size:
-        raise InputError(
-            f"Sheet {sheet.name} lies off {graph.georef.name}. Give its centre in the raster's coordinates."
-        )
-    view = View.of(graph, sheet.window(graph))
-    scene = compose(result, view, None if is_overview else sheet.scale)
-    scene = replace(scene, labels=[] if is_overview else scene.labels + trail_names(view), skipped_off_map=0)
-    frames = [(other.name, other.bounds(graph).clip(*bounds)) for other in others]
-    frames = [(name, box) for name, box in frames if (box[1] - box[0] > (bounds[1] - bounds[0]) / 40).all()]
-    width, height = np.multiply(sheet.size, 72)
+def _compose(result: Result, sheet: Sheet, scale: float | None) -> Scene:
+    graph = result._graph
+    if not (window := sheet.window(graph).intersection(graph.georef.window)).size:
+        raise InputError(f"Sheet {sheet.name} lies off {graph.georef.name}. Give its centre in the raster's x and y.")
+    return replace(compose(result, View.of(graph, window), scale), skipped_off_map=0)
+
+
+def _draw(axes: Any, scene: Scene, sheet: Sheet, tags: list[Tag], lines: list[Floats]) -> None:
+    graph, (width, height) = scene.view.graph, np.multiply(sheet.size, 72)
     with lettering():
         draw_layers(axes, scene, for_print=True)
+        draw_lines(axes, lines, 0.9, {"color": "white", "linewidth": 2}, {"color": INK, "linewidth": 0.9})
         box, shares = axes.get_position(original=True), sheet.size / axes.figure.get_size_inches()
         axes.set_position([*(box.min + (box.size - shares) / 2), *shares])
-        axes.set(xlim=bounds[:, 0], ylim=bounds[:, 1], aspect="auto")
-        grid_note = draw_grid(axes, view, (width, height))
-        if is_overview:
-            rings = [box[[[0, 0], [1, 0], [1, 1], [0, 1], [0, 0]], [0, 1]] for _, box in frames]
-            draw_lines(axes, rings, 0.9, {"color": INK, "linewidth": 1.0})
-        else:
-            frames = _exits(result, scene, sheet, others)
-            _draw_arrows(axes, scene, sheet, bounds)
-        scale = "" if graph.georef.is_bare else f"   1:{sheet.scale:,.10g}"
-        axes.add_artist(Overlay(scene, scale=scale, frames=frames))
-        notes = [scale and f"Scale {scale.strip()} when printed at full size", scene.ground.note, grid_note]
-        _draw_foot(axes, scene, [*notes, scene.caveat, scene.credit], width)
+        across, up = sheet.bounds(graph).T
+        axes.set(xlim=across, ylim=up, aspect="auto")
+        notes = [scene.ground.note, draw_grid(axes, scene.view, (width, height)), scene.caveat, scene.credit]
+        scale = "" if graph.georef.is_bare else f"1:{sheet.scale:,.10g}"
+        axes.add_artist(Overlay(scene, scale=scale, tags=tags, lines=lines))
+        _draw_foot(axes, scene, [scale and f"Scale {scale} when printed at full size", *notes], width)
 
 
-def _exits(result: Result, scene: Scene, sheet: Sheet, others: Sequence[Sheet]) -> list[tuple[str, Any]]:
-    """Wherever the walk crosses the edge, the sheet on which it goes on, and a box in which to say so."""
-    graph, bounds, exits = result._graph, sheet.bounds(result._graph), list[tuple[str, Any]]()
-    inch = (bounds[1] - bounds[0]) / sheet.size
-    for way in scene.ways:
-        line = way.points / inch
-        points = points_along(line, np.arange(0, lengths(line)[-1], 0.05)) * inch
-        for at in np.flatnonzero(np.diff(sheet.holds(graph, points, 0))):
-            point = points[at]
-            beyond = [other for other in others if other.holds(graph, point, 0.2)]
-            name = min(beyond, key=lambda other: np.abs((point - other.centre) / inch).max()).name if beyond else ""
-            box = np.array([point - 0.45 * inch, point + 0.45 * inch]).clip(*bounds)
-            if name and not any(f"to {name}" == said and (np.abs(box - near) < inch).all() for said, near in exits):
-                exits.append((f"to {name}", box))
-    return exits
+def _crossings(graph: Graph, points: Floats, sheet: Sheet, others: Sequence[Sheet], inch: Floats) -> list[Tag]:
+    """At each, the other sheet that holds the most of the walk beyond it."""
+    tags: list[Tag] = []
+    inside, held = sheet.holds(graph, points, 0), [other.holds(graph, points, 0.1) for other in others]
+    for at in np.flatnonzero(np.diff(inside)) if others else ():
+        runs = [np.r_[each[at + 1 :] if inside[at] else each[at::-1], False].argmin() for each in held]
+        text, point = f"{'to' if inside[at] else 'from'} {others[runs.index(max(runs))].name}", points[at]
+        if max(runs) and not any(tag.text == text and (np.abs(tag.near - point) < inch).all() for tag in tags):
+            tags.append(Tag(text, np.array([point - inch, point + inch]).clip(*sheet.bounds(graph)), point))
+    return tags
 
 
-def _draw_arrows(axes: Any, scene: Scene, sheet: Sheet, bounds: Any) -> None:
-    """The direction of travel, to the right of the line so that a way walked twice shows both."""
-    inch, chevrons = (bounds[1] - bounds[0]) / sheet.size, []
-    for way in scene.ways if scene.in_sequence else ():
-        line = way.points / inch
-        for middle in np.arange(_ARROWS_APART / 2, lengths(line)[-1] - 0.1, _ARROWS_APART):
-            tail, head = points_along(line, middle + np.array([-0.07, 0.07]))
-            x, y = head - tail
-            if np.hypot(x, y) > 0.12:
-                arrow = np.array([[0, 0.5], [1, 0.5], [0.68, 0.7], [1, 0.5], [0.68, 0.3]])
-                chevrons.append((tail + arrow @ [[x, y], [y, -x]]) * inch)
-    draw_lines(axes, chevrons, 0.9, {"color": "white", "linewidth": 2}, {"color": INK, "linewidth": 0.8})
+def _arrows(walk: Floats) -> Iterator[Floats]:
+    """The direction of travel, in inches. They are to the right of the line, so a way walked twice shows both."""
+    for middle in np.arange(_ARROWS_APART / 2, lengths(walk)[-1] - 0.1, _ARROWS_APART):
+        tail, head = points_along(walk, middle + np.array([-0.07, 0.07]))
+        x, y = head - tail
+        if np.hypot(x, y) > 0.12:
+            yield tail + _ARROW @ [[x, y], [y, -x]]
 
 
 def _draw_foot(axes: Any, scene: Scene, notes: list[str], width: float) -> None:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from yomp._grid.georeference import apply
 from yomp._grid.window import Window
 from yomp._maps.placer import lengths, points_along
 from yomp._maps.scene import view_of
@@ -20,6 +21,8 @@ _SCALES = [factor * 10.0**power for power in range(-3, 10) for factor in (1, 2.5
 _WALKING = 25_000
 _MARGIN = 0.3  # inches from the walk to the edge of its sheet, so that sheets overlap by twice this
 _LARGEST_CELL = 0.004  # metres on the paper; a finer scale would promise more than the raster knows
+_SIDES = [side for side in itertools.product((-1, 0, 1), repeat=2) if any(side)]
+_TRIES = 24  # places for a sheet, each way
 _MOST_SHEETS, _MOST_AT_WALKING_SCALE, _MOST_AT_A_GIVEN_SCALE = 16, 2, 200
 
 
@@ -37,7 +40,7 @@ class Sheet(NamedTuple):
     def window(self, graph: Graph) -> Window:
         """The cells under it. They may overhang the raster."""
         corners = np.array(list(itertools.product(*self.bounds(graph).T)))
-        rows_and_cols = np.column_stack(~graph.georef.transform * tuple(corners.T))[:, ::-1]
+        rows_and_cols = np.column_stack(apply(~graph.georef.transform, *corners.T))[:, ::-1]
         return Window.around(np.floor(rows_and_cols).astype(np.int64))
 
     def holds(self, graph: Graph, points: Floats, margin: float = _MARGIN) -> np.ndarray:
@@ -58,8 +61,9 @@ def cut_into_sheets(result: Result, size: tuple[float, float], scale: float | No
     if not lines:
         whole = overview_sheet(result, size)
         return [whole._replace(name="A", scale=scale or whole.scale)]
-    walks = [points_along(line, np.linspace(0, lengths(line)[-1], int(lengths(line)[-1]) + 2)) for line in lines]
-    points = graph.georef.centres(np.concatenate([part for pair in zip(walks, lines, strict=True) for part in pair]))
+    # A point at every vertex, and at least one in every cell.
+    spaced = [np.union1d(lengths(line), np.arange(lengths(line)[-1])) for line in lines]
+    points = graph.georef.centres(np.concatenate(list(map(points_along, lines, spaced))))
     if scale:
         if sheets := _cover(graph, points, size, scale, _MOST_AT_A_GIVEN_SCALE):
             return sheets
@@ -85,19 +89,33 @@ def overview_sheet(result: Result, size: tuple[float, float], sheets: list[Sheet
 
 
 def _cover(graph: Graph, points: Floats, size: tuple[float, float], scale: float, most: int) -> list[Sheet]:
-    """Each sheet holds the first point that is left, and as many others as it can. None if it takes over `most`."""
+    """The fewest sheets found by working along the walk or inwards from each side. No sheets if that is over `most`."""
+    orders = [points, points[::-1], *(points[np.argsort(points @ side)] for side in _SIDES)]
+    best: list[Sheet] = []
+    for order in orders:
+        best = _greedy(graph, order, size, scale, len(best) - 1 if best else most) or best
+    entries = [_first_run(sheet.holds(graph, points)) for sheet in best]
+    ranks = sorted(range(len(best)), key=entries.__getitem__)
+    return [best[at]._replace(name=name) for at, name in zip(ranks, _names(), strict=False)]
+
+
+def _first_run(is_held: np.ndarray) -> tuple[int, int]:
+    """Sorts by where it starts, and then the longest first."""
+    start = int(is_held.argmax())
+    return start, -int(np.r_[is_held[start:], False].argmin())
+
+
+def _greedy(graph: Graph, points: Floats, size: tuple[float, float], scale: float, most: int) -> list[Sheet]:
+    """Each sheet holds the first point that is left, and as many others as it can."""
     sheets = []
-    for name in itertools.islice(_names(), most):
+    for _ in range(most):
         reach = (np.array(size) - 2.2 * _MARGIN) * scale * INCH / _metres(graph, points[0])
         near = points[(np.abs(points - points[0]) <= reach).all(axis=1)]
-        # The frames worth trying have the walk on their western and southern edges, so try some between those.
-        starts = np.linspace(np.maximum(near.min(axis=0), points[0] - reach), points[0], 24)[:, None]
+        starts = np.linspace(near.min(axis=0), points[0], _TRIES)[:, None]
         inside = (near >= starts) & (near <= starts + reach)
-        # The next part of the walk counts for most, so that a walker turns the page seldom, and no gap is left.
-        weights = 1 + 3 * (np.arange(len(near)) < len(near) / 4)
-        across, up = divmod(int((inside[..., 0] * weights @ inside[..., 1].T.astype(float)).argmax()), len(starts))
+        across, up = divmod(int((inside[..., 0].astype(np.float32) @ inside[..., 1].T).argmax()), _TRIES)
         held = np.vstack([points[0], near[inside[across, :, 0] & inside[up, :, 1]]])
-        sheets.append(Sheet(name, tuple((held.min(axis=0) + held.max(axis=0)) / 2), scale, size))
+        sheets.append(Sheet("", tuple((held.min(axis=0) + held.max(axis=0)) / 2), scale, size))
         if not len(points := points[~sheets[-1].holds(graph, points)]):
             return sheets
     return []
