@@ -79,8 +79,9 @@ def test_sheets_hold_the_whole_walk_in_order(seed):
     frames = [shapely.box(*sheet.bounds(walk._graph).ravel()).buffer(-300) for sheet in sheets]
     assert shapely.union_all(frames).contains(walk.line)
     points = shapely.line_interpolate_point(walk.line, np.linspace(0, walk.line.length, 3000))
-    entries = [sheet.holds(walk._graph, shapely.get_coordinates(points)).argmax() for sheet in sheets]
-    assert entries[0] == 0 and (np.diff(entries) > -15).all()
+    holders = np.array([sheet.holds(walk._graph, shapely.get_coordinates(points), 0.25) for sheet in sheets])
+    needed = np.maximum.accumulate(holders.argmax(axis=0))
+    assert needed[0] == 0 and np.diff(needed).max() == 1
     if seed == 0:
         overview, first = paper(), paper()
         draw_overview(walk, overview, sheets)

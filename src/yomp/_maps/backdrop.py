@@ -13,7 +13,8 @@ from yomp._text.quantities import round_levels
 BARRIER, CLOSED, WATER, VOID = "#3d4450", "#7a2e1d", "#4f97d1", "#aeb3ba"
 _SMOOTH_FROM = 30  # samples; a smaller grid is shown cell by cell
 _PIXELS = 1400
-_CONTOUR_GAP = 0.0004  # metres on the paper
+_CONTOUR_GAP = 0.0006  # metres on the paper
+_HILLY = 0.4  # the gradient taken for gentler ground, so that the sheets of a walk mostly share one interval
 _SUN = np.array([-0.5, 0.5, math.sqrt(0.5)])  # east, north, up: from the north-west
 
 
@@ -88,8 +89,8 @@ def _ground(view: View, scale: float | None) -> Backdrop:
     gradient = np.stack([np.gradient(fine, axis=axis) for axis in (1, 0)], axis=-1) @ np.linalg.inv(per_pixel)
     steep = float(np.quantile(np.hypot(*gradient[::4, ::4].T), 0.95))
     interval = round_levels(float(np.ptp(heights[known])), "m", most=18)[0]
-    if scale:  # as close as can be told apart on the steep ground, and no closer than heights can be trusted
-        interval = min(interval, round_levels(max(steep * scale * _CONTOUR_GAP, interval / 10) * 10, "m", most=10)[0])
+    if scale:  # the least round one at which contours stay apart on steep ground
+        interval = min(interval, round_levels(max(steep, _HILLY) * scale * _CONTOUR_GAP * 10, "m", most=10)[0])
     contours = _contours(view, fine, np.where(known, heights, np.nan), interval) if interval else []
     note = f"Contours every {interval:g} m" if contours else ""
     return Backdrop("Relief", _relief(fine, gradient, steep), True, barriers, contours, note, voids=barriers & ~known)

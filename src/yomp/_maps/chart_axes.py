@@ -16,7 +16,7 @@ from yomp._text.quantities import unit_name
 _STYLES: dict[str, dict[str, Any]] = {
     "line": {"linewidth": 1.6},
     "dashed": {"linewidth": 1.4, "linestyle": "--"},
-    "points": {"linestyle": "", "marker": "o", "markersize": 3, "markeredgewidth": 0, "alpha": 0.5},
+    "points": {"linestyle": "", "marker": "o", "markeredgewidth": 0},
 }
 _MOST_NAMED = 16
 
@@ -28,7 +28,8 @@ def draw_chart(axes: Any, chart: Chart, size: tuple[float, float]) -> Any:
         if style == "area":
             axes.update_datalim(np.column_stack([xs, ys]))
         else:
-            [line] = axes.plot(xs, ys, color=colour, **_STYLES[style])
+            cloud = {"markersize": 3, "alpha": 0.5} if style == "points" and len(xs) > _MOST_NAMED else {}
+            [line] = axes.plot(xs, ys, color=colour, **_STYLES[style], **cloud)
             named += [(line, name)] * bool(name)
     axes.autoscale_view()
     floor, ceiling = axes.get_ylim()
@@ -52,7 +53,7 @@ def draw_chart(axes: Any, chart: Chart, size: tuple[float, float]) -> Any:
     if not named:
         return None
     lines, names = zip(*named[:_MOST_NAMED], strict=True)
-    columns = max(int(size[0] / 130), 1)
+    columns = max(int(size[0] / 115), 1)
     labels = [wrap(name, size[0] / min(columns, len(names)) - 40, 8.5, most=2) for name in names]
     placing = {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderaxespad": 0, "columnspacing": 1}
     return axes.legend(lines, labels, fontsize=8.5, ncols=columns, frameon=False, **placing)

@@ -58,6 +58,8 @@ def _on_axes(axes: Any, scene: Scene) -> Figure:
         if hasattr(formatter := axis.get_major_formatter(), "set_useOffset"):
             formatter.set_useOffset(False)
             formatter.set_scientific(False)
+            if scene.view.graph.georef.placed:  # coordinates are long
+                axes.locator_params(axis="x", nbins=4)
     west, south, east, north = scene.view.bounds
     points = np.vstack(
         [np.empty((0, 2)), *(marker.point for marker in scene.markers), *(way.points for way in scene.ways)]

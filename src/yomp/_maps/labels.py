@@ -151,7 +151,7 @@ class Labels:
                 placed = np.vstack([placed, spot.centre])
 
     def _write(self, kind: str, text: Any, size: Floats, spots: Spots, clear: float = 0) -> Spot | None:
-        if spot := self._placer.place(size, spots, clear):
+        if spot := self._placer.place(size, spots, clear, worst=4 if kind == "contour" else math.inf):
             self._pen.write(text, spot)
             self._room[kind] -= size.prod()
         return spot

@@ -75,7 +75,7 @@ def _write_tag(pen: Pen, tag: Tag) -> None:
     text, size = pen.measure(tag.text, halo=0, size=8.5, weight="bold", color="white")
     size, (low, high) = size + 4, pen.on_paper(tag.box)
     shares = np.stack(np.meshgrid(*[np.linspace(0, 1, 13)] * 2), axis=-1).reshape(-1, 2)
-    centres = low + size / 2 + 1 + shares * (high - low - size - 2)
+    centres = low + size / 2 + 2 + shares * (high - low - size - 4)
     if spot := pen.placer.place(size, Spots(centres, np.hypot(*(centres - pen.on_paper(tag.near)).T) / 5)):
         pen.box(spot.centre, size, facecolor=INK)
         pen.write(text, spot)

@@ -106,6 +106,8 @@ def _lettered(scene: Scene) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]
     def claim(point: Floats) -> bool:
         if len(taken) == _MOST_NAMES or (np.abs(np.reshape(taken, (-1, 2)) - point) < room).all(axis=1).any():
             return False
+        if not (west <= point[0] <= east and south <= point[1] <= north):
+            return False
         taken.append(point)
         return True
 

@@ -50,14 +50,17 @@ class Placer:
         for shift in ((-1, -1), (-1, 1), (1, -1), (1, 1), (0, 0)):
             self._lines[self._index(points[self.holds(points)] + shift)] = True
 
-    def place(self, size: Floats, spots: Spots, clear: float = 0, *, may_cross: bool = False) -> Spot | None:
+    def place(
+        self, size: Floats, spots: Spots, clear: float = 0, *, may_cross: bool = False, worst: float = math.inf
+    ) -> Spot | None:
         """Take the best spot that is free. Past `clear` from its anchor, a leader crosses no box unless it may."""
         angles = np.zeros(len(spots.centres)) if spots.angles is None else spots.angles
         turns = np.moveaxis(np.array([[np.cos(angles), np.sin(angles)], [-np.sin(angles), np.cos(angles)]]), -1, 0)
         halves = size / 2 @ np.abs(turns) + _GAP
         covered = self._lines[self._index(spots.centres[:, None] + _PROBES * size @ turns)].mean(axis=1)
-        order = np.argsort(spots.penalties + 20 * np.sqrt(covered), kind="stable")
-        for at in order[self.holds(spots.centres, halves)[order]]:
+        penalties = spots.penalties + 20 * np.sqrt(covered)
+        order = np.argsort(penalties, kind="stable")
+        for at in order[(self.holds(spots.centres, halves) & (penalties <= worst))[order]]:
             centre, leader = spots.centres[at], None
             if self._taken[_slices(centre, halves[at])].any():
                 continue

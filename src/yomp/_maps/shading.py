@@ -101,7 +101,10 @@ class Counts(Shading):
 
         counts = view.sample(lambda strip: _as_counts(self.field.over(strip)), highest=True)
         bands, count = [], len(self.levels)
-        colours, outlines = _ramp("inferno", 0.12, 0.7, count), np.linspace(2.2, 0.5, count).tolist()
+        colours, outlines = (
+            _ramp("inferno", 0.12, 0.7, count),
+            np.linspace(2.2, max(2.2 - 0.45 * count, 0.4), count).tolist(),
+        )
         for label, floor, colour, outline in zip(self.labels, self.levels, colours, outlines, strict=True):
             # Just under a half, so that cells that touch at a corner make one line.
             rings: Any = contourpy.contour_generator(z=np.pad(counts >= floor, 1), line_type="Separate").lines(0.49)

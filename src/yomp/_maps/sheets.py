@@ -21,7 +21,6 @@ _SCALES = [factor * 10.0**power for power in range(-3, 10) for factor in (1, 2.5
 _WALKING = 25_000
 _MARGIN = 0.3  # inches from the walk to the edge of its sheet, so that sheets overlap by twice this
 _LARGEST_CELL = 0.004  # metres on the paper; a finer scale would promise more than the raster knows
-_SIDES = [side for side in itertools.product((-1, 0, 1), repeat=2) if any(side)]
 _TRIES = 24  # places for a sheet, each way
 _MOST_SHEETS, _MOST_AT_WALKING_SCALE, _MOST_AT_A_GIVEN_SCALE = 16, 2, 200
 
@@ -50,7 +49,7 @@ class Sheet(NamedTuple):
 
 
 def cut_into_sheets(result: Result, size: tuple[float, float], scale: float | None = None) -> list[Sheet]:
-    """Maps of `size` inches that hold all of a result's tracks, in the order in which the walk first enters them.
+    """Maps of `size` inches that hold all of a result's tracks, in the order in which the walk first needs them.
 
     With no `scale`, a short walk gets one sheet at 1:25,000 or finer, or two at that. A longer one gets 1:50,000,
     or the next scale at which it needs no more than 16.
@@ -89,33 +88,18 @@ def overview_sheet(result: Result, size: tuple[float, float], sheets: list[Sheet
 
 
 def _cover(graph: Graph, points: Floats, size: tuple[float, float], scale: float, most: int) -> list[Sheet]:
-    """The fewest sheets found by working along the walk or inwards from each side. No sheets if that is over `most`."""
-    orders = [points, points[::-1], *(points[np.argsort(points @ side)] for side in _SIDES)]
-    best: list[Sheet] = []
-    for order in orders:
-        best = _greedy(graph, order, size, scale, len(best) - 1 if best else most) or best
-    entries = [_first_run(sheet.holds(graph, points)) for sheet in best]
-    ranks = sorted(range(len(best)), key=entries.__getitem__)
-    return [best[at]._replace(name=name) for at, name in zip(ranks, _names(), strict=False)]
-
-
-def _first_run(is_held: np.ndarray) -> tuple[int, int]:
-    """Sorts by where it starts, and then the longest first."""
-    start = int(is_held.argmax())
-    return start, -int(np.r_[is_held[start:], False].argmin())
-
-
-def _greedy(graph: Graph, points: Floats, size: tuple[float, float], scale: float, most: int) -> list[Sheet]:
-    """Each sheet holds the first point that is left, and as many others as it can."""
+    """Each sheet holds the first point that is left, and as many others as it can. No sheets if `most` are too few."""
     sheets = []
-    for _ in range(most):
+    for name in itertools.islice(_names(), most):
         reach = (np.array(size) - 2.2 * _MARGIN) * scale * INCH / _metres(graph, points[0])
         near = points[(np.abs(points - points[0]) <= reach).all(axis=1)]
         starts = np.linspace(near.min(axis=0), points[0], _TRIES)[:, None]
         inside = (near >= starts) & (near <= starts + reach)
-        across, up = divmod(int((inside[..., 0].astype(np.float32) @ inside[..., 1].T).argmax()), _TRIES)
+        # The next part of the walk counts for most, so that a walker seldom turns the page.
+        weights = np.where(np.arange(len(near)) < len(near) / 4, 4.0, 1.0)
+        across, up = divmod(int((inside[..., 0] * weights @ inside[..., 1].T).argmax()), _TRIES)
         held = np.vstack([points[0], near[inside[across, :, 0] & inside[up, :, 1]]])
-        sheets.append(Sheet("", tuple((held.min(axis=0) + held.max(axis=0)) / 2), scale, size))
+        sheets.append(Sheet(name, tuple((held.min(axis=0) + held.max(axis=0)) / 2), scale, size))
         if not len(points := points[~sheets[-1].holds(graph, points)]):
             return sheets
     return []

@@ -14,6 +14,7 @@ from yomp._terrain.graph import Graph
 Floats = NDArray[np.float64]
 _MOST_SAMPLES = 1200  # along the longer side
 _ASPECT = 1.3  # the width to height that a crop is widened towards
+_THINNEST = 6
 
 
 @dataclass(frozen=True)
@@ -50,10 +51,12 @@ class View:
 
     @property
     def bounds(self) -> tuple[float, float, float, float]:
-        """(west, south, east, north)."""
+        """(west, south, east, north), with blank space beside a raster that is too thin to write on."""
         top, left, bottom, right = self.window
         corners = self.place_cells(np.array([[top, left], [top, right], [bottom, left], [bottom, right]]) - 0.5)
-        return (*corners.min(axis=0).tolist(), *corners.max(axis=0).tolist())
+        spans = np.ptp(corners, axis=0)
+        blank = (max(spans * self.metres) / _THINNEST / self.metres - spans).clip(0) / 2
+        return (*(corners.min(axis=0) - blank).tolist(), *(corners.max(axis=0) + blank).tolist())
 
     @property
     def size(self) -> Floats:
