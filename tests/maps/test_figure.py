@@ -41,7 +41,7 @@ def test_the_map_is_in_the_rasters_coordinates(placing, has_axes):
     friction = np.ones((20, 30))
     friction[3:6, 20:23] = np.inf
     terrain = yomp.Terrain(friction=yomp.Grid(friction, **PLACINGS[placing]))
-    route, given = yomp.route(terrain, (10, 4), (10, 26)), Figure().subplots(1, 2)[1] if has_axes else None
+    route, given = yomp.route(terrain, (10, 4), (10, 26)), Figure((12, 5)).subplots(1, 2)[1] if has_axes else None
     figure = yomp.draw(route, given)
     axes = given or figure.axes[0]
     axes.get_legend().remove()
@@ -101,7 +101,7 @@ def test_traffic_a_cell_wide_survives_a_coarse_map(monkeypatch):
 
 def test_tracks_that_are_not_in_sequence_have_no_profile():
     routes = yomp.routes(TERRAIN, [((row, 0), (79 - row, 99)) for row in range(80)] * 3)
-    figure = yomp.draw(Unordered.on(TERRAIN, tracks=[Track(f"Link {at}", line) for at, line in enumerate(routes)]))
+    figure = yomp.draw([*routes, None])
     assert len(figure.axes) == 1
     assert len(figure.axes[0].get_children()) < 30
 

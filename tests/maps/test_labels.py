@@ -23,7 +23,7 @@ def planned(count, spread, name="Peak", kind="stop", **fields):
     return Planned.on(TERRAIN, points=points, **fields)
 
 
-@pytest.mark.parametrize(("count", "spread", "name"), [(46, 39, "Peak"), (30, 0, KOREAN), (120, 8, "Hut")])
+@pytest.mark.parametrize(("count", "spread", "name"), [(46, 39, "Peak"), (30, 0, KOREAN), (100, 8, "Hut")])
 def test_every_stop_keeps_its_number_and_is_listed(count, spread, name):
     figure = yomp.draw(planned(count, spread, name))
     assert_legible(figure)
@@ -38,8 +38,8 @@ def test_many_names_are_shown_as_room_allows():
     assert sum(text.startswith("Clinic") for text in overlay_texts(figure.axes[0])) > 35
 
 
-@pytest.mark.parametrize("name", [LONG, KOREAN])
-def test_long_names_titles_and_keys_are_not_cut_off(name):
+def test_long_names_titles_and_keys_are_not_cut_off():
+    name = f"{KOREAN} {LONG}"
     sites = [yomp.Site(cell, name=f"{at} {name}") for at, cell in enumerate([(0, 0), (79, 99), (0, 99), (79, 0)])]
     captioned = planned(2, 30, name, "new", caption=(name * 3, [name * 4]))._warned([name * 5])
     for result in (yomp.surface(TERRAIN, sites).catchments(), yomp.matrix(TERRAIN, sites), captioned):

@@ -20,6 +20,8 @@ from yomp._maps.scene import Scene, compose
 from yomp._questions.matrix import Matrix
 from yomp._questions.plots import Plot
 from yomp._questions.result import Result
+from yomp._questions.route_list import RouteList
+from yomp._questions.route_result import Route
 from yomp._runtime.errors import InputError
 from yomp._text.quantities import counted
 
@@ -28,14 +30,16 @@ _Y_LABELS, _X_LABELS = 0.8, 0.55  # the room that a chart's take
 _MOST_WARNINGS, _MOST_LISTED = 4, 120
 
 
-def draw(result: Result, ax: Axes | None = None) -> Figure:
-    """A map of a result, as a Matplotlib figure that needs no screen. Its first axes are the map.
+def draw(result: Result | list[Route | None], ax: Axes | None = None) -> Figure:
+    """A map of a result or a list of routes, as a Matplotlib figure that needs no screen. Its first axes are the map.
 
     The map is in the raster's own coordinates, so more can be plotted on it. With `ax`, the map and its key are
     drawn there, without title or charts, and the figure returned is that of `ax`.
     """
     if ax is not None and not (isinstance(ax, Axes) and ax.name != "polar" and ax.name != "3d"):
         raise InputError(f"ax must be one flat Matplotlib Axes, as from plt.subplots(), not {type(ax).__name__}.")
+    if isinstance(result, list | tuple):
+        result = RouteList.of(result)
     scene = compose(result)
     with lettering():
         return _whole_figure(result, scene) if ax is None else _on_axes(ax, scene)

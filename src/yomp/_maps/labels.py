@@ -84,7 +84,8 @@ class Labels:
         self._named.append((marker._replace(point=spot.centre), size))
 
     def names(self) -> None:
-        self._of_markers("summit", "start", "end", "via")
+        if self._counts["start"] <= _MOST_AT_FULL_SIZE:  # among more routes, "Route 57: Start" is only clutter
+            self._of_markers("summit", "start", "end", "via")
         self._of_markers("new", "stop")
         self._of_lines("steep")
         self._of_markers("site", "source")

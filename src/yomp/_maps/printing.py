@@ -21,7 +21,8 @@ from yomp._questions.result import Result
 from yomp._runtime.errors import InputError
 from yomp._terrain.graph import Graph
 
-EDGE, FOOT = 0.22, 1.25  # the inches to leave free round the axes for coordinates, and under them for the key and notes
+# The inches to leave free round the axes for coordinates, and under them for the key and notes on a page of A4.
+EDGE, FOOT = 0.22, 1.25
 _ARROWS_APART = 1.1  # inches
 _ARROW = np.array([[0, 0.55], [1, 0.55], [0.68, 0.75], [1, 0.55], [0.68, 0.35]])
 

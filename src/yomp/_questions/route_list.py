@@ -18,6 +18,7 @@ class RouteList(Drawn):
 
     _routes: tuple[Route | None, ...]
     _OFFERS = frozenset({FEATURES, TRACKS, TABLE, MAP})
+    _IN_SEQUENCE = False
 
     @classmethod
     def of(cls, given: Sequence[Any]) -> "RouteList":
