@@ -12,6 +12,7 @@ from yomp._io.files import as_path
 from yomp._io.grid_result import GridResult
 from yomp._io.settings import Settings
 from yomp._io.staging import check_target, staged
+from yomp._questions.plots import PLOTS
 from yomp._questions.result import ARRAY, FEATURES, MAP, RASTER, TABLE, TRACKS, Result
 from yomp._questions.route_list import RouteList
 from yomp._questions.route_result import Route
@@ -29,7 +30,7 @@ FORMATS = {
     ".kml": ("kml", {FEATURES}),
     ".gpx": ("gpx", {TRACKS}),
     ".csv": ("csv_table", {TABLE, ARRAY}),
-    ".png": ("png", {MAP}),
+    ".png": ("png", {MAP, PLOTS}),
     ".html": ("html", {MAP}),
 }
 

@@ -18,7 +18,7 @@ from yomp._maps.lettering import INK, WARNING, lettering, wrap
 from yomp._maps.overlay import Overlay
 from yomp._maps.scene import Scene, compose
 from yomp._questions.matrix import Matrix
-from yomp._questions.plots import Plot
+from yomp._questions.plots import PLOTS, Plot
 from yomp._questions.result import Result
 from yomp._questions.route_list import RouteList
 from yomp._questions.route_result import Route
@@ -40,6 +40,11 @@ def draw(result: Result | list[Route | None], ax: Axes | None = None) -> Figure:
         raise InputError(f"ax must be one flat Matplotlib Axes, as from plt.subplots(), not {type(ax).__name__}.")
     if isinstance(result, list | tuple):
         result = RouteList.of(result)
+    if isinstance(result, Result) and PLOTS in result._OFFERS:
+        if ax is not None:
+            raise InputError(f"A {type(result).__name__} has no map to draw on ax. Leave ax out for its plot.")
+        title, lines = result._caption()
+        return draw_plots(result._plots(), title, lines, result.warnings)
     scene = compose(result)
     with lettering():
         return _whole_figure(result, scene) if ax is None else _on_axes(ax, scene)

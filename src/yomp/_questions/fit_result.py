@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from yomp._questions.plots import Curve, Plot
+from yomp._questions.plots import PLOTS, Curve, Plot
 from yomp._questions.result import TABLE, Result, Table
 from yomp._text.quantities import SECONDS, aligned, amount_text, counted, length_text, shorten
 
@@ -35,7 +35,7 @@ class Fit(Result, Mapping[float, float]):
     _speeds: dict[float, float]
     _model: Curve
     _samples: Curve
-    _OFFERS = frozenset({TABLE})
+    _OFFERS = frozenset({TABLE, PLOTS})
 
     @property
     def error(self) -> float | None:

@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+PLOTS = "plots"  # what a result offers if it has a picture but no map
+
 
 class Curve(NamedTuple):
     name: str
