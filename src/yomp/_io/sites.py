@@ -39,6 +39,7 @@ _OF_SITES = {
 }
 _OF_SOURCES = {"start_cost": ("startcost", "starttime", "delay", "initialcost")}
 _UNITS = POSITION_UNITS | dict.fromkeys(("visit", "refill", "start_cost"), frozenset(TIME_UNITS))
+_UNITS["population"] = frozenset(map(str, range(1900, 2100)))  # as in pop_2020
 _TOTAL = re.compile(
     r"\s*((grand |sub-? ?)?total(s|e|es)?|sum|summe|somme|suma|gesamt(summe|ergebnis)?|ergebnis|합계|총계)[\s:]*", re.I
 )
