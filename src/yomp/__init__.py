@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from yomp._questions.areas import Catchments, Isochrones
     from yomp._questions.climb import Climb, climb
     from yomp._questions.corridor import Corridor, corridor
+    from yomp._questions.coverage import coverage
+    from yomp._questions.coverage_result import Coverage
     from yomp._questions.fit_result import Fit
     from yomp._questions.matrix import Matrix, matrix
     from yomp._questions.reach import Reach, reach
@@ -40,6 +42,7 @@ __all__ = [
     "Catchments",
     "Climb",
     "Corridor",
+    "Coverage",
     "Fit",
     "Grid",
     "InputError",
@@ -58,6 +61,7 @@ __all__ = [
     "YompWarning",
     "climb",
     "corridor",
+    "coverage",
     "draw",
     "fit",
     "follow",
@@ -88,6 +92,8 @@ _HOMES = {
     "_questions.areas": ("Catchments", "Isochrones"),
     "_questions.climb": ("Climb", "climb"),
     "_questions.corridor": ("Corridor", "corridor"),
+    "_questions.coverage": ("coverage",),
+    "_questions.coverage_result": ("Coverage",),
     "_questions.fit_result": ("Fit",),
     "_questions.matrix": ("Matrix", "matrix"),
     "_orienteer": ("Itinerary", "orienteer"),

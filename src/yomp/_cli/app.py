@@ -18,6 +18,7 @@ _COMMANDS = (
     "surface",
     "matrix",
     "corridor",
+    "coverage",
     "tour",
     "follow",
     "fit",
@@ -26,7 +27,7 @@ _COMMANDS = (
     "models",
     "info",
 )
-_SPACED_FLAGS = ("--from", "--to", "--via", "--budget", "--visit", "--capacity", "--isochrones")
+_SPACED_FLAGS = ("--from", "--to", "--via", "--budget", "--visit", "--capacity", "--isochrones", "--within")
 _LIST_FLAGS = ("--elevation", "--ways", "--osm", "--barriers")
 _TRACK_SUFFIXES, _LINE_SUFFIXES = (".gpx", ".kml", ".kmz", ".csv", ".xlsx"), (".geojson", ".json", ".gpkg", ".shp")
 _MORE_OF_VALUE = re.compile(r"(?!--|-[a-z]).*")

@@ -1,5 +1,6 @@
-"""People, from a raster, a table or a vector file."""
+"""People, from a raster, a table or a vector file, and how many of them each source can serve."""
 
+import math
 from collections import Counter
 from typing import Any
 
@@ -59,3 +60,16 @@ def _read_points(path: Any, style: PointStyle, nodata: float | None) -> list[Sit
             elif table.cell(row, "population") is not None and (count := table.number(row, "population")) != nodata:
                 sites.append(Site(place, as_people(count) / parts[row[0]]))
     return sites
+
+
+def read_capacities(path: Any, style: PointStyle) -> list[float | None] | None:
+    """For each source that `read_sources` gives, the people that it can serve, if the file says."""
+    if not is_vector_file(path) and split_layer(path)[0].suffix.lower() not in TABLE_SUFFIXES:
+        return None
+    table, entries = _read(path, style, {"capacity": ("capacity",)}, points_only=False)
+    capacities: list[float | None] = []
+    for row, _ in entries:
+        count = None if table.cell(row, "capacity") is None else table.number(row, "capacity")
+        with table.blaming(row):
+            capacities.append(count if count in (None, math.inf) else as_people(count, "a capacity"))
+    return capacities

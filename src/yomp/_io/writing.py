@@ -30,6 +30,7 @@ FORMATS = {
     ".kml": ("kml", {FEATURES}),
     ".gpx": ("gpx", {TRACKS}),
     ".csv": ("csv_table", {TABLE, ARRAY}),
+    ".xlsx": ("xlsx", {TABLE}),
     ".png": ("png", {MAP, PLOTS}),
     ".html": ("html", {MAP}),
 }

@@ -141,6 +141,8 @@ def people_text(count: float) -> str:
 
 def gather_population(graph: Graph, population: Any) -> Population:
     """From a raster of people in each cell, or from points. A place is one person, and a `Site` has its prize."""
+    if isinstance(population, Population):  # a command checks it before the search
+        return population
     georef, homes = graph.georef, population
     if _is_raster(population, georef):
         homes = as_grid(population, "population")

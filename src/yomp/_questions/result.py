@@ -144,6 +144,12 @@ class Result:
         """More of the table. They come after the credit, so that the columns before them keep their numbers."""
         return {}
 
+    def _sheets(self) -> dict[str, Table]:
+        """Its tables by title, for a workbook."""
+        (header, rows), last = self._table(), self._last_columns()
+        whole = ([*row, *more] for row, *more in zip(rows, *last.values(), strict=True))
+        return {type(self).__name__: ([*header, *last], whole)}
+
     def _raster(self) -> Raster:
         raise NotImplementedError
 

@@ -42,6 +42,7 @@ class Sources:
     labels: NDArray[np.int64]
     names: Sequence[str | None]
     start_costs: NDArray[np.float64]
+    capacities: Sequence[Any] | None = None  # as given, since only coverage has a use for them
 
     @property
     def cell_count(self) -> int:
@@ -103,7 +104,8 @@ def gather_sources(graph: Graph, given: Any, start_costs: Any) -> Sources:
         costs = np.array([as_amount(cost, graph.unit, "A start cost") for cost in start_costs])
         if math.inf in costs:
             raise InputError("A start cost must be finite. Leave that source out instead.")
-    return Sources(seeds_at(graph, cells, costs[labels]), labels, names, costs)
+    capacities = [shape.attributes.get("capacity") for shape in shapes] if shapes else None
+    return Sources(seeds_at(graph, cells, costs[labels]), labels, names, costs, capacities)
 
 
 def _require_ways(graph: Graph, cells: NDArray[Any], labels: NDArray[np.int64], names: Sequence[str | None]) -> None:

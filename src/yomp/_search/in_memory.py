@@ -91,7 +91,12 @@ class MemorySolver(GroundSolver):
         return ArrayField(window, function(self.graph, window, *(field.over(window) for field in fields)))
 
     def map_blocks(self, function: Callable[..., Outcome], field: Field) -> list[Outcome]:
-        return [function(self.graph, block, field.over(block)) for block in field.blocks()]
+        blocks, outcomes = list(field.blocks()), []
+        for block in blocks:
+            outcomes.append(function(self.graph, block, field.over(block)))
+            if self.progress and len(blocks) > 1:
+                self.progress("Summing up", len(outcomes) / len(blocks))
+        return outcomes
 
     def lowest(self, jobs: Sequence[Callable[[Solver], Field]]) -> tuple[Field, Field]:
         best: list[Field] = []
@@ -107,6 +112,9 @@ class MemorySolver(GroundSolver):
 
     def detached(self) -> Solver:
         return MemorySolver(self.graph, ThreadPool(self._pool.threads))
+
+    def reporting_to(self, progress: Progress) -> Solver:
+        return MemorySolver(self.graph, ThreadPool(self._pool.threads, progress))
 
 
 def _first_window(raster: Window, sources: CellArray, goals: CellArray, budget: float) -> Window:

@@ -108,6 +108,10 @@ class Solver(ABC):
         """A solver for a result to keep, and ask more of later."""
         return self
 
+    @abstractmethod
+    def reporting_to(self, progress: Progress) -> "Solver":
+        """The same solver, for a later question that shows progress of its own."""
+
     def labels(self, field: CostField, labels: NDArray[np.int64]) -> Field:
         """For each cell, the lowest label among the seeds that its cheapest ways come from; -1 for none."""
         winners = CellValues(field.seeds.cells, labels).where(field.at(field.seeds.cells) == field.seeds.values)

@@ -26,7 +26,7 @@ class Scheduler:
             raise InputError(
                 "A cluster runs the built-in models and slope tables, not functions. Give the model as a table."
             )
-        self._client, self._progress = client, progress
+        self._client, self.progress = client, progress
         self._count_slots()
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
@@ -48,8 +48,8 @@ class Scheduler:
 
     def finished(self, futures: Collection[Any], stage: str, done: float) -> set[Any]:
         """Wait a moment for any of some tasks to end."""
-        if self._progress:
-            self._progress(stage, min(done, 1.0))
+        if self.progress:
+            self.progress(stage, min(done, 1.0))
         try:
             return set(distributed.wait(list(futures), _TICK, "FIRST_COMPLETED").done)
         except TimeoutError:

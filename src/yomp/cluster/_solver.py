@@ -1,5 +1,6 @@
 """The solver that searches block by block, and keeps its fields in a work folder."""
 
+import copy
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -97,6 +98,12 @@ class ClusterSolver(GroundSolver):
                 for spent in self._stores:
                     spent.remove()
         return StoredField(best), StoredField(labels)
+
+    def reporting_to(self, progress: Progress) -> Solver:
+        solver = copy.copy(self)
+        solver.progress, solver._scheduler = progress, copy.copy(self._scheduler)  # noqa: SLF001
+        solver._scheduler.progress = progress  # noqa: SLF001
+        return solver
 
     def _store(self, name: str, dtype: type = np.float64) -> Store:
         self._stores.append(Store(self._workspace.path / name, self._tiling, dtype, self._workspace).create())

@@ -1,0 +1,48 @@
+import math
+from typing import Annotated
+
+import yomp
+from yomp._cli.options import Planning
+from yomp._cli.parsing import option
+
+
+def coverage(
+    options: Planning,
+    sources: Annotated[str, option("A table, vector file or raster; a capacity column is used.", metavar="FILE")],
+    population: Annotated[str, option("A raster of people in each cell, or points.", metavar="FILE")],
+    within: Annotated[str, option("Durations or costs, such as 30min,1h.", metavar="LEVELS")],
+    zones: Annotated[str | None, option("Polygons, or a raster of ids, to count people by.", metavar="FILE")] = None,
+    direction: Annotated[str, option("To the sources, from them, or both.", metavar="back|out|round-trip")] = "back",
+    budget: Annotated[
+        str | None, option("Search no farther. Those beyond then count as not reached.", metavar="AMOUNT")
+    ] = None,
+) -> None:
+    """How many people are within some times of a source: in all, by zone and by nearest source."""
+    from yomp._cli.job import Job
+    from yomp._cli.reporting import ProgressBar
+    from yomp._io.population import read_capacities, read_population
+    from yomp._io.sites import read_sources
+    from yomp._io.zones import read_zones
+    from yomp._questions.coverage import coverage_levels
+    from yomp._questions.population import gather_population
+    from yomp._questions.surface import check_direction
+    from yomp._questions.zones import gather_zones
+    from yomp._terrain.terrain import graph_of
+    from yomp._text.quantities import as_amount
+
+    check_direction(direction)
+    with Job(yomp.Coverage, options, sources, population, zones) as job:
+        unit, reading = job.terrain.unit, (job.style, options.reading.nodata, options.reading.crs)
+        graph = graph_of(job.terrain)
+        limit = math.inf if budget is None else as_amount(budget, unit, "--budget")
+        levels = coverage_levels(within.split(";" if ";" in within else ","), unit, limit)
+        given, start_costs = read_sources(sources, job.style, unit)
+        capacity, people = (
+            read_capacities(sources, job.style),
+            gather_population(graph, read_population(population, *reading)),
+        )
+        districts = gather_zones(graph.georef, read_zones(zones, *reading)) if zones else None
+        costs = job.ask("surface", job.snapped(given), direction=direction, budget=limit, start_costs=start_costs)
+        with ProgressBar() as progress:
+            found = yomp.coverage(costs, people, levels, zones=districts, capacity=capacity, progress=progress)
+        job.deliver(found)

@@ -1,0 +1,153 @@
+"""How many people can be served within each level, when each source takes only so many?
+
+That is a maximum flow from people to every source within the level, so no order of the sources comes into it. People
+whom the same sources reach are one group, which is known by the XOR of a random 64-bit key for each of those sources.
+"""
+
+import functools
+import math
+import zlib
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from yomp._grid.pieces import Floats
+from yomp._grid.window import Window, extent_of
+from yomp._questions.budgets import out_and_back, sum_within
+from yomp._questions.population import Population, as_people
+from yomp._questions.sources import Sources
+from yomp._runtime.errors import InputError, warn
+from yomp._runtime.memory import require_memory
+from yomp._search.solver import CellValues, Query, Solver, seeds_at
+
+Keys = NDArray[np.uint64]
+_UNITS = 1 << 30  # SciPy's flows are 32-bit integers
+
+
+class Area(NamedTuple):
+    """What one source reaches: for each cell of a window, how many levels lie below its cost."""
+
+    window: Window
+    packed: bytes
+
+    def bands(self) -> NDArray[np.uint16]:
+        return np.frombuffer(zlib.decompress(self.packed), np.uint16).reshape(self.window.shape)
+
+
+class Groups(NamedTuple):
+    """For one level and one block."""
+
+    keys: Keys
+    people: Floats
+    of_source: dict[int, Keys]
+
+
+def as_capacities(given: Any, sources: Sources) -> Floats | None:
+    """An empty one is no limit. None if all are empty."""
+    if given is None:
+        return None
+    if not hasattr(given, "__len__") or isinstance(given, str | dict) or len(given) != len(sources.names):
+        raise InputError(f"capacity must be a list with a number for each of the {len(sources.names):,} sources.")
+    blanks = [label for label, value in enumerate(given) if value is None or value != value]
+    if len(blanks) == len(given):
+        return None
+    if blanks:
+        first = sources.name(blanks[0])
+        warn(f"{len(blanks):,} of the {len(given):,} sources have no capacity, first {first!r}, and serve any number.")
+    capacities, unlimited = np.full(len(given), math.inf), set(blanks)
+    for label, value in enumerate(given):
+        if label not in unlimited and value != math.inf:
+            capacities[label] = as_people(value, f"The capacity of {sources.name(label)!r}")
+    return capacities
+
+
+def served_within(
+    solver: Solver,
+    sources: Sources,
+    direction: str,
+    capacities: Floats,
+    levels: Sequence[float],
+    population: Population,
+    blocks: Sequence[tuple[Window, Window]],
+) -> list[float]:
+    """`levels` rise. Each of `blocks` is a window of homes, and one round the cells that they count from."""
+    jobs: list[Any] = [functools.partial(_area, sources.of(at), direction, levels) for at in range(len(capacities))]
+    areas: list[Area] = solver.run_in_memory("Searching from each source", jobs)
+    keys = np.random.default_rng(0).integers(1, 1 << 64, len(areas), np.uint64)
+    jobs = []
+    for block, extent in blocks:
+        near = {label: area for label, area in enumerate(areas) if area.window.intersection(extent).size}
+        jobs += [functools.partial(_groups, population, block, near, keys, len(levels))] * bool(near)
+    found: list[list[Groups]] = solver.run_in_memory("Grouping people", jobs)
+    return [_most_served([block[index] for block in found], capacities) for index in range(len(levels))]
+
+
+def _area(seeds: CellValues, direction: str, levels: Sequence[float], solver: Solver) -> Area:
+    if direction == "round-trip":
+        out, back = out_and_back(solver, seeds, seeds_at(solver.graph, seeds.cells), levels[-1])
+        field = solver.combine(functools.partial(sum_within, budget=levels[-1], in_place=True), out.values, back.values)
+    else:
+        field = solver.search(Query(seeds, direction == "back", levels[-1])).values
+    window = extent_of(field.whole() <= levels[-1], field.window)
+    return Area(window, zlib.compress(np.searchsorted(levels, field.over(window)).astype(np.uint16).tobytes(), 1))
+
+
+def _groups(
+    population: Population, block: Window, areas: dict[int, Area], keys: Keys, count: int, solver: Solver
+) -> list[Groups]:
+    people = population.in_block(solver.graph, block)
+    order = np.argsort(people.cells[:, 0], kind="stable")
+    cells, counts = people.cells[order], people.counts[order]
+    rows = np.ascontiguousarray(cells[:, 0])
+
+    def reached_by(area: Area) -> tuple[NDArray[np.intp], NDArray[np.uint16]]:
+        first, end = np.searchsorted(rows, [area.window.top, area.window.bottom])
+        inside = first + np.flatnonzero(area.window.holds(cells[first:end]))
+        return inside, area.bands()[tuple((cells[inside] - area.window.corner).T)]
+
+    found = []
+    for level in range(count):
+        own = np.zeros(len(cells), np.uint64)
+        for label, area in areas.items():
+            inside, bands = reached_by(area)
+            own[inside[bands <= level]] ^= keys[label]
+        distinct, firsts, groups = np.unique(own, return_index=True, return_inverse=True)
+        is_first, of_source = np.zeros(len(cells), bool), {}
+        is_first[firsts] = True
+        for label, area in areas.items():
+            inside, bands = reached_by(area)
+            of_source[label] = own[inside[(bands <= level) & is_first[inside]]]
+        found.append(Groups(distinct, np.bincount(groups, counts).astype(np.float64), of_source))
+    return found
+
+
+def _most_served(blocks: Sequence[Groups], capacities: Floats) -> float:
+    """The flow is found in whole units, and its least cut is then added up from the true numbers."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import breadth_first_order, maximum_flow
+
+    links = [pair for block in blocks for pair in block.of_source.items()]
+    if (size := sum(len(keys) for _, keys in links)) == 0:
+        return 0.0
+    remedy = "Use lower levels or a coarser raster, or leave the capacities out."
+    require_memory(120 * size, f"Sharing out capacity over {size:,} links from people to sources", remedy)
+    distinct, owners = np.unique(np.concatenate([block.keys for block in blocks]), return_inverse=True)
+    people, count = np.bincount(owners, np.concatenate([block.people for block in blocks])), len(distinct)
+    pairs = np.concatenate([np.searchsorted(distinct, keys) + label * count for label, keys in links])
+    pairs.sort()
+    sources, groups = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], count)
+    people[np.bincount(groups, minlength=count) == 0] = 0
+    limits = np.r_[people, np.minimum(capacities, np.bincount(sources, people[groups], len(capacities)))]
+
+    start, end, nodes = len(limits), len(limits) + 1, np.arange(len(limits))  # groups come first, then sources
+    tails = np.r_[np.full(count, start), nodes[count:], groups]
+    heads = np.r_[nodes[:count], np.full(len(capacities), end), sources + count]
+    units = np.r_[(limits * (_UNITS / limits.max())).round(), np.full(len(groups), _UNITS + 1)]
+    network = coo_array(
+        (units.astype(np.int32), (tails.astype(np.int32), heads.astype(np.int32))), (end + 1,) * 2
+    ).tocsr()
+    is_left = np.zeros(end + 1, bool)
+    is_left[breadth_first_order(network - maximum_flow(network, start, end).flow > 0, start, True, False)] = True
+    return float(limits[:count][~is_left[:count]].sum() + limits[count:][is_left[count:start]].sum())

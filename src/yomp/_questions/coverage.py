@@ -1,0 +1,174 @@
+"""How many people are within each level of a source: in all, by zone and by nearest source?"""
+
+import dataclasses
+import functools
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from yomp._grid.field import Field
+from yomp._grid.pieces import Floats
+from yomp._grid.window import Window
+from yomp._questions.capacity import as_capacities, served_within
+from yomp._questions.coverage_result import Coverage, Tally
+from yomp._questions.population import Population, Totals, gather_population
+from yomp._questions.result import keeps_warnings
+from yomp._questions.surface import Surface
+from yomp._questions.zones import NO_ZONE, Ids, Zones, gather_zones
+from yomp._runtime.errors import InputError
+from yomp._runtime.progress import Progress
+from yomp._terrain.graph import Graph
+from yomp._text.quantities import amount_text, as_amount
+
+_CURVE_STEPS = 240
+_MOST_LEVELS = 1000
+
+
+class Sums(NamedTuple):
+    """People by id and by band: up to each level, then beyond the last, then not reached."""
+
+    ids: Ids
+    people: Floats
+
+    @classmethod
+    def of(cls, ids: Ids, bands: Ids, counts: Floats, width: int, listed: Any = ()) -> "Sums":
+        distinct = np.union1d(ids, np.asarray(listed, np.int64))
+        sums = np.bincount(np.searchsorted(distinct, ids) * width + bands, counts, len(distinct) * width)
+        return cls(distinct, sums.reshape(-1, width).astype(np.float64))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Sums"]) -> "Sums":
+        distinct, owners = np.unique(np.concatenate([part.ids for part in parts]), return_inverse=True)
+        people = np.zeros((len(distinct), parts[0].people.shape[1]))
+        np.add.at(people, owners, np.concatenate([part.people for part in parts]))
+        return cls(distinct, people)
+
+
+class Counted(NamedTuple):
+    """One block of homes."""
+
+    window: Window
+    extent: Window  # of the cells that they count from
+    totals: Totals
+    by_source: Sums
+    by_zone: Sums | None
+    by_step: Floats
+
+
+@keeps_warnings
+def coverage(
+    surface: Surface,
+    population: Any,
+    within: Any,
+    *,
+    zones: Any = None,
+    capacity: Any = None,
+    progress: Progress | None = None,
+) -> Coverage:
+    """The people whose cost on a surface is `within` each of some levels: in all, by zone and by nearest source.
+
+    `population` is a raster of people in each cell, on any grid, or points: a GeoDataFrame with a column `people`,
+    `population` or `pop`, places (one person each) or sites (their prizes). `zones` is polygons or a raster of ids.
+    `capacity` has the people that each source can serve, by default from that column of the surface's sources.
+    """
+    if not isinstance(surface, Surface):
+        raise InputError(
+            f"The first argument must be a Surface, not {type(surface).__name__}. "
+            'Make one with yomp.surface(terrain, sources, direction="back").'
+        )
+    graph, sources = surface._graph, surface._sources
+    levels = coverage_levels(within, surface.unit, surface.budget)
+    capacities = as_capacities(sources.capacities if capacity is None else capacity, sources)
+    people = gather_population(graph, population)
+    areas = None if zones is None else gather_zones(graph.georef, zones)
+    if progress:
+        surface = dataclasses.replace(surface, _solver=surface._solver.reporting_to(progress))
+
+    rising = sorted(set(levels))
+    steps = np.union1d(np.linspace(0, max(rising[-1], min(2 * rising[-1], surface.highest)), _CURVE_STEPS + 1), rising)
+    count = functools.partial(_count, people, areas, surface._field, surface._labels, rising, steps)
+    blocks = surface._solver.map_blocks(count, people.blocks)
+    totals = people.add_up(graph, [block.totals for block in blocks])
+
+    def tally(name: str, bands: Floats) -> Tally:
+        sums = tuple(bands.cumsum()[np.searchsorted(rising, levels)].tolist())
+        return Tally(name, float(bands.sum()), sums, *bands[-2:].tolist())
+
+    off_raster = np.r_[np.zeros(len(rising) + 1), totals.outside]
+    by_label: dict[int, Any] = dict(zip(*Sums.joined([block.by_source for block in blocks]), strict=True))
+    everybody, nobody = tally("All", sum(by_label.values(), off_raster)), np.zeros(len(off_raster))
+    zoned = Sums.joined([block.by_zone for block in blocks if block.by_zone]) if areas else None
+    by_zone = []
+    if areas and zoned:
+        if (zoned.ids == NO_ZONE).all():
+            raise InputError(f"The zones miss {graph.georef.name}, or are all no data. Check them with `yomp info`.")
+        names = ["In no zone" if zone == NO_ZONE else areas.name(zone) for zone in zoned.ids.tolist()]
+        by_zone = [*map(tally, names, zoned.people), *[tally("Off the raster", off_raster)] * bool(totals.outside)]
+    served = None
+    if capacities is not None:
+        homes = [(block.window, block.extent) for block in blocks]
+        most = served_within(surface._solver, sources, surface.direction, capacities, rising, people, homes)
+        served = tuple(
+            min(most[rising.index(level)], near) for level, near in zip(levels, everybody.within, strict=True)
+        )
+    return Coverage(
+        unit=surface.unit,
+        direction=surface.direction,
+        levels=levels,
+        total=totals.total,
+        within=everybody.within,
+        beyond=everybody.beyond,
+        unreached=everybody.unreached,
+        outside=totals.outside,
+        moved=totals.moved,
+        served=served,
+        by_zone=tuple(by_zone),
+        by_source=tuple(tally(sources.name(at), by_label.get(at, nobody)) for at in range(len(sources.names))),
+        _graph=graph,
+        _warnings=surface._warnings,
+        _sources=sources,
+        _field=surface._field,
+        _budget=surface.budget,
+        _capacities=capacities,
+        _curve=(steps, np.sum([block.by_step for block in blocks], axis=0).cumsum()),
+        _zones=(areas, zoned.ids[zoned.ids != NO_ZONE]) if areas and zoned else None,
+    )
+
+
+def coverage_levels(within: Any, unit: str, budget: float) -> tuple[float, ...]:
+    """In the order given, which is that of the answers."""
+    given = [within] if isinstance(within, str) or not hasattr(within, "__iter__") else within
+    levels = tuple(as_amount(level, unit, "A level") for level in given)
+    if not 0 < len(levels) <= _MOST_LEVELS or math.inf in levels:
+        raise InputError(f"Coverage needs from 1 to {_MOST_LEVELS:,} finite levels, such as 30min,1h.")
+    if max(levels) > budget * (1 + 1e-9):
+        raise InputError(
+            f"The level of {amount_text(max(levels), unit)} lies beyond the surface's budget of "
+            f"{amount_text(budget, unit)}. Raise the budget, or drop that level."
+        )
+    return levels
+
+
+def _count(
+    population: Population,
+    zones: Zones | None,
+    costs: Field,
+    labels: Field,
+    levels: Sequence[float],
+    steps: Floats,
+    graph: Graph,
+    window: Window,
+    _: Floats,
+) -> Counted:
+    people, width = population.in_block(graph, window), len(levels) + 2
+    spent = costs.at(people.cells)
+    bands, by_zone = np.searchsorted(levels, spent) + (spent == math.inf), None
+    by_source = Sums.of(np.where(spent < math.inf, labels.at(people.cells), -1), bands, people.counts, width)
+    if zones:
+        listed, ids = zones.ids_in(window, people.homes)
+        by_zone = Sums.of(ids, bands, people.counts, width, listed)
+    by_step: Any = np.bincount(np.searchsorted(steps, spent), people.counts, len(steps) + 1)[:-1]
+    extent = Window.around(people.cells) if len(people.cells) else Window(0, 0, 0, 0)
+    return Counted(window, extent, Totals.of(people), by_source, by_zone, by_step)
