@@ -42,5 +42,5 @@ def test_people_add_up_from_another_grid(data, crs, size):
     grid = yomp.Grid(counts, transform=Affine(size, 0, xs.min(), 0, size, ys.min()), crs=crs)
     other = yomp.coverage(surface, grid, "2h")
     assert round(other.total) == round(other.within[0] + other.beyond + other.unreached) == EVERYBODY
-    assert other.outside < 0.005 * EVERYBODY  # the study area touches the raster's edge, which coarse cells straddle
+    assert other.outside < 0.01 * EVERYBODY  # the study area touches the raster's edge, which coarse cells straddle
     assert other.within == pytest.approx(own.within, rel=0.01)

@@ -1,4 +1,4 @@
-"""Move counts from one grid to another, shared by area. GDAL's `sum` resampling gains and loses some.
+"""Move counts from one grid to another, shared by area. GDAL's `sum` resampling can lose one in a thousand.
 
 A source cell is cut into pieces, and each piece is shared among the cells that a box of its size overlaps. Its shares
 add up to one, whichever window asks. Where the grids are parallel, a piece is its box, and shares are exact.
@@ -17,6 +17,7 @@ from yomp._grid.window import Window
 
 _AT_ONCE = 1 << 17  # cells or pieces
 _TURNED_CUTS = 3  # pieces along a target cell, where the grids are turned against each other
+_PARALLEL = 0.05  # the tangent of an angle at which a box is still a good stand-in
 _LARGE = 8  # target cells; a source cell that spans more may be torn by a projection's seam
 
 
@@ -69,7 +70,7 @@ def _parallelograms(
 def _pieces(centres: Floats, sides: Floats, counts: Floats) -> Iterator[tuple[Floats, Floats, Floats]]:
     """Batches of the centres, boxes and counts of pieces that are no larger than a cell."""
     sizes = np.abs(sides)
-    is_turned = (sizes.min(axis=2) > 1e-3 * sizes.max(axis=2)).any(axis=1, keepdims=True)
+    is_turned = (sizes.min(axis=2) > _PARALLEL * sizes.max(axis=2)).any(axis=1, keepdims=True)
     lengths = np.hypot(sides[..., 0], sides[..., 1]) * np.where(is_turned, _TURNED_CUTS, 1)
     cuts = np.ceil(lengths - 1e-6).clip(min=1).astype(np.int64)
     steps, numbers = sides / cuts[..., None], cuts.prod(axis=1)

@@ -59,6 +59,8 @@ def _read_points(path: Any, style: PointStyle, nodata: float | None) -> list[Sit
                 sites.append(Site(place))
             elif table.cell(row, "population") is not None and (count := table.number(row, "population")) != nodata:
                 sites.append(Site(place, as_people(count) / parts[row[0]]))
+    if not sites:
+        raise InputError(f"{table.name}: the column {table.titles['population']!r} is empty. Fill it in.")
     return sites
 
 

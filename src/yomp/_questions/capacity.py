@@ -6,13 +6,14 @@ whom the same sources reach are one group, which is known by the XOR of a random
 
 import functools
 import math
-import zlib
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from isal import isal_zlib as zlib
 from numpy.typing import NDArray
 
+from yomp._grid.grid import MAX_SIDE
 from yomp._grid.pieces import Floats
 from yomp._grid.window import Window, extent_of
 from yomp._questions.budgets import out_and_back, sum_within
@@ -32,12 +33,15 @@ class Area(NamedTuple):
     window: Window
     packed: bytes
 
-    def bands(self) -> NDArray[np.uint16]:
-        return np.frombuffer(zlib.decompress(self.packed), np.uint16).reshape(self.window.shape)
+    def within(self, level: int, window: Window) -> tuple[tuple[slice, slice], NDArray[np.bool_]]:
+        """Where in a window it lies, and which cells there are within a level."""
+        bands = np.frombuffer(zlib.decompress(self.packed), np.uint16).reshape(self.window.shape)
+        common = self.window.intersection(window)
+        return common.within(window), bands[common.within(self.window)] <= level
 
 
 class Groups(NamedTuple):
-    """For one level and one block."""
+    """For one level, and the people in one window."""
 
     keys: Keys
     people: Floats
@@ -80,8 +84,10 @@ def served_within(
     for block, extent in blocks:
         near = {label: area for label, area in enumerate(areas) if area.window.intersection(extent).size}
         jobs += [functools.partial(_groups, population, block, near, keys, len(levels))] * bool(near)
-    found: list[list[Groups]] = solver.run_in_memory("Grouping people", jobs)
-    return [_most_served([block[index] for block in found], capacities) for index in range(len(levels))]
+    found: list[list[list[Groups]]] = solver.run_in_memory("Grouping people", jobs)
+    return [
+        _most_served([part for block in found for part in block[index]], capacities) for index in range(len(levels))
+    ]
 
 
 def _area(seeds: CellValues, direction: str, levels: Sequence[float], solver: Solver) -> Area:
@@ -96,31 +102,32 @@ def _area(seeds: CellValues, direction: str, levels: Sequence[float], solver: So
 
 def _groups(
     population: Population, block: Window, areas: dict[int, Area], keys: Keys, count: int, solver: Solver
-) -> list[Groups]:
+) -> list[list[Groups]]:
+    """For each level, in parts: those who were moved out of the block are apart, so that no window outgrows it."""
     people = population.in_block(solver.graph, block)
-    order = np.argsort(people.cells[:, 0], kind="stable")
-    cells, counts = people.cells[order], people.counts[order]
-    rows = np.ascontiguousarray(cells[:, 0])
-
-    def reached_by(area: Area) -> tuple[NDArray[np.intp], NDArray[np.uint16]]:
-        first, end = np.searchsorted(rows, [area.window.top, area.window.bottom])
-        inside = first + np.flatnonzero(area.window.holds(cells[first:end]))
-        return inside, area.bands()[tuple((cells[inside] - area.window.corner).T)]
-
-    found = []
-    for level in range(count):
-        own = np.zeros(len(cells), np.uint64)
-        for label, area in areas.items():
-            inside, bands = reached_by(area)
-            own[inside[bands <= level]] ^= keys[label]
-        distinct, firsts, groups = np.unique(own, return_index=True, return_inverse=True)
-        is_first, of_source = np.zeros(len(cells), bool), {}
-        is_first[firsts] = True
-        for label, area in areas.items():
-            inside, bands = reached_by(area)
-            of_source[label] = own[inside[(bands <= level) & is_first[inside]]]
-        found.append(Groups(distinct, np.bincount(groups, counts).astype(np.float64), of_source))
+    parts = (people.cells - block.corner) // max(block.shape) @ (MAX_SIDE * 2, 1)
+    found: list[list[Groups]] = [[] for _ in range(count)]
+    for part in np.unique(parts):
+        window = Window.around(cells := people.cells[parts == part])
+        near = {label: area for label, area in areas.items() if area.window.intersection(window).size}
+        numbers = (cells - window.corner) @ (window.shape[1], 1)
+        for level in range(count):
+            found[level].append(_grouped(window, numbers, people.counts[parts == part], near, keys, level))
     return found
+
+
+def _grouped(window: Window, numbers: Any, counts: Floats, areas: dict[int, Area], keys: Keys, level: int) -> Groups:
+    """`numbers` are those of people's cells, along the rows of the window."""
+    own, is_first, of_source = np.zeros(window.shape, np.uint64), np.zeros(window.shape, bool), {}
+    for label, area in areas.items():
+        where, is_within = area.within(level, window)
+        np.bitwise_xor(own[where], keys[label], out=own[where], where=is_within)
+    distinct, firsts, groups = np.unique(own.ravel()[numbers], return_index=True, return_inverse=True)
+    is_first.ravel()[numbers[firsts]] = True
+    for label, area in areas.items():
+        where, is_within = area.within(level, window)
+        of_source[label] = own[where][is_within & is_first[where]]
+    return Groups(distinct, np.bincount(groups, counts).astype(np.float64), of_source)
 
 
 def _most_served(blocks: Sequence[Groups], capacities: Floats) -> float:
