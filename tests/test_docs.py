@@ -25,12 +25,13 @@ def test_python(code, here):
 @pytest.mark.parametrize("example", blocks(r"```sh\n(.*?)```\n\n```text\n(.*?)```"))
 def test_shell(example, here, request):
     script, expected = example
-    for name in re.findall(r"--(?:elevation|landcover|osm) (\S+\.(?:hgt|tif|pbf))", script):
-        (here / name).symlink_to(next(request.getfixturevalue("data").rglob(name)))
+    outputs = re.findall(r"(?:-o|--nearest) (\S+)", script)
+    for name in set(re.findall(r"[\w.-]+\.(?:hgt|tif|pbf|gpkg)\b", script)).difference(outputs):
+        (here / name).symlink_to(min(request.getfixturevalue("data").rglob(name)))
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     finished = subprocess.run(["bash", "-ec", script], capture_output=True, text=True, env=os.environ | {"PATH": path})
     assert (finished.returncode, finished.stdout) == (0, expected), finished.stderr
-    assert all((here / name).stat().st_size for name in re.findall(r"(?:-o|--nearest) (\S+)", script))
+    assert all((here / name).stat().st_size for name in outputs)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

@@ -11,7 +11,7 @@ EVERYBODY = 4_140_429
 
 
 def test_accessmods_own_test_through_its_scenario_table(data, cli, here):
-    labels = {1: "Bare areas", 2: "Urban", 3: "Vegetation", 1001: "Main", 1002: "Secondary", 1003: "Tertiary"}
+    labels = {1: "Land 1", 2: "Land 2", 3: "Land 3", 1001: "Main", 1002: "Secondary", 1003: "Tertiary"}
     rows = "".join(f"{key},{label},50,MOTORIZED\n" for key, label in labels.items())
     (here / "scenario.csv").write_text(f"class,label,speed,mode\n{rows}")
     folder = data / "access"
