@@ -187,3 +187,14 @@ def test_the_command_writes_the_same_figures_in_every_format(cli, here):
     names = [(cell.value, cell.data_type) for cell in book["By source"]["A"][1:]]
     assert names == [("=1+1", "s"), ("007", "s"), ("Not reached", "s")]
     assert [cell.value for cell in book["By source"]["B"]] == ["people", 10, 20, 40]
+
+
+def test_any_table_can_be_a_workbook(here):
+    terrain = yomp.Terrain(speed=[[0.06, 0.06, 0, 1]])
+    yomp.write(yomp.matrix(terrain, [(0, 0)], [(0, 1), (0, 3)]), "matrix.xlsx", time_unit="min")
+    assert list(openpyxl.load_workbook("matrix.xlsx")["Matrix"].values)[1] == ("1", pytest.approx(1), None)
+    tour = yomp.tour(terrain, (0, 0), [(0, 1)], "1h")
+    for name in ("tour.xlsx", "tour.csv"):
+        yomp.write(tour, name)
+    header = next(openpyxl.load_workbook("tour.xlsx").active.values)
+    assert ",".join(header) == (here / "tour.csv").read_text().splitlines()[0]

@@ -25,9 +25,7 @@ def write(result: Result, path: Path, settings: Settings) -> None:
         return value
 
     sheets = {title: settings.table(result, table) for title, table in result._sheets().items()}
-    tables = {
-        title: [header, *itertools.islice(rows, _MOST_ROWS)] for title, (header, rows) in sheets.items()
-    }
+    tables = {title: [header, *itertools.islice(rows, _MOST_ROWS)] for title, (header, rows) in sheets.items()}
     if any(len(rows) > _MOST_ROWS or len(rows[0]) > _MOST_COLUMNS for rows in tables.values()):
         raise InputError(f"A sheet holds {_MOST_ROWS:,} rows of {_MOST_COLUMNS:,} columns, too few for this. Use .csv.")
     notes = [["warning", warning] for warning in result.warnings] + [["attribution", result._credit]] * bool(
