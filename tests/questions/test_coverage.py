@@ -8,8 +8,10 @@ import openpyxl
 import pytest
 import shapely
 from affine import Affine
+from drawn import assert_legible, texts_of
 
 import yomp
+from yomp._maps.scene import compose
 from yomp._questions import population
 
 UTM, CORNER = "EPSG:32636", Affine(100, 0, 600_000, 0, -100, 5_000_000)
@@ -198,3 +200,15 @@ def test_any_table_can_be_a_workbook(here):
         yomp.write(tour, name)
     header = next(openpyxl.load_workbook("tour.xlsx").active.values)
     assert ",".join(header) == (here / "tour.csv").read_text().splitlines()[0]
+
+
+def test_the_map_outlines_and_names_the_zones_beside_the_curve():
+    zones = geopandas.GeoDataFrame({"name": ["West", "East"]}, geometry=[box(1, 1, 23, 9), box(1, 9, 23, 99)], crs=UTM)
+    found = yomp.coverage(flat(), np.ones(SHAPE), [300, 600], zones=zones)
+    scene = compose(found)
+    drawn = shapely.MultiLineString(scene.borders)
+    assert drawn.hausdorff_distance(zones.boundary.union_all() & box(0, 0, *SHAPE)) < 1e-6
+    assert [band.label for band in scene.bands] == ["up to 300", "up to 600"]
+    assert scene.charts[0].y_label == "People (%)"
+    assert_legible(figure := yomp.draw(found))
+    assert {"West", "East", "Zone"} <= {text.get_text() for text in texts_of(figure)}

@@ -8,7 +8,7 @@ from matplotlib.patches import Patch
 
 from yomp._maps.backdrop import CLOSED, VOID, WATER
 from yomp._maps.colouring import PALETTE
-from yomp._maps.layers import BAND_OPACITY, off_way_looks, trail_look, way_look
+from yomp._maps.layers import BAND_OPACITY, BORDER_LOOK, off_way_looks, trail_look, way_look
 from yomp._maps.lettering import FAINT, wrap
 from yomp._maps.scene import MARKER_STYLES, Scene
 from yomp._text.quantities import counted
@@ -42,6 +42,8 @@ def _lines(scene: Scene, for_print: bool) -> list[Entry]:
         entries.append((tuple(Line2D([], [], **look) for look in off_way_looks(2.2)), "Off the ways"))
     if scene.trails:
         entries.append((Line2D([], [], **trail_look(for_print)), "Trail or road"))
+    if scene.borders:
+        entries.append((Line2D([], [], **BORDER_LOOK), "Zone"))
     return entries
 
 

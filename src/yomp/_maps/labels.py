@@ -13,6 +13,7 @@ from yomp._maps.placer import Spot, Spots, along, around, lengths, points_along
 from yomp._maps.scene import MARKER_STYLES, Marker, Scene
 from yomp._maps.trails import TRAIL, Label
 from yomp._maps.view import Floats
+from yomp._maps.zones import BORDER
 from yomp._text.quantities import shorten
 
 CONTOUR = "#4a3a22"
@@ -27,10 +28,12 @@ _LOOKS: dict[str, dict[str, Any]] = {
     "off-way": {"size": 7, "color": WARNING},
     "way": {"size": 7.5, "style": "italic", "color": INK},
     "trail": {"size": 6.5, "style": "italic", "color": TRAIL, "halo": 2},
+    "zone": {"size": 8.5, "style": "italic", "color": BORDER},
     "contour": {"size": 6, "color": CONTOUR, "halo": 1.8},
 }
 # The share of the map that each kind may cover, since the map is there to be seen too.
 _SHARES = {"name": 0.13, "skipped": 0.03, "steep": 0.014, "off-way": 0.01, "way": 0.03, "trail": 0.04, "contour": 0.012}
+_SHARES["zone"] = 0.05
 
 
 class Labels:
@@ -89,6 +92,7 @@ class Labels:
         self._of_markers("new", "stop")
         self._of_lines("steep")
         self._of_markers("site", "source")
+        self._of_zones()
         self._of_lines("way", "off-way")
         self._of_markers("skipped")
         self._of_lines("trail")
@@ -135,6 +139,12 @@ class Labels:
                 )
             if spot:
                 written.add(words)
+
+    def _of_zones(self) -> None:
+        for words, kind, points in self._scene.labels:
+            if kind == "zone" and self._room[kind] > 0:
+                text, size = self._pen.measure(shorten(words), **_LOOKS[kind])
+                self._write(kind, text, size, Spots(self._pen.on_paper(points), np.arange(float(len(points)))))
 
     def _of_contours(self) -> None:
         contours = self._scene.ground.contours

@@ -15,9 +15,11 @@ from yomp._maps.lettering import FAINT, INK
 from yomp._maps.scene import Scene
 from yomp._maps.trails import OFF_WAY, TRAIL, Way
 from yomp._maps.view import Floats
+from yomp._maps.zones import BORDER
 
 BAND_OPACITY = 0.5
 Look = dict[str, Any]
+BORDER_LOOK: Look = {"color": BORDER, "linewidth": 1.1}
 
 
 def draw_layers(axes: Any, scene: Scene, *, for_print: bool = False) -> None:
@@ -38,6 +40,7 @@ def draw_layers(axes: Any, scene: Scene, *, for_print: bool = False) -> None:
         draw_lines(axes, lines, 0.2, {"color": CONTOUR, "linewidth": width, "alpha": 0.6 if for_print else 0.42})
     if ground.barriers.any():
         images.append(axes.imshow(ground.barrier_pixels, zorder=0.3, **placing))
+    draw_lines(axes, scene.borders, 0.35, BORDER_LOOK)
     draw_lines(axes, scene.trails, 0.4, trail_look(for_print))
     _draw_journey(axes, scene)
     west, south, east, north = view.bounds

@@ -51,6 +51,10 @@ function drawLayers() {
   }
   if (scene.barriers) image("Barriers", scene.barriers, false);
   if (scene.hasWater) keyEntry(scene.colours.water, "Water or other barrier");
+  if (scene.borders) {
+    add(layer("Zones"), "path", { d: scene.borders, fill: "none", stroke: scene.colours.border, "stroke-width": 1.5 });
+    keyEntry(scene.colours.border, "Zone");
+  }
   if (scene.trails) {
     add(layer("Trails and roads"), "path", { d: scene.trails, fill: "none", stroke: scene.colours.trail, "stroke-width": 1.1, opacity: 0.75 });
     keyEntry(scene.colours.trail, "Trail or road");
@@ -68,7 +72,7 @@ function drawLayers() {
       add(group, "path", { d: way.offWays, fill: "none", stroke: "#1c2128", "stroke-width": 2, "stroke-dasharray": "1 6" });
     }
   }
-  const labels = scene.labels.length && layer("Names of stretches", byId("pins"));
+  const labels = scene.labels.length && layer(scene.borders ? "Names of zones" : "Names of stretches", byId("pins"));
   for (const { text, point, is_way, goes_left } of scene.labels) {
     const element = add(labels, "g");
     const side = goes_left ? { x: -24, "text-anchor": "end" } : { x: 24 };

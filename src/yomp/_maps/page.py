@@ -14,6 +14,7 @@ from yomp._maps.backdrop import WATER
 from yomp._maps.scene import MARKER_STYLES, Scene, compose
 from yomp._maps.trails import OFF_WAY, TRAIL
 from yomp._maps.view import Floats
+from yomp._maps.zones import BORDER
 from yomp._questions.result import Result, stretch_label
 from yomp._text.quantities import shorten
 
@@ -59,9 +60,10 @@ def _describe(scene: Scene, result: Result) -> dict[str, Any]:
         "ground": {"name": ground.name, "image": _image(ground.pixels, ground.is_smooth), "smooth": ground.is_smooth},
         "barriers": _image(ground.barrier_pixels, False) if ground.barriers.any() else None,
         "contours": outline([contour.points for contour in ground.contours]),
-        "colours": {"trail": TRAIL, "offWay": OFF_WAY, "water": WATER},
+        "colours": {"trail": TRAIL, "offWay": OFF_WAY, "water": WATER, "border": BORDER},
         "hasWater": ground.water is not None and bool(ground.water.any()),
         "trails": outline(scene.trails),
+        "borders": outline(scene.borders),
         "labels": [label | {"point": on_paper(label["point"])} for label in labels],
         "thinBands": scene.has_thin_bands,
         "keyTitle": scene.key_title,
@@ -120,7 +122,7 @@ def _lettered(scene: Scene) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]
     labels = []
     for text, kind, line in scene.labels:
         if (point := next(filter(claim, np.roll(line, len(line) // 2, axis=0)), None)) is not None:
-            side = {"is_way": kind == "way", "goes_left": bool(point[0] > east - room[0])}
+            side = {"is_way": kind in ("way", "zone"), "goes_left": bool(point[0] > east - room[0])}
             labels.append({"text": shorten(text), "point": point} | side)
     return labels, markers
 

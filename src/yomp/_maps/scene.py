@@ -14,6 +14,7 @@ from yomp._maps.charts import Chart, charts_of
 from yomp._maps.shading import Band, Counts, Shading, shading_of
 from yomp._maps.trails import Label, Way, stretch_labels, trails_in, ways_of
 from yomp._maps.view import Floats, View
+from yomp._maps.zones import borders_in, zone_extents
 from yomp._questions.result import Result, Track, Waypoint
 from yomp._questions.tour_result import Tour
 from yomp._runtime.errors import InputError
@@ -64,6 +65,7 @@ class Scene:
     caveat: str = ""
     credit: str = ""
     trails: list[Floats] = field(default_factory=list)
+    borders: list[Floats] = field(default_factory=list)
     labels: list[Label] = field(default_factory=list)  # the most important first
     in_sequence: bool = True
     skipped_off_map: int = 0
@@ -76,7 +78,7 @@ class Scene:
 def compose(result: Any, view: View | None = None, scale: float | None = None) -> Scene:
     """All of a result, or what lies in `view`. Contours suit the `scale`, if the map is to be printed at one."""
     shading, tracks, waypoints = _parts(result)
-    view = view or _frame(result._graph, shading, tracks, waypoints)
+    view = view or _frame(result, shading, tracks, waypoints)
     ways, markers = ways_of(view, tracks), _markers(view, waypoints)
     title, details = result._caption()
     scene = Scene(view, backdrop(view, scale), title, details, ways, markers, result.warnings)
@@ -89,6 +91,9 @@ def compose(result: Any, view: View | None = None, scale: float | None = None) -
     scene.trails = trails_in(view)
     if scene.in_sequence:
         scene.labels = stretch_labels(view, [stretch for _, stretch in result._stretches()])
+    if zones := result._outlined():
+        scene.borders, names = borders_in(view, zones)
+        scene.labels += names
     skipped = np.reshape([point.cell for point in waypoints if point.kind == "skipped"], (-1, 2))
     in_all = len(result.skipped) if isinstance(result, Tour) else len(skipped)  # some may be off the raster
     scene.skipped_off_map = in_all - int(view.window.holds(skipped + 0.5).sum())
@@ -98,7 +103,7 @@ def compose(result: Any, view: View | None = None, scale: float | None = None) -
 def view_of(result: Result) -> View:
     """What a map of all of it shows."""
     parts = _parts(result)
-    return _frame(result._graph, *parts)
+    return _frame(result, *parts)
 
 
 def _parts(result: Any) -> tuple[Shading | None, list[Track], list[Waypoint]]:
@@ -109,11 +114,13 @@ def _parts(result: Any) -> tuple[Shading | None, list[Track], list[Waypoint]]:
     return shading, [] if isinstance(shading, Counts) else result._tracks(), result._waypoints()
 
 
-def _frame(graph: Graph, shading: Shading | None, tracks: list[Track], waypoints: list[Waypoint]) -> View:
+def _frame(result: Result, shading: Shading | None, tracks: list[Track], waypoints: list[Waypoint]) -> View:
+    graph = result._graph
     places = np.reshape([point.cell for point in waypoints if point.kind != "skipped"], (-1, 2))
     cells = np.concatenate([places, *(track.line._vertices for track in tracks)])
     extents = [Window.around((cells + 0.5).astype(np.int64))] if len(cells) else []
     extents.extend(shading.extents() if shading else [])
+    extents.extend(zone_extents(graph.georef, result._outlined()))
     return View.around(graph, functools.reduce(Window.union, extents or [graph.georef.window]))
 
 

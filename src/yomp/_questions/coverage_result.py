@@ -147,6 +147,9 @@ class Coverage(FromSources):
             for geometry, record in zip(geometries, records[kind], strict=False)
         ]
 
+    def _outlined(self) -> list[tuple[str, Any]]:
+        return [(row.name, polygon) for row, polygon in zip(self.by_zone, self._zone_polygons, strict=False)]
+
     def _shaded(self) -> Isochrones:
         shared: dict[str, Any] = {"_graph": self._graph, "_sources": self._sources, "_field": self._field}
         return Isochrones(levels=tuple(sorted(set(self.levels))), _direction=self.direction, **shared)

@@ -165,6 +165,10 @@ class Result:
         """The result whose areas colour this one's map."""
         return self
 
+    def _outlined(self) -> list[tuple[str, Any]]:
+        """The names and polygons of zones to draw round."""
+        return []
+
     def _plots(self) -> list[Plot]:
         """Besides the profile of its tracks."""
         return []
