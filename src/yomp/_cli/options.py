@@ -17,7 +17,6 @@ _cluster = functools.partial(option, panel="Cluster")
 
 POINT_HELP = "lon,lat, or row,col on a raster with no CRS."
 Start = Annotated[str, option(f"Where to start: {POINT_HELP}", "--from", metavar="POINT")]
-Goal = Annotated[str, option("Where to end.", "--to", metavar="POINT")]
 Budget = Annotated[
     str | None, option("A duration such as 6h or 1h30m, or a number in the model's unit.", metavar="AMOUNT")
 ]

@@ -8,10 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yomp._grid.georeference import Georeference, as_crs
-from yomp._grid.places import XY, LonLat, place_text
+from yomp._grid.places import XY, LonLat, as_place, is_area, place_text
+from yomp._grid.shapes import as_shapes
 from yomp._grid.window import CellArray
 from yomp._runtime.errors import InputError
 
+OWN_COORDINATES = (
+    "A bare geometry, or a row of a GeoDataFrame, is in the raster's own coordinates; table.iloc[[i]] keeps its CRS."
+)
 _WHOLE = {int, np.int64, np.int32}
 
 
@@ -33,17 +37,22 @@ def _located(georef: Georeference, places: Sequence[Any], role: str, convert: An
     cells = np.empty((len(places), 2), dtype)
     by_crs: dict[Any, list[tuple[int, float, float]]] = defaultdict(list)
     lonlats: list[tuple[int, float, float]] = []
-    for index, place in enumerate(places):
+    for index, place in enumerate(map(as_place, places)):
         if isinstance(place, LonLat):
             lonlats.append((index, place.lon, place.lat))
         elif isinstance(place, XY):
             by_crs[str(place.crs) if isinstance(place.crs, dict) else place.crs].append((index, place.x, place.y))
         elif (pair := _as_pairs([place])) is not None:
             cells[index] = pair[0]
+        elif is_area(place) and (shapes := as_shapes(place)):
+            geometry = shapes[0].geometry
+            kind = "an empty geometry" if geometry is None or geometry.is_empty else f"a {geometry.geom_type}"
+            what = kind if len(shapes) == 1 else f"{len(shapes):,} geometries"
+            raise InputError(f"{role} must be a point, not {what}. Give one point, such as an area's centroid.")
         else:
             raise InputError(
                 f"{role} {place!r} is not a place. Give a (row, col) pair of whole numbers, "
-                "yomp.LonLat(lon, lat) or yomp.XY(x, y)."
+                "yomp.LonLat(lon, lat), yomp.XY(x, y) or a Shapely point."
             )
     if lonlats:
         by_crs[georef.lonlat_crs] += lonlats
@@ -83,7 +92,8 @@ def name_place(role: str, places: Sequence[Any], index: int) -> str:
 
 
 def why_outside(georef: Georeference, place: Any) -> str:
-    if isinstance(place, LonLat):
+    is_geometry = as_shapes(place) is not None
+    if isinstance(place := as_place(place), LonLat):
         west, south, east, north = (round(edge, 4) for edge in georef.bounds(georef.lonlat_crs))
         extent, order = f"lon {west:.10g} to {east:.10g}, lat {south:.10g} to {north:.10g}", "lon,lat"
         swapped: Any = LonLat(place.lat, place.lon)
@@ -99,6 +109,8 @@ def why_outside(georef: Georeference, place: Any) -> str:
         return f"{reason} Points are {order}: did you mean {place_text(swapped)}?"
     if isinstance(place, LonLat) and (abs(place.lat) > 90 or abs(place.lon) > 360):
         return f"{reason} Those are not degrees: use --points-crs for map coordinates, or --cells for row,col."
+    if is_geometry and place.crs is None:
+        return f"{reason} {OWN_COORDINATES}"
     if isinstance(place, XY) and georef.has_ellipsoid:
         if place.crs is not None and as_crs(place.crs).is_geographic:
             return reason

@@ -3,10 +3,11 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
+from yomp._grid.shapes import Shape, as_shapes
 from yomp._runtime.errors import InputError
 
 
@@ -33,7 +34,14 @@ class XY:
         _keep_as_floats(self, "x", "y")
 
 
-Place = tuple[int, int] | LonLat | XY
+class _Geometry(Protocol):
+    """Shapely's, which is not imported until it is needed."""
+
+    @property
+    def geom_type(self) -> str: ...
+
+
+Place = tuple[int, int] | LonLat | XY | _Geometry
 
 
 def _keep_as_floats(point: object, *names: str) -> None:
@@ -48,10 +56,28 @@ def _keep_as_floats(point: object, *names: str) -> None:
         object.__setattr__(point, name, value)
 
 
+def as_place(given: Any) -> Any:
+    """A point geometry, or a table or row of just one, as an `XY`. Anything else stays as it is."""
+    if isinstance(given, tuple | LonLat | XY) or len(shapes := as_shapes(given) or []) != 1:
+        return given
+    point = shapes[0].geometry
+    is_point = getattr(point, "geom_type", "") == "Point" and not point.is_empty
+    return XY(point.x, point.y, shapes[0].crs) if is_point else given
+
+
+def is_area(given: Any) -> bool:
+    """Whether it is geometry other than one point, or a list of sites or geometries."""
+    if isinstance(given, list) and given and (hasattr(given[0], "place") or isinstance(given[0], Shape)):
+        return True
+    return as_shapes(given) is not None and not isinstance(as_place(given), XY)
+
+
 def as_list(places: Any) -> Sequence[Any]:
     """A sequence of places. One place or site alone is taken as a list of one."""
     if isinstance(places, LonLat | XY) or hasattr(places, "place"):
         return [places]
+    if shapes := as_shapes(places):
+        return shapes
     if isinstance(places, str | bytes | dict) or not hasattr(places, "__iter__"):
         raise InputError(
             f"Expected a list of places, such as [(0, 0)] or [yomp.LonLat(-71.25, 44.26)], not {places!r}."
@@ -63,7 +89,7 @@ def as_list(places: Any) -> Sequence[Any]:
 
 
 def place_text(place: Any) -> str:
-    if isinstance(place, LonLat):
+    if isinstance(place := as_place(place), LonLat):
         return f"{place.lon:.10g},{place.lat:.10g}"
     if isinstance(place, XY):
         return f"{place.x:.10g},{place.y:.10g}"

@@ -27,7 +27,7 @@ class Shape:
 
 
 def as_shapes(given: Any) -> list[Shape] | None:
-    """The shapes of a geometry, a GeoDataFrame or a list of geometries. None for anything else."""
+    """The shapes of a geometry, a GeoDataFrame, a row of one, or a list of those. None for anything else."""
     if isinstance(given, Shape):
         return [given]
     if isinstance(given, list | tuple):
@@ -37,7 +37,18 @@ def as_shapes(given: Any) -> list[Shape] | None:
         return list(_from_geopandas(given))
     if hasattr(type(given), "geom_type"):
         return [Shape(given)]
+    if hasattr(type(given), "to_frame") and hasattr(type(given), "iloc"):  # a plain Series
+        return _from_row(given) if given.index.inferred_type == "string" else as_shapes(list(given))
     return None
+
+
+def _from_row(row: Any) -> list[Shape] | None:
+    """A row does not know its table's CRS."""
+    attributes = {title.lower(): value for title, value in row.dropna().items()}
+    if not (geometries := [value for value in attributes.values() if hasattr(type(value), "geom_type")]):
+        return None
+    name = str(attributes["name"]) if "name" in attributes else None
+    return [Shape(attributes.get("geometry", geometries[0]), None, name, attributes)]
 
 
 def _from_geopandas(given: Any) -> Iterator[Shape]:

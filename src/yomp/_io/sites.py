@@ -70,13 +70,9 @@ def read_sites(path: Any, style: PointStyle, unit: str, visit: float) -> list[Si
     return sites
 
 
-def read_points(path: Any, style: PointStyle) -> list[Site]:
-    table, entries = _read(path, style, {}, points_only=True)
-    for row, place in entries:
-        if isinstance(place, Shape):
-            with table.blaming(row):
-                raise InputError(f"a matrix needs points, not a {place.geometry.geom_type}. Use its centre.")
-    return [Site(place, name=table.text(row, "name")) for row, place in entries]
+def read_places(path: Any, style: PointStyle, *, prefer_points: bool = True) -> list[Site | Shape]:
+    """Named points and areas. With `prefer_points`, the tracks and paths of GPX and KML give way to their points."""
+    return _named(*_read(path, style, {}, points_only=prefer_points))
 
 
 def read_sources(path: Any, style: PointStyle, unit: str) -> tuple[Any, list[float] | None]:
@@ -84,11 +80,16 @@ def read_sources(path: Any, style: PointStyle, unit: str) -> tuple[Any, list[flo
     if not is_vector_file(path) and split_layer(path)[0].suffix.lower() not in TABLE_SUFFIXES:
         return read(path), None
     table, entries = _read(path, style, _OF_SOURCES, points_only=False)
-    costs, sources = _amounts(table, "start_cost", unit, 0.0), []
-    for row, place in entries:
-        name = table.text(row, "name")
-        sources.append(Shape(place.geometry, place.crs, name) if isinstance(place, Shape) else Site(place, name=name))
-    return sources, [costs[row[0]] for row, _ in entries]
+    costs = _amounts(table, "start_cost", unit, 0.0)
+    return _named(table, entries), [costs[row[0]] for row, _ in entries]
+
+
+def _named(table: Table, entries: list[tuple[Row, Any]]) -> list[Site | Shape]:
+    named = ((place, table.text(row, "name")) for row, place in entries)
+    return [
+        Shape(place.geometry, place.crs, name) if isinstance(place, Shape) else Site(place, name=name)
+        for place, name in named
+    ]
 
 
 def describe_places(path: Any, style: PointStyle) -> tuple[dict[str, str], list[str]]:

@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from yomp._grid.contours import area_within
 from yomp._grid.features import Feature
 from yomp._grid.field import Field
-from yomp._grid.places import Place
-from yomp._grid.window import Window
+from yomp._grid.window import Window, as_point
 from yomp._questions.budgets import Floats, out_and_back
 from yomp._questions.extents import Extent, tally
+from yomp._questions.ends import Ends
 from yomp._questions.result import Drawn, Raster, Track, Waypoint, keeps_warnings
-from yomp._questions.route import no_route, read_route, stops_of
+from yomp._questions.route import route_into
 from yomp._questions.route_result import Route
 from yomp._runtime.progress import Progress
 from yomp._search.in_memory import MemorySolver
@@ -77,21 +77,19 @@ class Corridor(Drawn):
 
 
 def corridor(
-    terrain: Terrain, start: Place, goal: Place, *, threads: int | None = None, progress: Progress | None = None
+    terrain: Terrain, start: Any, goal: Any, *, threads: int | None = None, progress: Progress | None = None
 ) -> Corridor:
-    """For every cell, the cost from `start` to it plus the cost from it to `goal`."""
+    """For every cell, the cost from `start` to it plus the cost from it to `goal`. Either may be an area."""
     return find_corridor(MemorySolver.of(terrain, threads, progress), start, goal)
 
 
 @keeps_warnings
-def find_corridor(solver: Solver, start: Place, goal: Place) -> Corridor:
+def find_corridor(solver: Solver, start: Any, goal: Any) -> Corridor:
     graph = solver.graph
-    first, last = stops_of(graph, start, goal, ())
-    solver.begin(corridor=(first, last))
-    out, back = out_and_back(solver, seeds_at(graph, np.array([first])), seeds_at(graph, np.array([last])))
-    if (cost := float(out.at(back.seeds.cells)[0])) == math.inf:
-        raise no_route(graph, first, last)
-    best = read_route(solver, out, out.seeds, last)
+    first, last = ends = Ends.one(graph, start, "The start"), Ends.one(graph, goal, "The goal")
+    solver.begin(corridor=tuple(as_point(end.cells[0]) if len(end.cells) == 1 else end.cells for end in ends))
+    out, back = out_and_back(solver, seeds_at(graph, first.cells), seeds_at(graph, last.cells))
+    cost, best = float(last.costs_in(out)[0]), route_into(solver, out, first, last)
     costs = solver.combine(_through, out.values, back.values)
     return Corridor(cost=cost, unit=graph.unit, route=best, _costs=costs, _graph=graph)
 

@@ -2,41 +2,23 @@
 
 import functools
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._grid.window import CellArray, as_point
+from yomp._grid.window import CellArray
+from yomp._questions.ends import Ends
 from yomp._questions.result import ARRAY, MAP, TABLE, Result, Table, Waypoint, frozen, keeps_warnings
-from yomp._questions.sources import named_places
-from yomp._runtime.errors import InputError
 from yomp._runtime.memory import require_memory
 from yomp._runtime.progress import Progress
 from yomp._search.in_memory import MemorySolver
 from yomp._search.solver import Query, Solver, seeds_at
-from yomp._terrain.graph import Graph
 from yomp._terrain.terrain import Terrain
 from yomp._text.quantities import aligned, amount_text, counted, shorten
 
 _LARGEST_SHOWN = 8
-
-
-@dataclass(frozen=True)
-class Ends:
-    """One side of a matrix."""
-
-    cells: CellArray
-    names: Sequence[str]
-
-    @classmethod
-    def of(cls, graph: Graph, given: Any, role: str) -> "Ends":
-        places, names = named_places(given)
-        if len(places) == 0:
-            raise InputError(f"There is no {role.lower()}. Give at least one place.")
-        return cls(graph.open_cells(places, role), [name or str(number) for number, name in enumerate(names, 1)])
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -95,11 +77,7 @@ class Matrix(Result):
 
     def _waypoints(self) -> list[Waypoint]:
         sides = {"source": self._origins} | ({} if self._destinations is self._origins else {"end": self._destinations})
-        return [
-            Waypoint(name, as_point(cell), kind)
-            for kind, ends in sides.items()
-            for name, cell in zip(ends.names, ends.cells, strict=True)
-        ]
+        return [waypoint for kind, ends in sides.items() for waypoint in ends.waypoints(kind)]
 
 
 def matrix(
@@ -110,7 +88,10 @@ def matrix(
     threads: int | None = None,
     progress: Progress | None = None,
 ) -> Matrix:
-    """The cost of the cheapest route from each origin to each destination (by default, the origins again)."""
+    """The cost of the cheapest route from each origin to each destination (by default, the origins again).
+
+    Each is a place or an area. A route between areas runs from edge to edge.
+    """
     return find_matrix(MemorySolver.of(terrain, threads, progress), origins, destinations)
 
 
@@ -118,13 +99,17 @@ def matrix(
 def find_matrix(solver: Solver, origins: Any, destinations: Any) -> Matrix:
     starts = Ends.of(solver.graph, origins, "Origin")
     ends = starts if destinations is None else Ends.of(solver.graph, destinations, "Destination")
-    rows, cols = len(starts.cells), len(ends.cells)
+    rows, cols = len(starts), len(ends)
     require_memory(16 * rows * cols, f"A matrix of {rows:,} x {cols:,} costs", "Ask for it in parts.")
     reverse = cols < rows  # search from the smaller side
-    near, far = (ends.cells, starts.cells) if reverse else (starts.cells, ends.cells)
-    jobs = [functools.partial(costs_between, cell, far, reverse=reverse) for cell in near]
+    near, far = (ends, starts) if reverse else (starts, ends)
+    jobs = [functools.partial(_costs_to, far, near[index], reverse) for index in range(len(near))]
     costs = frozen(np.stack(solver.run_in_memory("Searching", jobs), axis=int(reverse)))
     return Matrix(costs=costs, unit=solver.graph.unit, _origins=starts, _destinations=ends, _graph=solver.graph)
+
+
+def _costs_to(ends: Ends, start: CellArray, reverse: bool, solver: Solver) -> NDArray[np.float64]:
+    return ends.costs_in(ends.search_from(solver, start, reverse=reverse))
 
 
 def costs_between(

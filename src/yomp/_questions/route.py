@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from yomp._grid.places import Place, as_list
+from yomp._grid.places import Place, as_list, is_area
 from yomp._grid.window import Cell, as_cell, as_point
+from yomp._questions.ends import Ends
 from yomp._questions.result import keeps_warnings
 from yomp._questions.route_result import Route, concatenate, route_along
 from yomp._questions.steep_ground import mark_steep_ground, warn_of_steep_ground
@@ -22,24 +23,47 @@ from yomp._terrain.terrain import Terrain
 
 def route(
     terrain: Terrain,
-    start: Place,
-    goal: Place,
+    start: Any,
+    goal: Any,
     *,
     via: Sequence[Place] = (),
     threads: int | None = None,
     progress: Progress | None = None,
 ) -> Route:
-    """The cheapest way from `start` to `goal`, through each of `via` in turn. Raises `NoRouteError` if none."""
+    """The cheapest way from `start` to `goal`, through each of `via` in turn. Raises `NoRouteError` if none.
+
+    Either end is a place, or an area: Shapely geometry or a GeoDataFrame. The way then runs from or to its edge.
+    """
     return find_route(MemorySolver.of(terrain, threads, progress), start, goal, via)
 
 
 @keeps_warnings
-def find_route(solver: Solver, start: Place, goal: Place, via: Sequence[Place]) -> Route:
-    stops = stops_of(solver.graph, start, goal, via)
-    solver.begin(stops=stops)
-    found = concatenate(find_legs(solver, stops, "Searching"))
+def find_route(solver: Solver, start: Any, goal: Any, via: Sequence[Place]) -> Route:
+    if (type(start) is tuple and type(goal) is tuple) or not (is_area(start) or is_area(goal)):
+        stops = stops_of(solver.graph, start, goal, via)
+        solver.begin(stops=stops)
+        found = concatenate(find_legs(solver, stops, "Searching"))
+    else:
+        found = concatenate(_legs_between_areas(solver, start, goal, via))
     warn_of_steep_ground([found])
     return found
+
+
+def _legs_between_areas(solver: Solver, start: Any, goal: Any, via: Sequence[Place]) -> list[Route]:
+    graph, between = solver.graph, (Ends.at(np.array([point])) for point in _vias(solver.graph, via))
+    stops = [Ends.one(graph, start, "The start"), *between, Ends.one(graph, goal, "The goal")]
+    solver.begin(stops=[stop.cells for stop in stops])
+    return [
+        route_into(solver, last.search_from(solver, first.cells), first, last)
+        for first, last in itertools.pairwise(stops)
+    ]
+
+
+def route_into(solver: Solver, field: CostField, start: Ends, goal: Ends) -> Route:
+    """The cheapest way in a search from one end to another."""
+    if len(cells := goal.cheapest_in(field)[1]) == 0:
+        raise no_route(solver.graph, as_point(start.centres[0]), as_point(goal.centres[0]))
+    return route_along(solver.graph, solver.trace(field, field.seeds, *map(as_point, cells)))
 
 
 def routes(
@@ -69,12 +93,12 @@ def routes(
 
 
 def stops_of(graph: Graph, start: Place, goal: Place, via: Sequence[Place]) -> list[Cell]:
-    first, vias = (
-        graph.open_cell(start, "The start"),
-        () if via is None or (type(via) is tuple and not via) else as_list(via),
-    )
-    between = map(as_point, graph.open_cells(vias, "Via point")) if len(vias) else ()
-    return [first, *between, graph.open_cell(goal, "The goal")]
+    return [graph.open_cell(start, "The start"), *_vias(graph, via), graph.open_cell(goal, "The goal")]
+
+
+def _vias(graph: Graph, via: Sequence[Place]) -> Iterable[Cell]:
+    vias = () if via is None or (type(via) is tuple and not via) else as_list(via)
+    return map(as_point, graph.open_cells(vias, "Via point")) if len(vias) else ()
 
 
 def find_legs(solver: Solver, stops: Sequence[Cell], stage: str) -> list[Route]:

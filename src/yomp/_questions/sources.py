@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yomp._grid.grid import MAX_SIDE, Grid, as_grid, marked
-from yomp._grid.locating import cells_of_places
-from yomp._grid.places import XY, LonLat, Place, as_list
+from yomp._grid.locating import OWN_COORDINATES, cells_of_places
+from yomp._grid.places import XY, LonLat, Place, as_list, as_place
 from yomp._grid.shapes import Shape, as_shapes, outlines_in_cells
 from yomp._grid.window import CellArray
 from yomp._runtime.errors import InputError
@@ -56,9 +56,9 @@ class Sources:
 
 
 def named_places(given: Any) -> tuple[Sequence[Any], list[str | None]]:
-    """Places and their names, from places, sites and point geometries."""
-    entries = as_shapes(given) or as_list(given)
-    if isinstance(entries, np.ndarray):
+    """Places and their names, from places, sites and geometries."""
+    entries = as_list(given)
+    if isinstance(entries, np.ndarray) and entries.dtype != object:
         return entries, [None] * len(entries)
     return [_place_of(entry) for entry in entries], [_name_of(entry) for entry in entries]
 
@@ -73,13 +73,13 @@ def as_site(entry: Any) -> Site:
 
 
 def _place_of(entry: Any) -> Any:
-    if isinstance(entry, Shape) and getattr(entry.geometry, "geom_type", "") == "Point" and not entry.geometry.is_empty:
-        return XY(entry.geometry.x, entry.geometry.y, entry.crs)
-    return entry.place if isinstance(entry, Site) else entry
+    return as_place(entry.place if isinstance(entry, Site) else entry)
 
 
 def _name_of(entry: Any) -> str | None:
-    return entry.name if isinstance(entry, Site | Shape) else None
+    if isinstance(entry, Site):
+        return entry.name
+    return None if isinstance(entry, tuple) or not (shapes := as_shapes(entry)) else shapes[0].name
 
 
 def gather_sources(graph: Graph, given: Any, start_costs: Any) -> Sources:
@@ -91,10 +91,12 @@ def gather_sources(graph: Graph, given: Any, start_costs: Any) -> Sources:
     )
     if is_mask or isinstance(given, Grid) or hasattr(type(given), "dims"):
         cells, labels, names = _from_raster(graph, as_grid(given, "sources"))
+        _require_ways(graph, cells, labels, names, "Source")
     else:
-        cells, labels, names = _from_list(graph, shapes or given)
-    if graph.rule.ground == math.inf:
-        _require_ways(graph, cells, labels, names)
+        places, names = named_places(shapes or given)
+        if len(places) == 0:
+            raise InputError("There are no sources. Give at least one place.")
+        cells, labels = cells_of_entries(graph, places, names, "Source")
     costs = np.zeros(len(names))
     if start_costs is None and hasattr(type(given), "total_bounds"):
         start_costs = [shape.attributes.get("start_cost", 0) for shape in shapes or ()]
@@ -108,40 +110,51 @@ def gather_sources(graph: Graph, given: Any, start_costs: Any) -> Sources:
     return Sources(seeds_at(graph, cells, costs[labels]), labels, names, costs, capacities)
 
 
-def _require_ways(graph: Graph, cells: NDArray[Any], labels: NDArray[np.int64], names: Sequence[str | None]) -> None:
-    """A point has moved onto a way, but an area stays where it is."""
-    if not (is_on_way := (cells % 1).any(axis=1)).all():
-        is_on_way |= graph.ways.is_linked(cells)
-    for lost in np.setdiff1d(np.arange(len(names)), labels[is_on_way])[:1].tolist():
-        raise InputError(
-            f"Source {names[lost] or lost + 1} covers no way, and travel keeps to them. Give it as a point, which "
-            "moves to the nearest way, or raise --off-way (off_way=)."
-        )
-
-
-def _from_list(graph: Graph, given: Any) -> tuple[CellArray, NDArray[np.int64], list[str | None]]:
-    places, names = named_places(given)
-    if len(places) == 0:
-        raise InputError("There are no sources. Give at least one place.")
+def cells_of_entries(
+    graph: Graph, places: Sequence[Any], names: Sequence[str | None], role: str
+) -> tuple[CellArray, NDArray[np.int64]]:
+    """Where each place stands and the open cells under each area, in order, with the index of whose they are."""
     _limit_cells(len(places))
     if isinstance(places, np.ndarray) or all(isinstance(place, tuple | LonLat | XY) for place in places):
-        return graph.open_cells(places, "Source"), np.arange(len(places)), names
+        return graph.open_cells(places, role), np.arange(len(places))
     shapes_of = [as_shapes(place) or () for place in places]
     points = np.flatnonzero([not shapes for shapes in shapes_of])
     cells, labels = _under_shapes(graph, shapes_of)
     is_open = graph.layers.is_open(cells)
     if len(lost := np.flatnonzero(np.bincount(np.append(labels[is_open], points), minlength=len(places)) == 0)):
-        role = f"Source {names[lost[0]] or lost[0] + 1}"
+        which = _called(role, names, lost[0])
         if lost[0] in labels:
-            raise InputError(f"{role} covers only barriers. Remove it, or open the ground under it.")
-        raise InputError(f"{role} lies outside {graph.georef.name}. Remove it, or check its CRS.")
+            raise InputError(f"{which} covers only barriers. Remove it, or open the ground under it.")
+        hint = f" {OWN_COORDINATES}" if shapes_of[lost[0]][0].crs is None and graph.georef.crs else ""
+        raise InputError(f"{which} lies outside {graph.georef.name}. Remove it, or check its CRS.{hint}")
     listed = [places[at] for at in points.tolist()]
-    spots, is_sound = graph.stand(listed, cells_of_places(graph.georef, listed, "Source"), "Source")
+    spots, is_sound = graph.stand(listed, cells_of_places(graph.georef, listed, role), role)
     for at in points[~is_sound][:1].tolist():
-        graph.open_cells([places[at]], f"Source {names[at] or at + 1}")  # says what is wrong with it
+        graph.open_cells([places[at]], _called(role, names, at))  # says what is wrong with it
     cells, labels = np.concatenate([cells[is_open], spots]), np.concatenate([labels[is_open], points])
     order = np.argsort(labels, kind="stable")
-    return cells[order], labels[order], names
+    _require_ways(graph, cells, labels, names, role)
+    return cells[order], labels[order]
+
+
+def _called(role: str, names: Sequence[str | None], index: int) -> str:
+    """A role such as "The start" needs no number, if there is only one."""
+    return role if " " in role and len(names) == 1 else f"{role} {names[index] or index + 1}"
+
+
+def _require_ways(graph: Graph, cells: Any, labels: NDArray[np.int64], names: Sequence[str | None], role: str) -> None:
+    """Where travel keeps to the ways, a point has moved onto one, but an area stays where it is."""
+    if graph.rule.ground < math.inf:
+        return
+    for lost in np.setdiff1d(np.arange(len(names)), labels[is_on_way(graph, cells)])[:1].tolist():
+        raise InputError(
+            f"{_called(role, names, lost)} covers no way, and travel keeps to them. Give it as a point, which "
+            "moves to the nearest way, or raise --off-way (off_way=)."
+        )
+
+
+def is_on_way(graph: Graph, cells: NDArray[Any]) -> NDArray[np.bool_]:
+    return (cells % 1).any(axis=1) | graph.ways.is_linked(cells)
 
 
 def _under_shapes(graph: Graph, shapes_of: Sequence[Sequence[Shape]]) -> tuple[CellArray, NDArray[np.int64]]:

@@ -19,7 +19,7 @@ from yomp._search import batch
 from yomp._search.ground_solver import GroundSolver
 from yomp._search.layout import SIDE
 from yomp._search.search import Search
-from yomp._search.solver import CellValues, CostField, Outcome, Query, Solver
+from yomp._search.solver import CellValues, CostField, Outcome, Query, Solver, Take
 from yomp._search.space import SearchSpace, kernels_for, move_kernels
 from yomp._terrain.graph import Graph
 from yomp._terrain.terrain import Terrain, graph_of
@@ -77,6 +77,16 @@ class MemorySolver(GroundSolver):
         load(*kernels_for(self.graph.rule), move_kernels(self.graph.rule).descend)  # here, where Ctrl-C is heard
         return self._pool.run(stage, [functools.partial(on_share, job) for job in jobs])
 
+    def stream(self, stage: str, jobs: Sequence[Callable[[Solver], Outcome]], take: Take[Outcome]) -> None:
+        lock = threading.Lock()
+
+        def hand_over(index: int, solver: Solver) -> None:
+            outcome = jobs[index](solver)
+            with lock:
+                take(index, outcome)
+
+        self.run(stage, [functools.partial(hand_over, index) for index in range(len(jobs))])
+
     def paths(self, stage: str, pairs: Sequence[tuple[Cell, Cell]]) -> list[CellValues | None]:
         if not batch.suits(self.graph, len(pairs)):
             return super().paths(stage, pairs)
@@ -100,14 +110,11 @@ class MemorySolver(GroundSolver):
 
     def lowest(self, jobs: Sequence[Callable[[Solver], Field]]) -> tuple[Field, Field]:
         best: list[Field] = []
-        lock = threading.Lock()
 
-        def add(label: int, solver: Solver) -> None:
-            field = jobs[label](solver)
-            with lock:
-                best[:] = _lowered(best[0], best[1], field, label) if best else (field, _labelled(field, label))
+        def add(label: int, field: Field) -> None:
+            best[:] = _lowered(best[0], best[1], field, label) if best else (field, _labelled(field, label))
 
-        self.run("Searching", [functools.partial(add, label) for label in range(len(jobs))])
+        self.stream("Searching", jobs, add)
         return best[0], best[1]
 
     def detached(self) -> Solver:

@@ -17,6 +17,8 @@ from yomp._search.layout import LABELS, LENGTHS
 from yomp._terrain.graph import Graph
 
 Outcome = TypeVar("Outcome")
+Take = Callable[[int, Outcome], None]  # a job's index, and its outcome
+FICKLE_MODEL = "The model gave different costs for the same step. Make it depend on rise and run alone."
 NO_GOALS = np.empty((0, 2), np.int64)
 
 
@@ -40,6 +42,7 @@ def seeds_at(graph: Graph, cells: CellArray, costs: Any = 0.0) -> CellValues:
 class Query(NamedTuple):
     """Costs are exact at the `goals` and on the ways to them or, with no goals, at every cell within `budget`.
 
+    With two goals or more, they are also exact at every cell that costs no more than the dearest goal.
     Cells that do not matter hold inf or, given goals or a home, an overestimate.
     """
 
@@ -83,7 +86,13 @@ class Solver(ABC):
 
     def run_in_memory(self, stage: str, jobs: Sequence[Callable[["Solver"], Outcome]]) -> list[Outcome]:
         """As `run`, for many jobs whose searches each fit in memory and whose outcomes are small."""
-        return self.run(stage, jobs)
+        outcomes: list[Any] = [None] * len(jobs)
+        self.stream(stage, jobs, outcomes.__setitem__)
+        return outcomes
+
+    @abstractmethod
+    def stream(self, stage: str, jobs: Sequence[Callable[["Solver"], Outcome]], take: Take[Outcome]) -> None:
+        """As `run_in_memory`, but keep no outcome: hand each to `take`, one at a time and in any order."""
 
     @abstractmethod
     def combine(self, function: Callable[..., NDArray[np.float64]], *fields: Field) -> Field:
@@ -117,20 +126,29 @@ class Solver(ABC):
         winners = CellValues(field.seeds.cells, labels).where(field.at(field.seeds.cells) == field.seeds.values)
         return self.search_along(field, LABELS, winners, NO_GOALS, "Finding catchments").values
 
-    def trace(self, field: CostField, seeds: CellValues, cell: Cell) -> CellValues:
-        """A cheapest path from one of `seeds` to a reached cell, in the order that the search went."""
-        starts = seeds.cells[field.at(seeds.cells) == seeds.values]
-        path = field.descend(cell)
+    def trace(self, field: CostField, seeds: CellValues, *cells: Cell) -> CellValues:
+        """A cheapest path from one of `seeds` to a reached cell, in the order that the search went.
+
+        Given several cells of one cost, it ends at one that it reaches before any other.
+        """
+        starts = starts_of(field, seeds)
+        path = field.descend(cells[0])
         if not (starts == path.cells[0]).all(axis=1).any():
-            # The walk met a plateau of free steps, or chose another seed in a tie. A second search, which
-            # measures length along the cheapest ways alone, falls strictly all the way, and by a short line.
-            zeros = CellValues(starts, np.zeros(len(starts)))
-            path = self.search_along(field, LENGTHS, zeros, np.array([cell]), "Tracing").descend(cell)
+            # The walk met a plateau of free steps, or chose another seed in a tie.
+            lengths = self.lengths(field, starts, goals := np.array(cells))
+            path = lengths.descend(cells[int(lengths.at(goals).argmin())])
             if not (starts == path.cells[0]).all(axis=1).any():
-                raise InputError(
-                    "The model gave different costs for the same step. Make it depend on rise and run alone."
-                )
+                raise InputError(FICKLE_MODEL)
         return path
+
+    def lengths(self, field: CostField, starts: CellArray, goals: CellArray) -> CostField:
+        """Measured along a field's cheapest ways alone. They fall strictly all the way, and by a short line."""
+        return self.search_along(field, LENGTHS, CellValues(starts, np.zeros(len(starts))), goals, "Tracing")
+
+
+def starts_of(field: CostField, seeds: CellValues) -> CellArray:
+    """The seeds that no other reaches for less."""
+    return seeds.cells[field.at(seeds.cells) == seeds.values]
 
 
 def _path(start: Cell, goal: Cell, solver: Solver) -> CellValues | None:

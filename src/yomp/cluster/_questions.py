@@ -43,8 +43,8 @@ def surface(
 
 def route(
     terrain: Terrain,
-    start: Place,
-    goal: Place,
+    start: Any,
+    goal: Any,
     *,
     client: Any,
     via: Sequence[Place] = (),
@@ -72,8 +72,8 @@ def reach(
 
 def corridor(
     terrain: Terrain,
-    start: Place,
-    goal: Place,
+    start: Any,
+    goal: Any,
     *,
     client: Any,
     block_size: int = DEFAULT_BLOCK_SIZE,

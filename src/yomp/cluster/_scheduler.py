@@ -58,6 +58,12 @@ class Scheduler:
 
     def gather(self, stage: str, task: Callable[..., Any], calls: Sequence[tuple[Any, ...]]) -> list[Any]:
         outcomes: list[Any] = [None] * len(calls)
+        self.stream(stage, task, calls, outcomes.__setitem__)
+        return outcomes
+
+    def stream(
+        self, stage: str, task: Callable[..., Any], calls: Sequence[tuple[Any, ...]], take: Callable[[int, Any], None]
+    ) -> None:
         running: dict[Any, int] = {}
         started = 0
         with self.supervising(running):
@@ -66,8 +72,7 @@ class Scheduler:
                     running[self.submit(task, *calls[started])] = started
                     started += 1
                 for future in self.finished(running, stage, (started - len(running)) / len(calls)):
-                    outcomes[running.pop(future)] = future.result()
-        return outcomes
+                    take(running.pop(future), future.result())
 
     @contextlib.contextmanager
     def supervising(self, running: Collection[Any]) -> Iterator[None]:

@@ -13,7 +13,7 @@ from yomp._runtime.errors import InputError
 from yomp._runtime.progress import Progress
 from yomp._search.ground_solver import GroundSolver
 from yomp._search.layout import LABELS
-from yomp._search.solver import CellValues, CostField, Outcome, Query, Solver
+from yomp._search.solver import CellValues, CostField, Outcome, Query, Solver, Take
 from yomp._terrain.terrain import Terrain, graph_of
 from yomp.cluster import _tasks
 from yomp.cluster._exchange import Exchange
@@ -71,8 +71,8 @@ class ClusterSolver(GroundSolver):
     def run(self, stage: str, jobs: Sequence[Callable[[Solver], Outcome]]) -> list[Outcome]:
         return [job(self) for job in jobs]
 
-    def run_in_memory(self, stage: str, jobs: Sequence[Callable[[Solver], Outcome]]) -> list[Outcome]:
-        return self._scheduler.gather(stage, _tasks.solve_in_memory, [(job,) for job in jobs])
+    def stream(self, stage: str, jobs: Sequence[Callable[[Solver], Outcome]], take: Take[Outcome]) -> None:
+        self._scheduler.stream(stage, _tasks.solve_in_memory, [(job,) for job in jobs], take)
 
     def combine(self, function: Callable[..., NDArray[np.float64]], *fields: Any) -> Field:
         sources = [field.store for field in fields]

@@ -10,10 +10,10 @@ def matrix(
     sources: Annotated[str, option("A table or vector file of origins.", metavar="FILE")],
     destinations: Annotated[str | None, option("Likewise; by default, the origins again.", metavar="FILE")] = None,
 ) -> None:
-    """The cost from each of some points to each of some others."""
+    """The cost from each of some points or areas to each of some others."""
     from yomp._cli.job import Job
-    from yomp._io.sites import read_points
+    from yomp._io.sites import read_places
 
     with Job(yomp.Matrix, options, sources, destinations) as job:
-        sides = [job.snapped(read_points(path, job.style)) for path in (sources, destinations) if path]
+        sides = [job.snapped(read_places(path, job.style)) for path in (sources, destinations) if path]
         job.deliver(job.ask("matrix", *sides))

@@ -1,7 +1,8 @@
 from typing import Annotated
 
 import yomp
-from yomp._cli.options import Goal, Planning, Start
+from yomp._cli.ends import Goal, Start, end_of, files_among
+from yomp._cli.options import Planning
 from yomp._cli.parsing import option
 
 
@@ -11,9 +12,9 @@ def route(
     goal: Goal,
     via: Annotated[list[str] | None, option("A point to pass through. Repeatable.", metavar="POINT")] = None,
 ) -> None:
-    """The cheapest way from one point to another."""
+    """The cheapest way from one point or area to another."""
     from yomp._cli.job import Job
 
-    with Job(yomp.Route, options) as job:
-        ends = job.place(start, "--from"), job.place(goal, "--to")
+    with Job(yomp.Route, options, *files_among(start, goal)) as job:
+        ends = end_of(job, start, "--from"), end_of(job, goal, "--to")
         job.deliver(job.ask("route", *ends, via=[job.place(text, "--via") for text in via or ()]))

@@ -1,0 +1,27 @@
+"""The ends of a route as they are typed: a point, or the name of a file of shapes."""
+
+import re
+from typing import TYPE_CHECKING, Annotated, Any
+
+from yomp._cli.options import POINT_HELP
+from yomp._cli.parsing import option
+
+if TYPE_CHECKING:
+    from yomp._cli.job import Job
+
+Start = Annotated[str, option(f"Where to start: {POINT_HELP} Or a vector file.", "--from", metavar="POINT|FILE")]
+Goal = Annotated[str, option("Where to end, likewise.", "--to", metavar="POINT|FILE")]
+_FILE_NAME = re.compile(r".*\.[a-z]{3,}/?(#.*)?", re.IGNORECASE)
+
+
+def files_among(*texts: str) -> list[str]:
+    return [text for text in texts if _FILE_NAME.fullmatch(text)]
+
+
+def end_of(job: "Job", text: str, flag: str) -> Any:
+    """All the features of a file together are one end."""
+    if not files_among(text):
+        return job.place(text, flag)
+    from yomp._io.sites import read_places
+
+    return job.snapped(read_places(text, job.style, prefer_points=False))

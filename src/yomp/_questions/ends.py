@@ -1,0 +1,96 @@
+"""The places and areas that ways run between."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from yomp._grid.places import is_area
+from yomp._grid.window import CellArray, as_point
+from yomp._questions.result import Waypoint
+from yomp._questions.sources import cells_of_entries, is_on_way, named_places
+from yomp._runtime.errors import InputError
+from yomp._search.solver import CostField, Query, Solver, seeds_at
+from yomp._terrain.graph import Graph
+from yomp._terrain.ways.layout import Indices, firsts_of_least, members_of_ranges
+
+
+@dataclass(frozen=True)
+class Ends:
+    """End i has the cells from `firsts[i]` up to the next's: one for a place, and the open ones under an area."""
+
+    cells: CellArray
+    firsts: Indices
+    names: Sequence[str]
+
+    @classmethod
+    def of(cls, graph: Graph, given: Any, role: str) -> Self:
+        places, names = named_places(given)
+        if len(places) == 0:
+            raise InputError(f"There is no {role.lower().removeprefix('the ')}. Give at least one place.")
+        if any(map(is_area, places)):
+            cells, labels = cells_of_entries(graph, places, names, role)
+            if graph.rule.ground == np.inf:
+                cells, labels = cells[kept := is_on_way(graph, cells)], labels[kept]
+        else:
+            cells, labels = graph.open_cells(places, role), np.arange(len(places))
+        firsts = np.searchsorted(labels, np.arange(len(places) + 1))
+        return cls(cells, firsts, [name or str(number) for number, name in enumerate(names, 1)])
+
+    @classmethod
+    def one(cls, graph: Graph, given: Any, role: str) -> Self:
+        """A place, or an area that may be in several parts."""
+        return cls.at(cls.of(graph, given, role).cells if is_area(given) else graph.open_cells([given], role))
+
+    @classmethod
+    def at(cls, cells: CellArray) -> Self:
+        """One end with all of some cells."""
+        return cls(cells, np.array([0, len(cells)]), [""])
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __getitem__(self, index: int) -> CellArray:
+        return self.cells[self.firsts[index] : self.firsts[index + 1]]
+
+    @functools.cached_property
+    def centres(self) -> CellArray:
+        """For each end, its own cell that is nearest to its middle."""
+        sizes = np.diff(self.firsts)
+        middles = np.add.reduceat(self.cells, self.firsts[:-1]) / sizes[:, None]
+        return self._nearest(np.repeat(middles, sizes, axis=0))
+
+    @functools.cached_property
+    def owners(self) -> Indices:
+        """The end that each cell belongs to."""
+        return np.repeat(np.arange(len(self)), np.diff(self.firsts))
+
+    def chosen(self, indices: Indices) -> "Ends":
+        owners, members = members_of_ranges(self.firsts[indices], self.firsts[indices + 1])
+        return Ends(self.cells[members], np.searchsorted(owners, np.arange(len(indices) + 1)), [""] * len(indices))
+
+    def search_from(self, solver: Solver, start: CellArray, *, reverse: bool = False) -> CostField:
+        """It is exact at each end's cheapest cells."""
+        # An area's cheapest cell costs no more than any other of its own, so one goal will do for all of them.
+        goals = self.cells if len(self.cells) == len(self) else self._nearest(start.mean(axis=0))
+        if len(goals) == 1 < len(self.cells):
+            goals = goals.repeat(2, axis=0)  # a search for a lone goal passes by the cells off its way
+        return solver.search(Query(seeds_at(solver.graph, start), reverse=reverse, goals=goals))
+
+    def costs_in(self, field: CostField) -> NDArray[np.float64]:
+        return np.minimum.reduceat(field.at(self.cells), self.firsts[:-1])
+
+    def cheapest_in(self, field: CostField) -> tuple[NDArray[np.float64], CellArray, Indices]:
+        """Each end's cost and, of those that were reached, all the cells at that cost and whose they are."""
+        costs = np.minimum.reduceat(each := field.at(self.cells), self.firsts[:-1])
+        is_cheapest = (each == costs[self.owners]) & (each < np.inf)
+        return costs, self.cells[is_cheapest], self.owners[is_cheapest]
+
+    def waypoints(self, kind: str) -> list[Waypoint]:
+        return [Waypoint(name, as_point(cell), kind) for name, cell in zip(self.names, self.centres, strict=True)]
+
+    def _nearest(self, points: NDArray[Any]) -> CellArray:
+        return self.cells[firsts_of_least(self.owners, np.hypot(*(self.cells - points).T))]
