@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from yomp._questions.coverage_result import Coverage
     from yomp._questions.fit_result import Fit
     from yomp._questions.matrix import Matrix, matrix
+    from yomp._questions.network import network
+    from yomp._questions.network_result import Network
     from yomp._questions.reach import Reach, reach
     from yomp._questions.route import route, routes
     from yomp._questions.route_result import Route
@@ -50,6 +52,7 @@ __all__ = [
     "Itinerary",
     "LonLat",
     "Matrix",
+    "Network",
     "NoRouteError",
     "Reach",
     "Route",
@@ -67,6 +70,7 @@ __all__ = [
     "follow",
     "judge",
     "matrix",
+    "network",
     "orienteer",
     "reach",
     "read",
@@ -96,6 +100,8 @@ _HOMES = {
     "_questions.coverage_result": ("Coverage",),
     "_questions.fit_result": ("Fit",),
     "_questions.matrix": ("Matrix", "matrix"),
+    "_questions.network": ("network",),
+    "_questions.network_result": ("Network",),
     "_orienteer": ("Itinerary", "orienteer"),
     "_questions.reach": ("Reach", "reach"),
     "_questions.route": ("route", "routes"),

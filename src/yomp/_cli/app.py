@@ -17,6 +17,7 @@ _COMMANDS = (
     "reach",
     "surface",
     "matrix",
+    "network",
     "corridor",
     "coverage",
     "tour",

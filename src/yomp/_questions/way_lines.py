@@ -20,10 +20,7 @@ def line_over_ways(graph: Graph, path: Any, homeward: bool) -> dict[str, Any]:
     (points, spent), segments, nodes, cost = path, path.segments, path.nodes, float(path.values[-1])
     if homeward:
         points, spent, segments, nodes = points[::-1], cost - spent[::-1], segments[::-1], nodes[::-1]
-    is_real = np.abs(np.diff(points, axis=0)).max(axis=1) > _SAME_POINT
-    if graph.rule.ground == math.inf:  # a cell stands for the way in it, so its centre is not gone to
-        is_real &= segments != GROUND
-    steps = np.flatnonzero(is_real)
+    steps = np.flatnonzero(real_steps(graph, np.diff(points, axis=0), segments))
     if len(steps) == 0:
         return {
             "cost": cost,
@@ -56,6 +53,13 @@ def line_over_ways(graph: Graph, path: Any, homeward: bool) -> dict[str, Any]:
         "_ways": np.where(on == GROUND, -1, network.layout.line_of[on]),
         "_way_heights": None if network.heights is None else _heights_on(graph, vertices, on),
     }
+
+
+def real_steps(graph: Graph, moves: Floats, segments: Any) -> Any:
+    """Which steps of a path are part of its line."""
+    is_real = np.maximum(*np.abs(moves).T) > _SAME_POINT
+    # Where the ground is closed, a cell stands for the way in it, so its centre is not gone to.
+    return is_real & (segments != GROUND) if graph.rule.ground == math.inf else is_real
 
 
 def _over_ground(graph: Graph, points: Floats, spent: Floats) -> tuple[Floats, Floats, Any]:

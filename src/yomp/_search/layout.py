@@ -31,6 +31,8 @@ IDLE, TAKEN = -1, -2
 PAUSED, STARVED, FINISHED = range(3)
 
 NO_PATH, GIVEN_UP = 0, -1
+DEAD_END = -1
+BURST = 32  # cells that a tree's branch is walked before it is seen whether it has met the tree
 
 LANDMARKS_IN_USE = 4
 SCRATCH_SIZE = 80 * AREA
@@ -149,6 +151,38 @@ class Ways(NamedTuple):
     tile_links: IntegerPointer = 0
     top: int = 0  # of the search's values, in the raster
     left: int = 0
+
+
+class Branches(NamedTuple):
+    """A tree of cheapest ways, as it grows. Stations number the cells of the search's values, then the nodes."""
+
+    descend: int  # the address of that kernel
+    marks: Int32Pointer  # per station: 1 + its vertex, 0 for none, or DEAD_END
+    stations: IntegerPointer  # per vertex
+    parents: IntegerPointer
+    arcs: IntegerPointer  # by which it is reached, or -1
+    size: IntegerPointer  # one number
+    room: int
+
+
+class WayGraph(NamedTuple):
+    """A finished search's part on the ways, as in `Ways`."""
+
+    values: FloatPointer
+    first_arcs: IntegerPointer
+    arc_heads: Int32Pointer
+    arc_prices: FloatPointer
+    first_links: IntegerPointer
+    link_nodes: IntegerPointer
+    link_cells: IntegerPointer
+    onto: FloatPointer
+    off: FloatPointer
+    cell_numbers: IntegerPointer  # of the links' cells, in rising order
+    cell_links: IntegerPointer  # the links in that order
+    link_count: int
+    width: int  # of the raster
+    top: int
+    left: int
 
 
 class Batch(NamedTuple):

@@ -70,10 +70,13 @@ class SearchSpace:
                 costs = self.array[strip.within(self.padded)]
                 costs[costs > budget] = math.inf
 
+    @property
+    def tiles(self) -> layout.Tiles:
+        """For kernels that only read the values."""
+        return layout.Tiles(layout.cells_of(self.array), *self.padded.shape, _NO_QUEUE, layout.Goals(0, 0, False))
+
     def descend(self, cell: Cell) -> CellValues:
-        values, scratch = layout.cells_of(self.array), new_scratch()
-        tiles = layout.Tiles(values, *self.padded.shape, _NO_QUEUE, layout.Goals(0, 0, False))
-        descend, pieces = move_kernels(self.graph.rule).descend.bind(self.steps, tiles, scratch), []
+        descend, pieces = move_kernels(self.graph.rule).descend.bind(self.steps, self.tiles, new_scratch()), []
         first, room = (cell[0] - self.padded.top, cell[1] - self.padded.left), 1024
         while True:
             cells, costs = np.empty((room, 2), np.int64), np.empty(room)

@@ -1,7 +1,7 @@
 """Walk back from a place over ground and ways, along steps whose price accounts for each value exactly."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,7 +9,8 @@ from yomp._grid.pieces import Floats
 from yomp._grid.window import Cell, as_cell
 from yomp._search.solver import CellValues, CostField
 from yomp._search.way_values import WayValues
-from yomp._terrain.ways.places import access_of
+from yomp._terrain.ways.layout import Indices
+from yomp._terrain.ways.places import Access, access_of
 
 GROUND = -1
 
@@ -19,6 +20,44 @@ class WayPath(CellValues):
 
     segments: Any  # by step: the one that it goes along, or GROUND
     nodes: Any  # by point: the node there, or -1
+
+
+class Approaches(NamedTuple):
+    """How the cheapest ways come to some points. Where all the indices are -1, it is from the cell's centre."""
+
+    costs: Floats
+    starts: Indices  # the start that is at the point itself
+    feet: Indices  # or else the point's foot on a way,
+    foot_costs: Floats
+    start_feet: Indices  # which is reached from a start's foot on the same segment,
+    nodes: Indices  # or else from a node at that segment's end
+
+
+def approaches_to(goals: Access, ways: WayValues, costs: WayValues, cost_ground: CostField) -> Approaches:
+    """`ways` is followed, and may measure lengths along the cheapest ways of the other two."""
+    best, owners = costs.arrivals(goals, cost_ground.at), goals.feet.owners
+    starts, feet, start_feet, nodes = np.full((4, len(best)), -1)
+    leads, foot_costs = goals.foot_costs[:, 1 - ways.reverse], np.zeros(len(best))
+
+    def first_of_each(owners: Indices, fits: Any) -> tuple[Indices, Indices]:
+        options = np.flatnonzero(fits & (starts[owners] < 0) & (feet[owners] < 0))
+        points, firsts = np.unique(owners[options], return_index=True)
+        return points, options[firsts]
+
+    start, point = ways.coinciding(goals)
+    points, chosen = first_of_each(point, ways.start_costs[start] == best[point])
+    starts[points] = start[chosen]
+
+    start, foot, cost = ways.directly(goals)
+    points, chosen = first_of_each(owners[foot], cost + leads[foot] == best[owners[foot]])
+    feet[points], foot_costs[points], start_feet[points] = foot[chosen], cost[chosen], start[chosen]
+
+    node, cost = ways.ends_of(goals.feet.segments).ravel(), costs.by_ends(goals).ravel()
+    foot = np.arange(len(node)) // 2
+    fits = (cost + leads[foot] == best[owners[foot]]) & (ways.nodes[node] < math.inf)
+    points, chosen = first_of_each(owners[foot], fits)
+    feet[points], foot_costs[points], nodes[points] = foot[chosen], cost[chosen], node[chosen]
+    return Approaches(best, starts, feet, foot_costs, start_feet, nodes)
 
 
 class _Walk:
@@ -34,21 +73,18 @@ class _Walk:
         }
 
     def from_point(self, point: Floats) -> None:
-        ways, goal = self.ways, access_of(self.ways.graph, point[None])
-        best = self.costs.arrivals(goal, self.cost_ground.at)[0]
-        leads, feet = goal.foot_costs[:, 1 - self.side], goal.feet
+        goal = access_of(self.ways.graph, point[None])
+        approach = approaches_to(goal, self.ways, self.costs, self.cost_ground)
+        best, start, foot, foot_cost, start_foot, node = next(zip(*approach, strict=True))
         self.stations.append((point, best, -1, GROUND))
-        if (ways.start_costs[ways.coinciding(goal)[0]] == best).any():
-            return
-        for start, foot, cost in zip(*ways.directly(goal), strict=True):
-            if cost + leads[foot] == best:
-                self.stations.append((feet.points[foot], cost, -1, GROUND))
-                return self._to_start(start)
-        ends, by_ends = ways.ends_of(feet.segments), self.costs.by_ends(goal)
-        for foot, end in np.argwhere((by_ends + leads[:, None] == best) & (ways.nodes[ends] < math.inf))[:1]:
-            self.stations.append((feet.points[foot], by_ends[foot, end], -1, GROUND))
-            return self._on(int(ends[foot, end]), int(feet.segments[foot]), None)
-        return self._on(-1, GROUND, as_cell(goal.cells[0]))
+        if foot >= 0:
+            self.stations.append((goal.feet.points[foot], foot_cost, -1, GROUND))
+        if start_foot >= 0:
+            self._to_start(start_foot)
+        elif node >= 0:
+            self._on(node, int(goal.feet.segments[foot]), None)
+        elif start < 0:
+            self._on(-1, GROUND, as_cell(goal.cells[0]))
 
     def _on(self, node: int, segment: int, cell: Cell | None) -> None:
         while node >= 0 or cell is not None:

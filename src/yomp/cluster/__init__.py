@@ -13,6 +13,6 @@ if not all(map(importlib.util.find_spec, ("distributed", "zarr"))):
         '(or add its packages: pip install "dask[distributed]" "zarr>=3.1.6").'
     )
 
-from yomp.cluster._questions import corridor, matrix, reach, route, surface, tour
+from yomp.cluster._questions import corridor, matrix, network, reach, route, surface, tour
 
-__all__ = ["corridor", "matrix", "reach", "route", "surface", "tour"]
+__all__ = ["corridor", "matrix", "network", "reach", "route", "surface", "tour"]

@@ -7,6 +7,8 @@ from yomp._grid.places import Place
 from yomp._orienteer import DEFAULT_TIME_LIMIT
 from yomp._questions.corridor import Corridor, find_corridor
 from yomp._questions.matrix import Matrix, find_matrix
+from yomp._questions.network import LinkChoice, find_network
+from yomp._questions.network_result import Network
 from yomp._questions.reach import Reach, find_reach
 from yomp._questions.route import find_route
 from yomp._questions.route_result import Route
@@ -110,3 +112,10 @@ def matrix(
 ) -> Matrix:
     """As `yomp.matrix`, with a whole search to each task. The area that one search covers must fit a worker."""
     return find_matrix(ClusterSolver(terrain, client, progress), origins, destinations)
+
+
+def network(
+    terrain: Terrain, sites: Any, *, client: Any, links: LinkChoice = "tree", progress: Progress | None = None
+) -> Network:
+    """As `yomp.network`, with whole searches as for a matrix. `.routes` needs the client open."""
+    return find_network(ClusterSolver(terrain, client, progress), sites, links)

@@ -19,6 +19,7 @@ def _kernel(name: str) -> Kernel:
 
 
 SEED, FIND_PATHS, RELAX_CELLS = map(_kernel, ("tile_queue.seed", "batch.find_paths", "dijkstra.relax_cells"))
+GROW_TREE, ADD_UP = map(_kernel, ("trees.grow", "trees.add_up"))
 SHORT_MOVES = MoveKernels(
     _kernel("short_tiles.work"),
     _kernel("tracing.descend"),

@@ -56,12 +56,12 @@ class Network:
         return float(np.median(rates[rates < math.inf])) if (rates < math.inf).any() else 0.0
 
     def links_in(self, cell: Any) -> Indices:
-        numbers, links = self._links_by_cell
+        numbers, links = self.links_by_cell
         number = cell[0] * self.layout.raster.right + cell[1]
         return links[slice(*np.searchsorted(numbers, [number, number + 1]))]
 
     def is_linked(self, cells: NDArray[Any]) -> NDArray[np.bool_]:
-        numbers, wanted = self._links_by_cell[0], (cells @ (self.layout.raster.right, 1)).astype(np.int64)
+        numbers, wanted = self.links_by_cell[0], (cells @ (self.layout.raster.right, 1)).astype(np.int64)
         return np.searchsorted(numbers, wanted, "right") > np.searchsorted(numbers, wanted)
 
     @property
@@ -69,6 +69,6 @@ class Network:
         return self.layout.points, self.layout.tails, self.layout.heads, self.costs, self.link_nodes, self.link_cells
 
     @functools.cached_property
-    def _links_by_cell(self) -> tuple[Indices, Indices]:
+    def links_by_cell(self) -> tuple[Indices, Indices]:
         order = np.argsort(numbers := self.link_cells @ (self.layout.raster.right, 1), kind="stable")
         return numbers[order], order

@@ -1,0 +1,28 @@
+from typing import Annotated
+
+import yomp
+from yomp._cli.options import Planning
+from yomp._cli.parsing import option
+
+
+def network(
+    options: Planning,
+    sites: Annotated[str, option("A table or vector file of points or areas.", metavar="FILE")],
+    links: Annotated[
+        str, option("The cheapest tree, all pairs, or each site's N nearest.", metavar="tree|all|N")
+    ] = "tree",
+) -> None:
+    """The ways that join many sites, and the traffic on them."""
+    from yomp._cli.job import Job
+    from yomp._io.sites import read_places
+    from yomp._io.writing import FORMATS
+    from yomp._questions.network import as_link_choice, fewest_links
+    from yomp._questions.network_result import require_few_lines
+    from yomp._questions.result import FEATURES, TRACKS
+
+    choice = as_link_choice(int(links) if links.strip().isdecimal() else links.strip().lower())
+    with Job(yomp.Network, options, sites) as job:
+        places = job.snapped(read_places(sites, job.style))
+        if any(FORMATS[path.suffix.lower()][1] & {FEATURES, TRACKS} for path in options.outputs.output or ()):
+            require_few_lines(fewest_links(len(places), choice))
+        job.deliver(job.ask("network", places, links=choice))

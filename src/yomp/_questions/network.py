@@ -1,0 +1,167 @@
+"""Which ways join many sites, and which of them carry the traffic?"""
+
+import functools
+import math
+from collections.abc import Callable
+from typing import Any, Literal
+
+import numpy as np
+
+from yomp._grid.pieces import Floats
+from yomp._grid.window import CellArray
+from yomp._questions.ends import Ends
+from yomp._questions.network_links import Links, nearest_links, tree_links
+from yomp._questions.network_result import Network
+from yomp._questions.network_routes import LinkRoutes, job_for, link_groups, tree_from
+from yomp._questions.result import frozen, keeps_warnings
+from yomp._questions.route_result import route_along
+from yomp._questions.traffic import Traffic, passes_of_lines, passes_of_tree
+from yomp._runtime.errors import InputError, warn
+from yomp._runtime.memory import require_memory
+from yomp._runtime.progress import Progress
+from yomp._search.in_memory import MemorySolver
+from yomp._search.solver import CellValues, Solver
+from yomp._terrain.terrain import Terrain
+from yomp._terrain.ways.layout import Indices
+from yomp._text.quantities import counted, shorten
+
+LinkChoice = Literal["tree", "all"] | int
+
+
+def network(
+    terrain: Terrain,
+    sites: Any,
+    *,
+    links: LinkChoice = "tree",
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> Network:
+    """Join places or areas by the cheapest `"tree"`, by `"all"` pairs, or each to a number of its nearest.
+
+    A link is a pair of indices i < j. It costs the mean of its two directions, and its route runs from i to j.
+    """
+    return find_network(MemorySolver.of(terrain, threads, progress), sites, links)
+
+
+def as_link_choice(links: Any) -> LinkChoice:
+    if isinstance(links, str) and links in ("tree", "all"):
+        return "tree" if links == "tree" else "all"
+    if isinstance(links, int | np.integer) and not isinstance(links, bool) and links >= 1:
+        return int(links)
+    raise InputError(f"links must be tree, all, or a whole number of nearest sites from 1 up, not {links!r}.")
+
+
+def fewest_links(sites: int, links: LinkChoice) -> int:
+    """How many there will at least be, if no site is cut off."""
+    return sites - 1 if links == "tree" else sites * min(sites - 1, sites if links == "all" else links) // 2
+
+
+@keeps_warnings
+def find_network(solver: Solver, given: Any, links: Any) -> Network:
+    graph, choice, sites = solver.graph, as_link_choice(links), Ends.of(solver.graph, given, "Site")
+    if (count := len(sites)) < 2:
+        raise InputError("A network needs two sites or more, and there is one. Give each site a feature of its own.")
+    _warn_of_twins(sites)
+    most = fewest_links(count, choice)
+    require_memory(100 * most, f"A network of {most:,} links", "Ask for a tree, or for fewer links to each site.")
+    traffic = Traffic(graph.georef.window, sites.cells)
+    if choice == "all" or (choice != "tree" and choice >= count - 1):
+        found = _all_pairs(solver, sites, traffic)
+    else:
+        chosen = tree_links(solver, sites) if choice == "tree" else nearest_links(solver, sites, choice)
+        found = _along(
+            solver, sites, chosen, traffic, _straightened_passes_to if graph.rule.is_any_angle else _passes_to
+        )
+    _warn_of_gaps(sites, found.pairs, choice)
+    return Network(
+        links=frozen(found.pairs),
+        costs=frozen(found.costs),
+        unit=graph.unit,
+        routes=LinkRoutes(solver.detached(), sites, found.pairs),
+        _choice=choice,
+        _links=found,
+        _ends=sites,
+        _traffic=traffic.field,
+        _graph=graph,
+    )
+
+
+def _all_pairs(solver: Solver, sites: Ends, traffic: Traffic) -> Links:
+    """One search from each site gives its costs, and the traffic to the later sites."""
+    count, is_directed = len(sites), solver.graph.is_directed
+    costs = np.full((count, count), math.inf)
+
+    def take(site: int, outcome: tuple[Floats, CellValues]) -> None:
+        costs[site, count - len(outcome[0]) :] = outcome[0]
+        traffic.add(outcome[1])
+
+    jobs = [functools.partial(_to_all, sites, site) for site in range(count if is_directed else count - 1)]
+    solver.stream("Counting traffic", jobs, take)
+    back = costs.T if is_directed else costs
+    firsts, seconds = np.nonzero(np.triu(costs + back < math.inf, 1))
+    links = Links(np.c_[firsts, seconds], costs[firsts, seconds], back[firsts, seconds])
+    # A pair with no way back is no link, but that was not known when it was counted.
+    if len(miscounted := np.flatnonzero(np.triu((costs < math.inf) & (back == math.inf), 1).any(axis=1))):
+        jobs = [functools.partial(_to_all, sites, site) for site in miscounted.tolist()]
+        solver.stream("Counting again", jobs, lambda _, outcome: traffic.add(outcome[1], -1))
+        _along(solver, sites, links.where(np.flatnonzero(np.isin(firsts, miscounted))), traffic, _passes_to)
+    return links
+
+
+def _to_all(sites: Ends, site: int, solver: Solver) -> tuple[Floats, CellValues]:
+    """The costs to the later sites or, where the way back differs, to all."""
+    first = 0 if solver.graph.is_directed else site + 1
+    costs, tree = tree_from(solver, sites[site], sites.chosen(np.arange(first, len(sites))), site + 1 - first)
+    return costs, passes_of_tree(solver.graph, tree)
+
+
+def _along(solver: Solver, sites: Ends, links: Links, traffic: Traffic, count: Callable[..., Any]) -> Links:
+    """Count the traffic of some links. They come back with the very costs that their routes have."""
+    groups, out = link_groups(links.pairs), np.empty(len(links.pairs))
+
+    def take(index: int, outcome: tuple[Floats, CellValues]) -> None:
+        out[groups[index]] = outcome[0]
+        traffic.add(outcome[1])
+
+    solver.stream("Counting traffic", [job_for(count, sites, links.pairs[group]) for group in groups], take)
+    return Links(links.pairs, out, links.back if solver.graph.is_directed else out)
+
+
+def _passes_to(start: CellArray, goals: Ends, solver: Solver) -> tuple[Floats, CellValues]:
+    costs, tree = tree_from(solver, start, goals)
+    return costs, passes_of_tree(solver.graph, tree)
+
+
+def _straightened_passes_to(start: CellArray, goals: Ends, solver: Solver) -> tuple[Floats, CellValues]:
+    """Routes at any angle leave the tree when they are straightened, each in its own way."""
+    costs, tree = tree_from(solver, start, goals)
+    return costs, passes_of_lines(route_along(solver.graph, tree.path(goal)) for goal in range(len(goals)))
+
+
+def _warn_of_twins(sites: Ends) -> None:
+    points = np.flatnonzero(np.diff(sites.firsts) == 1)
+    _, firsts, which = np.unique(sites.centres[points], axis=0, return_index=True, return_inverse=True)
+    if len(repeats := np.flatnonzero(firsts[which] != np.arange(len(points)))):
+        one, other = (shorten(sites.names[points[at]]) for at in (firsts[which[repeats[0]]], repeats[0]))
+        others = f" In all, {len(repeats):,} sites share the spot of an earlier one." if len(repeats) > 1 else ""
+        warn(f"Sites {one} and {other} are in the same spot. Both are kept, and each adds its own traffic.{others}")
+
+
+def _warn_of_gaps(sites: Ends, pairs: Indices, choice: LinkChoice) -> None:
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    count, degrees = len(sites), np.bincount(pairs.ravel(), minlength=len(sites))
+    if choice == "tree" and len(pairs) < count - 1:
+        parts, labels = connected_components(coo_array((np.ones(len(pairs)), pairs.T), (count, count)), directed=False)
+        lost = np.flatnonzero(labels != np.bincount(labels).argmax())
+        what = f"The network is in {parts:,} parts, with {counted(len(lost), 'site')} outside the largest"
+    elif choice != "tree" and degrees.min() < (wanted := min(count - 1, count if choice == "all" else choice)):
+        lost = np.flatnonzero(degrees == degrees.min())
+        what = f"{counted(count * wanted // 2 - len(pairs), 'pair')} of sites cannot be linked"
+        if wanted < count - 1:
+            what = f"{counted(int((degrees < wanted).sum()), 'site')} cannot reach {counted(wanted, 'other')}"
+    else:
+        return
+    names = ", ".join(shorten(sites.names[site]) for site in lost[:3]) + ", ..." * (len(lost) > 3)
+    warn(f"{what}. A link needs a route in both directions. Cut off: {names}.")

@@ -1,0 +1,84 @@
+"""How many routes pass each cell."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from yomp._grid.field import ArrayField
+from yomp._grid.pieces import crossings, cut, nearest_cells
+from yomp._grid.window import CellArray, Window
+from yomp._questions.line import Line
+from yomp._questions.way_lines import real_steps
+from yomp._runtime.memory import require_memory
+from yomp._search.solver import CellValues
+from yomp._search.trees import Tree
+from yomp._terrain.graph import Graph
+from yomp._terrain.ways.layout import Indices
+
+_MARGIN = 64  # cells
+
+
+class Traffic:
+    """Counts that add up on a window, which grows to hold them."""
+
+    def __init__(self, raster: Window, sites: CellArray) -> None:
+        self._raster, self.field = raster, ArrayField(Window(0, 0, 0, 0), np.zeros((0, 0), np.int32), 0)
+        self._cover(Window.around(nearest_cells(sites)))
+
+    def add(self, passes: CellValues, sign: int = 1) -> None:
+        if len(passes.cells):
+            rows, cols = passes.cells.T
+            window = self.field.window
+            if not window.covers(needed := Window(rows.min(), cols.min(), rows.max() + 1, cols.max() + 1)):
+                window = self._cover(window.union(needed))
+            numbers = (rows - window.top) * window.shape[1] + (cols - window.left)
+            np.add.at(self.field.array.reshape(-1), numbers, (sign * passes.values).astype(np.int32))
+
+    def _cover(self, needed: Window) -> Window:
+        window = Window(*map(int, needed.grown(_MARGIN + max(needed.shape) // 8).intersection(self._raster)))
+        what = "Counting traffic on {:,} x {:,} cells".format(*window.shape)
+        require_memory(4 * window.size, what, "Coarsen the raster, or take the sites a region at a time.")
+        self.field = ArrayField(window, self.field.over(window), 0)
+        return window
+
+
+def passes_of_lines(lines: Iterable[Line]) -> CellValues:
+    cells = np.concatenate([np.unique(line.cells, axis=0) for line in lines])
+    return CellValues(cells, np.ones(len(cells), np.int32))
+
+
+def passes_of_tree(graph: Graph, tree: Tree) -> CellValues:
+    """Cells, and how many of a tree's paths pass them. A cell may come several times, for different paths."""
+    flows, ranks = tree.flows()
+    if not (len(flows) and (graph.ways or graph.rule.is_any_angle)):
+        return CellValues(tree.vertices.points, flows)
+    cells, vertices = _crossed(graph, tree, np.flatnonzero(flows))
+    # A path may enter a cell again, and must count once. So drop each pass that is below another of the same cell,
+    # which is to say that its range of ranks lies within the other's.
+    window, goals = graph.georef.window, len(tree.tips) + 1
+    firsts = (cells[:, 0] * window.right + cells[:, 1]) * goals + ranks[vertices]
+    order = np.argsort(firsts)
+    firsts, ends = firsts[order], np.maximum.accumulate((firsts + flows[vertices])[order])
+    counts = ends - np.maximum(firsts, np.r_[0, ends[:-1]])
+    return CellValues(cells[order[counts > 0]], counts[counts > 0])
+
+
+def _crossed(graph: Graph, tree: Tree, used: Indices) -> tuple[CellArray, Indices]:
+    """The cells that the step to each vertex crosses, as `Line.cells` has them, and those vertices."""
+    points, _, parents, segments, _ = tree.vertices
+    roots, heads = used[parents[used] < 0], used[parents[used] >= 0]
+    moves = points[heads] - points[parents[heads]]
+    if graph.ways:
+        is_real = real_steps(graph, moves, segments[heads])
+        heads, moves = heads[is_real], moves[is_real]
+    # Most steps on the ground are from centre to centre, and only add the cell that they end in.
+    sizes, whole = np.abs(moves), points[heads] == np.floor(points[heads])
+    is_unit = whole & ((sizes == 0) | (sizes == 1))
+    is_unit = is_unit[:, 0] & is_unit[:, 1]
+    lone, others = np.r_[roots, heads[is_unit]], heads[~is_unit]
+    parts = cut(points[parents[others]].astype(np.float64), points[others].astype(np.float64))
+    crossed = crossings(*parts.ends)[0]
+    is_new = np.ones(crossed.shape[:2], bool)
+    is_new[:, 1:] = (crossed[:, 1:, 0] != crossed[:, :-1, 0]) | (crossed[:, 1:, 1] != crossed[:, :-1, 1])
+    cells = np.concatenate([nearest_cells(points[lone]), crossed[is_new]])
+    return cells, np.r_[lone, others[parts.pieces[np.nonzero(is_new)[0]]]]
