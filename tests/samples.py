@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 import naive
 import numpy as np
 import rasterio
+import shapely
 from affine import Affine
 
 import yomp
@@ -70,6 +71,17 @@ def random_terrain(seed, largest=45, smallest=1, kinds=("friction", "toll", "ele
     grids = {role: yomp.Grid(layer, cell_size=cell_size) for role, layer in layers.items()}
     cells = sorted(ground.open)
     return yomp.Terrain(**grids, **rules), ground, [cells[at] for at in rng.integers(len(cells), size=4)], rng
+
+
+def cells_box(terrain, top, left, bottom, right):
+    """A polygon over the cells from one corner to the other."""
+    corners = np.array(
+        [
+            rasterio.transform.xy(terrain.transform, *corner, offset="ul")
+            for corner in ((top + 0.2, left + 0.2), (bottom + 0.8, right + 0.8))
+        ]
+    )
+    return shapely.box(*corners.min(axis=0), *corners.max(axis=0))
 
 
 def ways_of(lines):

@@ -5,10 +5,9 @@ import math
 
 import numpy as np
 import pytest
-import rasterio
 import shapely
 from numpy.testing import assert_allclose, assert_array_equal
-from samples import hills, random_terrain, ways_of
+from samples import cells_box, hills, random_terrain, ways_of
 
 import yomp
 from yomp import XY, Grid, InputError, Terrain, YompWarning
@@ -54,17 +53,6 @@ def counted_one_by_one(found):
     return traffic
 
 
-def box_of(terrain, top, left, bottom, right):
-    """A polygon over the cells from one corner to the other."""
-    corners = np.array(
-        [
-            rasterio.transform.xy(terrain.transform, *corner, offset="ul")
-            for corner in ((top + 0.2, left + 0.2), (bottom + 0.8, right + 0.8))
-        ]
-    )
-    return shapely.box(*corners.min(axis=0), *corners.max(axis=0))
-
-
 @pytest.fixture(autouse=True)
 def cramped(monkeypatch):
     """Small grids must also search again, grow their windows and trees, and trace in batches."""
@@ -80,7 +68,7 @@ def test_links_routes_and_traffic(seed):
     opened, sites, covered = sorted(ground.open), [], []
     for at in rng.integers(len(opened), size=rng.integers(2, 12)):
         (row, col), (down, across) = opened[at], rng.integers(4, size=2) * (seed % 3 == 0)
-        sites.append(box_of(terrain, row, col, row + down, col + across) if down else (row, col))
+        sites.append(cells_box(terrain, row, col, row + down, col + across) if down else (row, col))
         block = itertools.product(range(row, row + down + 1), range(col, col + across * bool(down) + 1))
         covered.append([cell for cell in block if cell in ground.open])
     surfaces = [ground.dijkstra(cells) for cells in covered]

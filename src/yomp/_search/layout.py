@@ -32,7 +32,7 @@ PAUSED, STARVED, FINISHED = range(3)
 
 NO_PATH, GIVEN_UP = 0, -1
 DEAD_END = -1
-BURST = 32  # cells that a tree's branch is walked before it is seen whether it has met the tree
+BURST = 29  # cells of a branch that are traced at a time: what three windows give on a straight line
 
 LANDMARKS_IN_USE = 4
 SCRATCH_SIZE = 80 * AREA
@@ -157,7 +157,7 @@ class Branches(NamedTuple):
     """A tree of cheapest ways, as it grows. Stations number the cells of the search's values, then the nodes."""
 
     descend: int  # the address of that kernel
-    marks: Int32Pointer  # per station: 1 + its vertex, 0 for none, or DEAD_END
+    marks: Int32Pointer  # per station: 1 + its vertex, or 0 for none
     stations: IntegerPointer  # per vertex
     parents: IntegerPointer
     arcs: IntegerPointer  # by which it is reached, or -1

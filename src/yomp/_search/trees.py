@@ -1,5 +1,6 @@
 """The cheapest ways from one search's seeds to many goals, as a tree in which they share their common parts."""
 
+import contextlib
 import functools
 import math
 from dataclasses import dataclass
@@ -20,8 +21,12 @@ from yomp._search.way_values import WayValues
 from yomp._terrain.ways.layout import Indices, firsts_of_least
 from yomp._terrain.ways.places import access_of
 
-_FIRST_ROOM = 1 << 17  # vertices
+_FIRST_ROOM = 1 << 18  # vertices
 _NO_WAYS = layout.WayGraph(*[0] * len(layout.WayGraph._fields))
+
+
+class _DeadEndError(InputError):
+    """Level values left the way back unknown. Lengths are never level, so there the model is at fault."""
 
 
 class Vertices(NamedTuple):
@@ -35,7 +40,7 @@ class Vertices(NamedTuple):
 @dataclass(frozen=True)
 class Tree:
     vertices: Vertices
-    tips: Indices  # the vertex of each goal; negative where level values left the way back unknown
+    tips: Indices  # the vertex of each goal
 
     def path(self, goal: int) -> CellValues:
         points, costs, parents, segments, nodes = self.vertices
@@ -69,13 +74,10 @@ def tree_to(solver: Solver, field: CostField, cells: CellArray, goals: Indices) 
     if len(cells) == 0:
         return Tree(Vertices(cells, np.zeros(0), goals), goals)
     tree_in, starts = _over_ways if solver.graph.ways else _over_ground, starts_of(field, field.seeds)
-    tree = tree_in(field, starts, cells[np.diff(goals, prepend=-1) > 0])
-    if (tree.tips < 0).any():
-        lengths = solver.lengths(field, starts, cells)
-        tree = tree_in(lengths, starts, cells[firsts_of_least(goals, lengths.at(cells))])
-        if (tree.tips < 0).any():
-            raise InputError(FICKLE_MODEL)
-    return tree
+    with contextlib.suppress(_DeadEndError):
+        return tree_in(field, starts, cells[np.diff(goals, prepend=-1) > 0])
+    lengths = solver.lengths(field, starts, cells)
+    return tree_in(lengths, starts, cells[firsts_of_least(goals, lengths.at(cells))])
 
 
 def _over_ground(field: Any, starts: CellArray, goals: CellArray) -> Tree:
@@ -98,8 +100,6 @@ def _over_ways(field: Any, _: CellArray, points: CellArray) -> Tree:
     walked = np.flatnonzero((ends.starts < 0) & (ends.start_feet < 0))
     wanted = np.where(ends.nodes >= 0, first_node + ends.nodes, _stations(space, goals.cells))[walked]
     stations, parents, arcs, tips = _grown(space, _way_graph(ways, space), len(ways.nodes), roots, wanted)
-    if (tips < 0).any():
-        return Tree(Vertices(points, ends.costs, tips), tips)
 
     parents += first_station
     parents[: len(roots)] = np.r_[centres, first_foot + seeded // 2]
@@ -139,13 +139,22 @@ def _grown(
         move_kernels(space.graph.rule).descend,
         (np.empty(2 * layout.BURST, np.int64), np.empty(layout.BURST)),
     )
+    # In order of bearing, a branch runs beside the last one, whose ground is still in the cache.
+    offsets = np.subtract(
+        np.divmod(goals, width := space.padded.shape[1]), np.divmod(roots[:1].sum(keepdims=True), width)
+    )
+    waiting = goals[np.argsort(np.arctan2(*offsets), kind="stable")]
     done, room = 0, len(roots) + _FIRST_ROOM
     while done < len(goals):
         columns, kept = np.empty((3, room), np.int64), columns[:, : size[0]]
         columns[:, : size[0]] = kept
         tree = layout.Branches(descend.address, marks, columns[0], columns[1], columns[2], size, room)
-        done += GROW_TREE(space.steps, space.tiles, new_scratch(), tree, ways, *burst, goals[done:], len(goals) - done)
-        room *= 4
+        grown = GROW_TREE(
+            space.steps, space.tiles, new_scratch(), tree, ways, *burst, waiting[done:], len(goals) - done
+        )
+        if grown == layout.DEAD_END:
+            raise _DeadEndError(FICKLE_MODEL)
+        done, room = done + grown, 4 * room
     stations, parents, arcs = columns[:, : size[0]]
     return stations, parents, arcs, marks[goals].astype(np.int64) - 1
 
@@ -163,6 +172,9 @@ def _stations(space: SearchSpace, cells: CellArray) -> Indices:
 
 
 def _cells_and_costs(space: SearchSpace, stations: Indices) -> tuple[CellArray, Floats]:
-    rows, cols = np.divmod(stations, space.padded.shape[1])
-    cells = np.column_stack([rows + space.padded.top, cols + space.padded.left])
-    return cells, (space.settled or space).array[rows, cols]
+    # Columns are contiguous, since NumPy is slow along an axis of two.
+    cells, width = np.empty((2, len(stations)), np.int64), space.padded.shape[1]
+    rows = np.floor_divide(stations, width, out=cells[0])
+    costs = (space.settled or space).array[rows, np.subtract(stations, rows * width, out=cells[1])]
+    cells += np.reshape(space.padded.corner, (2, 1))
+    return cells.T, costs

@@ -21,14 +21,14 @@ def grow(
     goals: IntegerPointer,
     count: int,
 ) -> int:
-    """Add a branch for each of `count` goals while there is room. Gives how many that was.
+    """Add a branch for each of `count` goals while there is room. Gives how many that was, or DEAD_END.
 
     Values fall along a walk, but for a free link, so it cannot run in a circle. `cells` and `costs` hold a BURST.
     """
     first_node = tiles.rows * tiles.cols
     for goal in range(count):
         at, end, taken, known = goals[goal], tree.size[0], 0, 0
-        while at >= 0 and tree.marks[at] == 0:
+        while tree.marks[at] == 0:
             if end == tree.room:
                 return goal
             tree.stations[end], tree.arcs[end] = at, -1
@@ -36,33 +36,30 @@ def grow(
                 taken = known = 0
                 at = _before_node(tiles, tree, ways, at - first_node, end)
             else:
-                row, col = at // tiles.cols, at % tiles.cols
                 if taken == known and steps.ground < inf:
-                    cells[0], cells[1] = row, col
+                    cells[0], cells[1] = divmod(at, tiles.cols)
                     taken, known = 1, call_kernel(tree.descend, (steps, tiles, scratch, cells, costs, BURST))
                 if taken < known:
                     at, taken = cells[2 * taken] * tiles.cols + cells[2 * taken + 1], taken + 1
                 else:
-                    at = _before_cell(tiles, tree, ways, row, col)
+                    at = _before_cell(tiles, tree, ways, at // tiles.cols, at % tiles.cols)
+            if at < 0:
+                return DEAD_END
             end += 1
-        _attach(tree, end, tree.marks[at] if at >= 0 else DEAD_END)
+        _attach(tree, end, tree.marks[at] - 1)
     return count
 
 
 @inline
-def _attach(tree: Branches, end: int, mark: int) -> None:
+def _attach(tree: Branches, end: int, parent: int) -> None:
     """Turn the newest branch round, so that parents come before their children."""
     first = tree.size[0]
-    if mark == DEAD_END:
-        for index in range(first, end):
-            tree.marks[tree.stations[index]] = DEAD_END
-        return
     for step in range((end - first) // 2):
         one, other = first + step, end - 1 - step
         tree.stations[one], tree.stations[other] = tree.stations[other], tree.stations[one]
         tree.arcs[one], tree.arcs[other] = tree.arcs[other], tree.arcs[one]
     for index in range(first, end):
-        tree.parents[index] = index - 1 if index > first else mark - 1
+        tree.parents[index] = index - 1 if index > first else parent
         tree.marks[tree.stations[index]] = index + 1
     tree.size[0] = end
 
