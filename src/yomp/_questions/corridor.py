@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from yomp._grid.contours import area_within
 from yomp._grid.features import Feature
 from yomp._grid.field import Field
-from yomp._grid.window import Window, as_point
+from yomp._grid.window import Window
 from yomp._questions.budgets import Floats, out_and_back
 from yomp._questions.extents import Extent, tally
 from yomp._questions.ends import Ends
@@ -87,7 +87,7 @@ def corridor(
 def find_corridor(solver: Solver, start: Any, goal: Any) -> Corridor:
     graph = solver.graph
     first, last = ends = Ends.one(graph, start, "The start"), Ends.one(graph, goal, "The goal")
-    solver.begin(corridor=tuple(as_point(end.cells[0]) if len(end.cells) == 1 else end.cells for end in ends))
+    solver.begin(corridor=tuple(end.identity for end in ends))
     out, back = out_and_back(solver, seeds_at(graph, first.cells), seeds_at(graph, last.cells))
     cost, best = float(last.costs_in(out)[0]), route_into(solver, out, first, last)
     costs = solver.combine(_through, out.values, back.values)

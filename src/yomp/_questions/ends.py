@@ -1,6 +1,7 @@
 """The places and areas that ways run between."""
 
 import functools
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
@@ -67,6 +68,13 @@ class Ends:
     def owners(self) -> Indices:
         """The end that each cell belongs to."""
         return np.repeat(np.arange(len(self)), np.diff(self.firsts))
+
+    @property
+    def identity(self) -> Any:
+        """What a work folder knows it by."""
+        return (
+            as_point(self.cells[0]) if len(self.cells) == 1 else hashlib.sha256(self.cells.tobytes()).hexdigest()[:32]
+        )
 
     def chosen(self, indices: Indices) -> "Ends":
         owners, members = members_of_ranges(self.firsts[indices], self.firsts[indices + 1])

@@ -33,6 +33,7 @@ class Network(Drawn):
     _links: Links
     _ends: Ends
     _traffic: Field
+    _IN_SEQUENCE = False
 
     @property
     def cost(self) -> float:

@@ -52,7 +52,7 @@ def find_route(solver: Solver, start: Any, goal: Any, via: Sequence[Place]) -> R
 def _legs_between_areas(solver: Solver, start: Any, goal: Any, via: Sequence[Place]) -> list[Route]:
     graph, between = solver.graph, (Ends.at(np.array([point])) for point in _vias(solver.graph, via))
     stops = [Ends.one(graph, start, "The start"), *between, Ends.one(graph, goal, "The goal")]
-    solver.begin(stops=[stop.cells for stop in stops])
+    solver.begin(stops=[stop.identity for stop in stops])
     return [
         route_into(solver, last.search_from(solver, first.cells), first, last)
         for first, last in itertools.pairwise(stops)

@@ -52,7 +52,8 @@ class ClusterSolver(GroundSolver):
 
     def _search(self, query: Query, ways: Any) -> CostField:
         seeds, reverse, budget, goals, _ = query
-        goal, more = as_cell(goals[0]) if len(goals) == 1 else None, ways.fingerprint if ways else ()
+        is_lone = len(goals) > 0 and (goals == goals[0]).all()
+        goal, more = as_cell(goals[0]) if is_lone else None, ways.fingerprint if ways else ()
         work = Pass(self._store(f"costs-{digest(seeds, reverse, budget, goal, *more)}"), reverse)
         return Exchange(self._scheduler, work, seeds, budget=budget, goal=goal, ways=ways).run("Searching")
 

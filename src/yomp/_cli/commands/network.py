@@ -21,6 +21,10 @@ def network(
     from yomp._questions.result import FEATURES, TRACKS
 
     choice = as_link_choice(int(links) if links.strip().isdecimal() else links.strip().lower())
+    if options.blocks.block_size is not None or options.blocks.work_dir:
+        raise yomp.InputError(
+            "A network gives whole searches to the workers, so it takes no --block-size or --work-dir."
+        )
     with Job(yomp.Network, options, sites) as job:
         places = job.snapped(read_places(sites, job.style))
         if any(FORMATS[path.suffix.lower()][1] & {FEATURES, TRACKS} for path in options.outputs.output or ()):
