@@ -25,7 +25,7 @@ def sites(dem):
 
 
 def test_every_output(cli, sites):
-    outputs = " ".join(f"-o net.{suffix}" for suffix in ("tif", "csv", "geojson", "gpkg", "gpx", "png", "html"))
+    outputs = " ".join(f"-o net.{suffix}" for suffix in ("tif", "csv", "geojson", "gpkg", "gpx", "kml", "png", "html"))
     said = cli(f"network --elevation dem.tif --sites sites.gpkg --links all --json {outputs}").json
     terrain = yomp.Terrain(elevation=yomp.read("dem.tif"))
     found, costs = yomp.network(terrain, sites, links="all"), yomp.matrix(terrain, sites).costs
@@ -35,9 +35,11 @@ def test_every_output(cli, sites):
         assert_array_equal(raster.read(1), found.traffic)
     with open("net.csv", newline="") as file:  # noqa: PTH123
         header, first, *rest = csv.reader(file)
-    assert header == ["from", "to", "seconds", "seconds_out", "seconds_back", "from_index", "to_index"]
+    assert header == ["from", "to", "cost", "cost_out", "cost_back", "unit", "from_index", "to_index"]
     assert (first[:2], len(rest)) == (["Wood", "'=Hut"], 2)
-    assert list(map(float, first[2:])) == [found.costs[0], costs[0, 1], costs[1, 0], 0, 1]
+    assert first[2:] == list(map(str, [found.costs[0], costs[0, 1], costs[1, 0], "s", 0, 1]))
+    yomp.write(found, "hours.gpkg", time_unit="h")
+    assert geopandas.read_file("hours.gpkg", layer="ways")["cost_back"][0] == pytest.approx(costs[1, 0] / 3600)
     for lines in (geopandas.read_file("net.geojson")[:3], geopandas.read_file("net.gpkg", layer="ways")):
         assert lines["to"].tolist() == ["=Hut", "Tarn", "Tarn"]
         assert np.allclose(lines["cost"], found.costs) and lines.geometry[0].equals_exact(found.routes[0].line, 1e-6)

@@ -13,8 +13,8 @@ from yomp._grid.features import Feature
 from yomp._grid.field import Field
 from yomp._grid.window import Window
 from yomp._questions.budgets import Floats, out_and_back
-from yomp._questions.extents import Extent, tally
 from yomp._questions.ends import Ends
+from yomp._questions.extents import Extent, tally
 from yomp._questions.result import Drawn, Raster, Track, Waypoint, keeps_warnings
 from yomp._questions.route import route_into
 from yomp._questions.route_result import Route

@@ -15,10 +15,11 @@ from yomp._questions.network_links import Links
 from yomp._questions.result import Drawn, Raster, Table, Track, Waypoint
 from yomp._questions.route_result import Route
 from yomp._runtime.errors import InputError
-from yomp._text.quantities import SECONDS, aligned, amount_text, counted, shorten
+from yomp._text.quantities import aligned, amount_text, counted, shorten
 
 MAX_LINES = 20_000
 _MOST_SHOWN = 12
+_COLUMNS = "from", "to", "cost", "cost_out", "cost_back", "unit", "from_index", "to_index"
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -33,6 +34,7 @@ class Network(Drawn):
     _links: Links
     _ends: Ends
     _traffic: Field
+    _COSTS = frozenset({"cost", "cost_out", "cost_back"})
     _IN_SEQUENCE = False
 
     @property
@@ -72,11 +74,11 @@ class Network(Drawn):
         return Raster("traffic", "routes", self._traffic)
 
     def _table(self) -> Table:
-        cost = "seconds" if self.unit == SECONDS else "cost"
-        return ["from", "to", cost, f"{cost}_out", f"{cost}_back", "from_index", "to_index"], self._rows()
+        return _COLUMNS, self._rows()
 
     def _rows(self) -> Iterator[tuple[Any, ...]]:
-        columns = *np.array(self._ends.names, object)[self.links.T], self.costs, *self._links[1:], *self.links.T
+        names, units = np.array(self._ends.names, object)[self.links.T], np.full(len(self.links), self.unit, object)
+        columns = *names, self.costs, self._links.out, self._links.back, units, *self.links.T
         return zip(*(column.tolist() for column in columns), strict=True)
 
     def _tracks(self) -> list[Track]:
@@ -94,12 +96,9 @@ class Network(Drawn):
         return self._ends.waypoints("site")
 
     def _features(self) -> list[Feature]:
-        features, titles = (
-            super()._features(),
-            ("from", "to", "cost", "cost_out", "cost_back", "from_index", "to_index"),
-        )
+        features = super()._features()
         for feature, row in zip(features, self._rows(), strict=False):  # the lines come first
-            feature.properties.update(zip(titles, row, strict=True))
+            feature.properties.update(zip(_COLUMNS, row, strict=True))
         return features
 
 

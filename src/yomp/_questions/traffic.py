@@ -66,19 +66,24 @@ def passes_of_tree(graph: Graph, tree: Tree) -> CellValues:
 def _crossed(graph: Graph, tree: Tree, used: Indices) -> tuple[CellArray, Indices]:
     """The cells that the step to each vertex crosses, as `Line.cells` has them, and those vertices."""
     points, _, parents, segments, _ = tree.vertices
-    roots, heads = used[parents[used] < 0], used[parents[used] >= 0]
-    moves = points[heads] - points[parents[heads]]
-    if graph.ways:
-        is_real = real_steps(graph, moves, segments[heads])
-        heads, moves = heads[is_real], moves[is_real]
+    heads = used[parents[used] >= 0]
+    is_real = real_steps(graph, points[heads] - points[parents[heads]], segments[heads]) if graph.ways else heads >= 0
+    # A step that is no part of the line is passed over: the next starts where the last real one ended.
+    ends, skipped, heads = np.arange(len(parents)), heads[~is_real], heads[is_real]
+    ends[skipped] = parents[skipped]
+    while (ends[skipped] != (earlier := ends[ends[skipped]])).any():
+        ends[skipped] = earlier
+    is_first = parents[ends[parents[heads]]] < 0
+    tails, stays = np.where(is_first, parents[heads], ends[parents[heads]]), tree.tips[parents[ends[tree.tips]] < 0]
+
     # Most steps on the ground are from centre to centre, and only add the cell that they end in.
-    sizes, whole = np.abs(moves), points[heads] == np.floor(points[heads])
-    is_unit = whole & ((sizes == 0) | (sizes == 1))
+    starts, stops = points[tails].astype(np.float64), points[heads].astype(np.float64)
+    is_unit = (stops == np.floor(stops)) & ((stops == starts) | (np.abs(stops - starts) == 1))
     is_unit = is_unit[:, 0] & is_unit[:, 1]
-    lone, others = np.r_[roots, heads[is_unit]], heads[~is_unit]
-    parts = cut(points[parents[others]].astype(np.float64), points[others].astype(np.float64))
+    lone, others = np.r_[ends[stays], tails[is_first], heads[is_unit]], heads[~is_unit]
+    parts = cut(starts[~is_unit], stops[~is_unit])
     crossed = crossings(*parts.ends)[0]
     is_new = np.ones(crossed.shape[:2], bool)
     is_new[:, 1:] = (crossed[:, 1:, 0] != crossed[:, :-1, 0]) | (crossed[:, 1:, 1] != crossed[:, :-1, 1])
     cells = np.concatenate([nearest_cells(points[lone]), crossed[is_new]])
-    return cells, np.r_[lone, others[parts.pieces[np.nonzero(is_new)[0]]]]
+    return cells, np.r_[stays, heads[is_first], heads[is_unit], others[parts.pieces[np.nonzero(is_new)[0]]]]

@@ -30,7 +30,8 @@ def line_over_ways(graph: Graph, path: Any, homeward: bool) -> dict[str, Any]:
             "_ways": steps,
         }
     kept, segments = np.r_[steps, steps[-1] + 1], segments[steps]
-    points, spent = points[kept], np.r_[spent[0], spent[kept[1:-1]], spent[-1]]
+    # A step keeps its own end, so that lines which share a beginning have the very same vertices there.
+    points, spent = points[np.r_[steps[0], steps + 1]], np.r_[spent[0], spent[kept[1:-1]], spent[-1]]
     is_vertex = nodes[kept] < network.layout.vertex_count  # or no node at all
     changes = np.flatnonzero(np.diff(segments == GROUND)) + 1
 
