@@ -63,7 +63,7 @@ def route_into(solver: Solver, field: CostField, start: Ends, goal: Ends) -> Rou
     """The cheapest way in a search from one end to another."""
     if len(cells := goal.cheapest_in(field)[1]) == 0:
         raise no_route(solver.graph, as_point(start.centres[0]), as_point(goal.centres[0]))
-    return route_along(solver.graph, solver.trace(field, field.seeds, *map(as_point, cells)))
+    return route_along(solver.graph, solver.trace(field, field.seeds, as_point(cells[0]), cells))
 
 
 def routes(

@@ -126,17 +126,17 @@ class Solver(ABC):
         winners = CellValues(field.seeds.cells, labels).where(field.at(field.seeds.cells) == field.seeds.values)
         return self.search_along(field, LABELS, winners, NO_GOALS, "Finding catchments").values
 
-    def trace(self, field: CostField, seeds: CellValues, *cells: Cell) -> CellValues:
+    def trace(self, field: CostField, seeds: CellValues, cell: Cell, ties: CellArray = NO_GOALS) -> CellValues:
         """A cheapest path from one of `seeds` to a reached cell, in the order that the search went.
 
-        Given several cells of one cost, it ends at one that it reaches before any other.
+        `ties` are all the cells that would do as well. The path passes none of them before its end.
         """
         starts = starts_of(field, seeds)
-        path = field.descend(cells[0])
+        path = field.descend(cell)
         if not (starts == path.cells[0]).all(axis=1).any():
             # The walk met a plateau of free steps, or chose another seed in a tie.
-            lengths = self.lengths(field, starts, goals := np.array(cells))
-            path = lengths.descend(cells[int(lengths.at(goals).argmin())])
+            lengths = self.lengths(field, starts, goals := ties if len(ties) else np.array([cell]))
+            path = lengths.descend(as_point(goals[lengths.at(goals).argmin()]) if len(ties) else cell)
             if not (starts == path.cells[0]).all(axis=1).any():
                 raise InputError(FICKLE_MODEL)
         return path
