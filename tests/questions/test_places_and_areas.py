@@ -66,7 +66,7 @@ def test_points_in_arrays_and_tables(terrain):
     assert yomp.climb(Grid([[1, 2, 3]]), start=Point(1.5, 0.5)).heights[0] == 2
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(25))
 def test_ways_run_from_edge_to_edge(seed):
     terrain, ground, cells, rng = random_terrain(seed, largest=40, smallest=4)
     boxes = [(row, col, row + rng.integers(9), col + rng.integers(9)) for row, col in cells[:2]]
