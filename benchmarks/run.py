@@ -13,6 +13,7 @@ import networks
 import processes
 import reading
 import searches
+import siting
 import small_calls
 import ways
 from measuring import labelled
@@ -24,7 +25,7 @@ SECTIONS = {
     section.__name__: section
     for section in (
         *(searches.surfaces, searches.awkward, searches.tobler, searches.routes, searches.memory, searches.scaling),
-        *(any_angle.any_angle, ways.ways, networks.networks),
+        *(any_angle.any_angle, ways.ways, networks.networks, siting.siting),
         *(small_calls.small, small_calls.scenarios),
         *(processes.grass, processes.start_up, processes.first_run, contests.contests, reading.reading),
     )

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from yomp._questions.coverage import coverage
     from yomp._questions.coverage_result import Coverage
     from yomp._questions.fit_result import Fit
+    from yomp._questions.locate import locate
+    from yomp._questions.locate_result import Locations
     from yomp._questions.matrix import Matrix, matrix
     from yomp._questions.network import network
     from yomp._questions.network_result import Network
@@ -50,6 +52,7 @@ __all__ = [
     "InputError",
     "Isochrones",
     "Itinerary",
+    "Locations",
     "LonLat",
     "Matrix",
     "Network",
@@ -69,6 +72,7 @@ __all__ = [
     "fit",
     "follow",
     "judge",
+    "locate",
     "matrix",
     "network",
     "orienteer",
@@ -99,6 +103,8 @@ _HOMES = {
     "_questions.coverage": ("coverage",),
     "_questions.coverage_result": ("Coverage",),
     "_questions.fit_result": ("Fit",),
+    "_questions.locate": ("locate",),
+    "_questions.locate_result": ("Locations",),
     "_questions.matrix": ("Matrix", "matrix"),
     "_questions.network": ("network",),
     "_questions.network_result": ("Network",),

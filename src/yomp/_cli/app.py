@@ -23,6 +23,7 @@ _COMMANDS = (
     "tour",
     "follow",
     "fit",
+    "locate",
     "climb",
     "judge",
     "models",

@@ -5,6 +5,7 @@ from datetime import UTC
 
 from yomp._runtime.errors import InputError
 from yomp._text.clock import parse_time
+from yomp._text.quantities import SECONDS, as_amount
 
 
 def settle_budget(budget: str | None, back_by: str | None, start_time: str | None) -> str | float:
@@ -27,3 +28,8 @@ def settle_budget(budget: str | None, back_by: str | None, start_time: str | Non
             "Write an afternoon like 17:30 or 5:30pm, and a later day with its date, like 2027-06-22T02:00."
         )
     return seconds
+
+
+def as_time_limit(text: str) -> float:
+    """A bare number is seconds, with no warning that it is brief."""
+    return as_amount(text + "s" * text.replace(".", "").isdigit(), SECONDS, "--time-limit")

@@ -19,13 +19,13 @@ def tour(
     seed: Annotated[int, option("Seeds the search.", metavar="N")] = 0,
 ) -> None:
     """Which sites to visit on a budget, in what order, and by what way."""
-    from yomp._cli.budgets import settle_budget
+    from yomp._cli.budgets import as_time_limit, settle_budget
     from yomp._cli.job import Job
     from yomp._io.sites import read_sites
     from yomp._orienteer.kernels import ANNEAL, CLOSE, EXTEND, FIND_SUBTOURS
     from yomp._orienteer.portfolio import SUBSETS_ALONE
     from yomp._runtime.kernel import prefetch
-    from yomp._text.quantities import SECONDS, as_amount
+    from yomp._text.quantities import as_amount
 
     amount = settle_budget(budget, back_by, options.outputs.start_time)
     with Job(yomp.Tour, options, sites) as job:
@@ -33,8 +33,7 @@ def tour(
         listed = job.snapped(read_sites(sites, job.style, unit, as_amount(visit, unit, "--visit")))
         settings: dict[str, Any] = {"capacity": capacity, "iterations": iterations, "seed": seed}
         if time_limit is not None:
-            seconds = time_limit + "s" * time_limit.replace(".", "").isdigit()
-            settings["time_limit"] = as_amount(seconds, SECONDS, "--time-limit")
+            settings["time_limit"] = as_time_limit(time_limit)
         # On a first run, the solvers then compile while the legs are priced.
         prefetch(*[ANNEAL, FIND_SUBTOURS] * (len(listed) > SUBSETS_ALONE), EXTEND, CLOSE)
         job.deliver(job.ask("tour", home, listed, amount, end=end and job.place(end, "--to"), **settings))

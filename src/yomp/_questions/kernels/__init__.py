@@ -1,4 +1,4 @@
-"""The compiled code of the one question that is no search: the climb."""
+"""The compiled code of questions, beyond their searches."""
 
 from yomp._runtime.kernel import Kernel
 

@@ -1,0 +1,44 @@
+from typing import Annotated, Any
+
+import yomp
+from yomp._cli.options import Planning
+from yomp._cli.parsing import option
+
+
+def locate(
+    options: Planning,
+    population: Annotated[str, option("A raster of people in each cell, or points.", metavar="FILE")],
+    count: Annotated[int, option("How many new sites to place.", least=1, metavar="N")],
+    budget: Annotated[str, option("People are covered within this duration or cost.", metavar="AMOUNT")],
+    sources: Annotated[str | None, option("The sites that exist already.", metavar="FILE")] = None,
+    candidates: Annotated[str | None, option("Choose among these, not among all cells.", metavar="FILE")] = None,
+    direction: Annotated[str, option("From the sites, to them, or both.", metavar="out|back|round-trip")] = "back",
+    time_limit: Annotated[str | None, option("How long to search; 60 s by default.", metavar="SECONDS")] = None,
+) -> None:
+    """The new sites that bring the most people within a budget."""
+    from yomp._cli.budgets import as_time_limit
+    from yomp._cli.job import Job
+    from yomp._io.population import read_population
+    from yomp._io.sites import read_sources
+    from yomp._questions.siting.sites import gather_candidates
+    from yomp._questions.sources import gather_sources
+    from yomp._questions.surface import check_direction
+    from yomp._terrain.terrain import graph_of
+    from yomp._text.quantities import as_amount
+
+    check_direction(direction)
+    if options.blocks.cluster:
+        raise yomp.InputError("locate makes many small searches, and runs on one machine. Leave out --cluster.")
+    settings: dict[str, Any] = {} if time_limit is None else {"time_limit": as_time_limit(time_limit)}
+    with Job(yomp.Locations, options, population, sources, candidates) as job:
+        graph = graph_of(job.terrain)
+        amount = as_amount(budget, graph.unit, "--budget")
+        for name, path, gather in (
+            ("existing", sources, gather_sources),
+            ("candidates", candidates, gather_candidates),
+        ):
+            if path:
+                places, start_costs = read_sources(path, job.style, graph.unit)
+                settings[name] = gather(graph, job.snapped(places), start_costs)
+        people = read_population(population, job.style, options.reading.nodata, options.reading.crs)
+        job.deliver(job.ask("locate", people, count, amount, direction=direction, **settings))

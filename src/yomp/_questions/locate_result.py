@@ -1,0 +1,122 @@
+"""New sites, and the people that they bring within a budget."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from yomp._grid.contours import labelled_areas, placed, polygons_of
+from yomp._grid.features import Feature
+from yomp._grid.window import CellArray, Window, as_point
+from yomp._questions.areas import Isochrones
+from yomp._questions.population import people_text
+from yomp._questions.result import Drawn, Raster, Result, Table, Waypoint
+from yomp._questions.siting.sites import Sites
+from yomp._text.quantities import aligned, amount_text, counted, shorten
+
+_INSET = 1e-3  # cells; the outline of an area, read back, must not touch the cells beside it
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Locations(Drawn):
+    """`gains` are the people that each site adds to those before it. No choice covers more people than `bound`."""
+
+    cells: CellArray
+    names: tuple[str, ...]
+    candidates: tuple[int, ...] | None  # the index of each among the candidates, if there were any
+    gains: NDArray[np.float64]
+    covered: float
+    covered_before: float
+    total: float
+    optimal: bool
+    bound: float
+    unit: str
+    budget: float
+    direction: str
+    _new: Sites
+    _area: Isochrones
+
+    def __str__(self) -> str:
+        title, details = self._caption()
+        positions = list(self._positions().items())[-2:]
+        digits = 5 if positions[0][0] == "lon" else 0 if positions[0][0] == "row" else 2
+        table = [["Site", *(name.capitalize() for name, _ in positions), "Gain", "Covered"]]
+        for at, covered in enumerate(self._running()):
+            place = [f"{column[at]:.{digits}f}" for _, column in positions]
+            gain = people_text(self.gains[at]) if self.gains[at] else "nobody"
+            table.append([shorten(self.names[at]), *place, gain, f"{covered / self.total:.1%}"])
+        return "\n".join([title, details[0], *aligned(table), details[1]])
+
+    def _caption(self) -> tuple[str, list[str]]:
+        gain, within = people_text(self.covered - self.covered_before), amount_text(self.budget, self.unit)
+        brings = "brings" if len(self.cells) == 1 else "bring"
+        title = f"{counted(len(self.cells), 'new site')} {brings} {gain} people within {within}"
+        before, after, bound = (
+            f"{people_text(people)} ({people / self.total:.1%})"
+            for people in (self.covered_before, self.covered, self.bound)
+        )
+        proof = "Proven optimal" if self.optimal else f"Not proven optimal: no choice covers over {bound}"
+        title += " there and back" * (self.direction == "round-trip")
+        return title, [f"Covered: {before} before and {after} after, of {people_text(self.total)}", proof]
+
+    def _summary(self) -> dict[str, Any]:
+        names = ("cells", "names", "candidates", "gains", "covered", "covered_before", "total", "optimal", "bound")
+        header, rows = self._table()
+        sites = [dict(zip(header, row, strict=True)) for row in rows]
+        return {name: getattr(self, name) for name in (*names, "unit", "budget", "direction")} | {"sites": sites}
+
+    def _table(self) -> Table:
+        columns = self._positions() | {"gain": self.gains, "covered": self._running()}
+        return ["name", *columns], zip(self.names, *(column.tolist() for column in columns.values()), strict=True)
+
+    def _raster(self) -> Raster:
+        return self._area._raster()
+
+    def _shaded(self) -> Result:
+        return self._area
+
+    def _waypoints(self) -> list[Waypoint]:
+        are_points = np.bincount(self._area._sources.labels)[: -len(self.cells)] == 1
+        existing = self._area._waypoints()[: are_points.sum()]
+        return existing + [
+            Waypoint(name, as_point(at), "new") for name, at in zip(self.names, self._points(), strict=True)
+        ]
+
+    def _features(self) -> list[Feature]:
+        import shapely
+
+        features, new, georef = [], self._new, self._graph.georef
+        for at, (point, covered) in enumerate(zip(georef.centres(self._points()), self._running(), strict=True)):
+            cells = new.seeds.cells[new.firsts[at] : new.firsts[at + 1]]
+            shape = shapely.Point(point) if len(cells) == 1 else polygons_of(placed(_outline(cells), georef))
+            figures = {"gain": float(self.gains[at]), "covered": float(covered)}
+            delay = {"start_cost": float(new.start_costs[new.firsts[at]])} if new.start_costs.any() else {}
+            features.append(Feature(shape, {"name": self.names[at], "kind": "new"} | figures | delay))
+        return features
+
+    def _running(self) -> NDArray[np.float64]:
+        return self.covered_before + self.gains.cumsum()
+
+    def _points(self) -> NDArray[Any]:
+        """With ways, a site need not be at its cell's centre."""
+        is_area = np.diff(self._new.firsts) > 1
+        return np.where(is_area[:, None], self.cells, self._new.seeds.cells[self._new.firsts[:-1]])
+
+    def _positions(self) -> dict[str, NDArray[Any]]:
+        georef, columns = self._graph.georef, {"row": self.cells[:, 0], "col": self.cells[:, 1]}
+        if georef.placed and not georef.is_geographic:
+            columns["x"], columns["y"] = georef.centres(self._points()).T
+        if georef.has_ellipsoid:
+            columns["lon"], columns["lat"] = georef.lonlats(self._points()).T
+        return columns
+
+
+def _outline(cells: NDArray[Any]) -> Any:
+    import shapely
+
+    window = Window.around(cells := cells.astype(np.int64))
+    labels = np.full(window.shape, -1)
+    labels[tuple((cells - window.corner).T)] = 0
+    whole = shapely.MultiPolygon([polygon for _, polygon in labelled_areas(labels, window)])
+    return whole.buffer(-_INSET, join_style="mitre")

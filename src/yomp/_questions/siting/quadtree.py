@@ -1,0 +1,112 @@
+"""Sites in blocks, and blocks in larger ones. One search from a whole block bounds the gain of every site in it."""
+
+import functools
+import itertools
+from collections.abc import Iterable
+
+import numpy as np
+
+from yomp._grid.window import CellArray
+from yomp._questions.siting.runs import Runs, runs_of, times_covered
+from yomp._questions.siting.sites import Sites, Trips
+from yomp._runtime.abi import Flags, Floats, Integers
+from yomp._runtime.kernel import Kernel
+from yomp._search.solver import Solver
+from yomp._terrain.ways.layout import members_of_ranges
+
+SUM_RUNS = Kernel("_questions.kernels.runs.sum_runs")
+MOST_ROOTS = 256
+_MOST_BYTES = 800 << 20  # of runs
+_MOST_JOBS = 64
+# A node is a row of the table: its range of sites, its range of children, and the address and length of its runs.
+_FIRST, _END, _FIRST_CHILD, _END_CHILD, _ADDRESS, _LENGTH = range(6)
+
+
+class Quadtree:
+    """Nodes are numbered as they are made. Each keeps the homes that it reaches, so no search is ever repeated."""
+
+    def __init__(self, solver: Solver, sites: Sites, trips: Trips, homes: Integers) -> None:
+        self._solver, self._trips, self.homes = solver, trips, homes
+        codes = _morton_codes(sites.cells)
+        self._order = np.argsort(codes, kind="stable")
+        self._sites, self._codes = sites.taken(self._order), codes[self._order]
+        self._table, self._bytes = np.zeros((MOST_ROOTS, 6), np.int64), 0
+        self.runs: list[Runs] = []
+        self.work = 0.0  # roughly seconds, but from counts, so that it is the same on every run and machine
+        blocks = [(0, len(codes))]
+        while len(blocks) < len(finer := [part for block in blocks for part in self._parts(*block)]) <= MOST_ROOTS:
+            blocks = finer
+        self.roots = self._add(blocks)
+
+    @property
+    def is_full(self) -> bool:
+        return self._bytes > _MOST_BYTES
+
+    def sizes(self, nodes: Integers) -> Integers:
+        """How many sites each holds. A leaf holds one."""
+        return self._table[nodes, _END] - self._table[nodes, _FIRST]
+
+    def sites_of(self, leaves: Integers) -> Integers:
+        return self._order[self._table[leaves, _FIRST]]
+
+    def is_split(self, nodes: Integers) -> Flags:
+        return self._table[nodes, _END_CHILD] > 0
+
+    def tips(self) -> Integers:
+        """The nodes without children. Each site is in one of them."""
+        return np.flatnonzero(self._table[: len(self.runs), _END_CHILD] == 0)
+
+    def sums(self, nodes: Integers, running_totals: Floats) -> Floats:
+        """The weight of the homes that each node reaches."""
+        sums = np.empty(len(nodes))
+        SUM_RUNS(self._table[nodes, _ADDRESS], lengths := self._table[nodes, _LENGTH], running_totals, sums)
+        self.work += 5e-5 + 1e-9 * lengths.sum()
+        return sums
+
+    def times_covered(self, nodes: Iterable[int]) -> Integers:
+        self.work += 5e-5 + 1e-8 * len(self.homes)
+        return times_covered((self.runs[node] for node in nodes), len(self.homes))
+
+    def children(self, blocks: Integers) -> Integers:
+        """Those that do not yet exist are searched from."""
+        if len(new := blocks[~self.is_split(blocks)]):
+            parts = [self._parts(first, end) for first, end in self._table[new, :2].tolist()]
+            cuts = len(self.runs) + np.cumsum([0, *map(len, parts)])
+            self._add(list(itertools.chain(*parts)))
+            self._table[new, _FIRST_CHILD], self._table[new, _END_CHILD] = cuts[:-1], cuts[1:]
+        return members_of_ranges(self._table[blocks, _FIRST_CHILD], self._table[blocks, _END_CHILD])[1]
+
+    def _parts(self, first: int, end: int) -> list[tuple[int, int]]:
+        """The quarters of the smallest square that holds a range of sites."""
+        low, high = int(self._codes[first]), int(self._codes[end - 1])
+        if end - first <= 4 or low == high:
+            cuts = [first + (end - first) * quarter // 4 for quarter in range(1, 4)]
+        else:
+            shift = ((low ^ high).bit_length() - 1) // 2 * 2
+            cuts = self._codes.searchsorted([((low >> shift) + step) << shift for step in (1, 2, 3)]).tolist()
+        return list(itertools.pairwise(sorted({first, end, *(min(cut, end) for cut in cuts)})))
+
+    def _add(self, blocks: list[tuple[int, int]]) -> Integers:
+        step = -(-len(blocks) // _MOST_JOBS)
+        jobs = [functools.partial(self._search, blocks[at : at + step]) for at in range(0, len(blocks), step)]
+        found, work = zip(*itertools.chain(*self._solver.run_in_memory("Searching", jobs)), strict=True)
+        nodes = np.arange(len(self.runs), len(self.runs) + len(found))
+        if nodes[-1] >= len(self._table):
+            self._table = np.pad(self._table, ((0, nodes[-1]), (0, 0)))
+        self._table[nodes, :2] = blocks
+        self._table[nodes, _ADDRESS:] = [(runs.ctypes.data, len(runs)) for runs in found]
+        self.runs += found
+        self.work += sum(work)
+        self._bytes += sum(runs.nbytes + 200 for runs in found)
+        return nodes
+
+    def _search(self, blocks: list[tuple[int, int]], solver: Solver) -> list[tuple[Runs, float]]:
+        fields, graph = (self._trips.from_any(self._sites, *block, solver) for block in blocks), solver.graph
+        return [(runs_of(costs, self.homes, graph.georef.shape[1]), self._trips.work(graph, costs)) for costs in fields]
+
+
+def _morton_codes(cells: CellArray) -> Integers:
+    """The bits of the row and the column in turn, so that each square of a quadtree is a range of codes."""
+    numbers = np.arange(cells.max() + 1)
+    spread = sum((numbers >> bit & 1) << 2 * bit for bit in range(len(numbers).bit_length()))
+    return 2 * np.take(spread, cells[:, 0]) + np.take(spread, cells[:, 1])

@@ -1,0 +1,123 @@
+"""The places where a site could be, and what is within the budget of some of them."""
+
+import contextvars
+import functools
+import math
+import re
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from yomp._grid.field import ArrayField, Field
+from yomp._grid.pieces import nearest_cells
+from yomp._grid.window import CellArray
+from yomp._questions.budgets import out_and_back, sum_within
+from yomp._questions.sources import Sources, gather_sources
+from yomp._runtime.abi import Floats, Integers
+from yomp._runtime.errors import InputError
+from yomp._runtime.memory import require_memory
+from yomp._runtime.quiet import ignoring
+from yomp._search.solver import CellValues, Query, Solver, seeds_at
+from yomp._terrain.graph import Graph
+from yomp._terrain.ways.layout import firsts_of_least, members_of_ranges
+
+MAX_CELLS = 25_000_000  # of a raster on which any cell may be chosen
+_BYTES_A_CELL = 200
+
+
+class Sites(NamedTuple):
+    """Site i has the seeds from `firsts[i]` to `firsts[i + 1]`. `cells` holds the middle one of an area's."""
+
+    cells: CellArray
+    seeds: CellValues
+    firsts: Integers
+    start_costs: Floats  # by seed
+
+    @classmethod
+    def of(cls, sources: Sources) -> "Sites":
+        order, sizes = np.argsort(sources.labels, kind="stable"), np.bincount(sources.labels)
+        seeds, labels, firsts = sources.seeds.where(order), sources.labels[order], np.r_[0, sizes.cumsum()]
+        middles = np.add.reduceat(seeds.cells, firsts[:-1]) / sizes[:, None]
+        nearest = firsts_of_least(labels, np.hypot(*(seeds.cells - middles[labels]).T))
+        return cls(nearest_cells(seeds.cells[nearest]), seeds, firsts, sources.start_costs[labels])
+
+    @classmethod
+    def anywhere(cls, graph: Graph) -> "Sites":
+        """Every open cell or, where travel keeps to the ways, every cell on one."""
+        raster = graph.georef.window
+        if graph.rule.ground == math.inf:
+            cells = np.unique(graph.ways.link_cells, axis=0)
+            points = contextvars.Context().run(_onto_ways, graph, cells)  # out of the result's log of warnings
+        else:
+            remedy = "Give candidates, or crop or coarsen the raster."
+            if raster.size > MAX_CELLS:
+                raise InputError(
+                    f"Sites can be sought among {MAX_CELLS:,} cells at most, not {raster.size:,}. {remedy}"
+                )
+            require_memory(raster.size * _BYTES_A_CELL, f"Seeking sites all over {graph.georef.name}", remedy)
+            points = cells = np.argwhere(graph.layers.read(raster).open_in(raster))
+        return cls(cells, seeds_at(graph, points), np.arange(len(cells) + 1), np.zeros(len(cells)))
+
+    def taken(self, indices: Integers) -> "Sites":
+        seeds = members_of_ranges(self.firsts[indices], self.firsts[indices + 1])[1]
+        firsts = np.r_[0, (self.firsts[indices + 1] - self.firsts[indices]).cumsum()]
+        return Sites(self.cells[indices], self.seeds.where(seeds), firsts, self.start_costs[seeds])
+
+    def as_sources(self, names: list[str | None]) -> Sources:
+        labels = np.repeat(np.arange(len(names)), np.diff(self.firsts))
+        return Sources(self.seeds, labels, names, self.start_costs[self.firsts[:-1]])
+
+
+def _onto_ways(graph: Graph, cells: CellArray) -> Any:
+    with ignoring("The place at"):
+        return graph.ways.settle(graph, cells.astype(np.float64))[0]
+
+
+def gather_candidates(graph: Graph, given: Any, start_costs: Any = None) -> Sources:
+    """As sources, but that each cell of a raster with only one value is a candidate of its own."""
+    try:
+        found = gather_sources(graph, given, start_costs)
+    except InputError as error:
+        renamed = re.sub(
+            "([Ss])ource", lambda word: "Candidate" if word[1] == "S" else "candidate", str(error), count=1
+        )
+        raise InputError(renamed) from None
+    is_raster = (
+        getattr(given, "shape", None) == graph.georef.shape or hasattr(given, "_georef") or hasattr(type(given), "dims")
+    )
+    if not (is_raster and len(found.names) == 1):
+        return found
+    cells = np.unique(found.seeds.cells, axis=0)
+    return Sources(seeds_at(graph, cells), np.arange(len(cells)), [None] * len(cells), np.zeros(len(cells)))
+
+
+class Trips(NamedTuple):
+    """The journeys that count."""
+
+    direction: str
+    budget: float
+
+    def from_any(self, sites: Sites, first: int, end: int, solver: Solver) -> Field:
+        """One search from a range of sites. It reaches all that any of them does, and for one site no more."""
+        part = slice(sites.firsts[first], sites.firsts[end])
+        seeds = sites.seeds.where(part)
+        if self.direction != "round-trip":
+            return solver.search(Query(seeds, self.direction == "back", self.budget)).values
+        if not solver.graph.is_directed:
+            halves = seeds._replace(values=seeds.values - sites.start_costs[part] / 2)
+            half = solver.search(Query(halves, budget=self.budget / 2)).values
+            return ArrayField(half.window, 2 * half.whole())
+        out, back = out_and_back(solver, seeds, seeds_at(solver.graph, seeds.cells), self.budget)
+        return solver.combine(functools.partial(sum_within, budget=self.budget, in_place=True), out.values, back.values)
+
+    def work(self, graph: Graph, costs: Field) -> float:
+        """Roughly the seconds that `from_any` took."""
+        cells = np.count_nonzero(costs.whole() < math.inf) * (3 if graph.rule.is_any_angle else 1)
+        ways = 5e-4 + 1e-7 * len(graph.ways.arcs) + 3e-8 * cells if graph.ways else 0.0
+        return (6e-4 + 2e-8 * cells + ways) * (3 if self.direction == "round-trip" and graph.is_directed else 1)
+
+    def from_nearest(self, sites: Sites, solver: Solver) -> Field:
+        """What `surface` gives."""
+        if self.direction != "round-trip" or not solver.graph.is_directed:
+            return self.from_any(sites, 0, len(sites.cells), solver)
+        return solver.lowest([functools.partial(self.from_any, sites, at, at + 1) for at in range(len(sites.cells))])[0]
