@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from yomp._grid.field import ArrayField, Field
+from yomp._grid.grid import Grid
 from yomp._grid.pieces import nearest_cells
 from yomp._grid.window import CellArray
 from yomp._questions.budgets import out_and_back, sum_within
@@ -82,9 +83,8 @@ def gather_candidates(graph: Graph, given: Any, start_costs: Any = None) -> Sour
             "([Ss])ource", lambda word: "Candidate" if word[1] == "S" else "candidate", str(error), count=1
         )
         raise InputError(renamed) from None
-    is_raster = (
-        getattr(given, "shape", None) == graph.georef.shape or hasattr(given, "_georef") or hasattr(type(given), "dims")
-    )
+    is_array = isinstance(given, np.ndarray) and given.shape == graph.georef.shape
+    is_raster = is_array or isinstance(given, Grid) or hasattr(type(given), "dims")
     if not (is_raster and len(found.names) == 1):
         return found
     cells = np.unique(found.seeds.cells, axis=0)

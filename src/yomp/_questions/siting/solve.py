@@ -32,7 +32,7 @@ class Solution(NamedTuple):
 
 
 def choose_sites(tree: Quadtree, people: Floats, count: int, must_prove: bool, watch: Watch) -> Solution:
-    """Unless it `must_prove` its answer, the work is limited by counts, and the time limit is only a backstop."""
+    """Unless it `must_prove` its answer, it stops by counts of work, so that a run ends alike on any threads."""
     greedy = Greedy(tree, people * (tree.times_covered(tree.roots) > 0), count, watch)
     greedy.fill((), 1, "Placing sites")  # whatever the time limit
     with watch.until(0.8):
