@@ -55,7 +55,7 @@ def locate(
     check_direction(direction)
     watch = Watch(check_effort(time_limit, None, 0)[0], progress)
     solver = MemorySolver.of(terrain, threads, watch)
-    graph, count = solver.graph, _as_count(count)
+    graph, count = solver.graph, as_count(count)
     trips = Trips(direction, as_amount(budget, graph.unit, "The budget"))
     if trips.budget == math.inf:
         raise InputError("The budget must be finite, such as 1h: it is how far people may be from a site.")
@@ -86,7 +86,10 @@ def locate(
     plan.pad(count, census)
     chosen, gains = plan.by_gain()
 
-    names = [(listed and listed.names[site]) or f"New site {number}" for number, site in enumerate(chosen, 1)]
+    names = [
+        (listed.names[site] or f"Candidate {site + 1}") if listed else f"New site {number}"
+        for number, site in enumerate(chosen, 1)
+    ]
     new = sites.taken(chosen)
     everyone = _joined(old, new.as_sources(names)) if old else new.as_sources(names)
     costs = trips.from_nearest(Sites.of(everyone), solver)
@@ -113,7 +116,7 @@ def locate(
     return found
 
 
-def _as_count(count: Any) -> int:
+def as_count(count: Any) -> int:
     if isinstance(count, bool) or not isinstance(count, numbers.Real) or count < 1 or count % 1 != 0:
         raise InputError(f"The count of new sites must be a whole number of 1 or more, not {count!r}.")
     return int(float(count))

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from yomp._grid.contours import labelled_areas, placed, polygons_of
 from yomp._grid.features import Feature
+from yomp._grid.positions import coordinate_columns
 from yomp._grid.window import CellArray, Window, as_point
 from yomp._questions.areas import Isochrones
 from yomp._questions.population import people_text
@@ -15,6 +16,7 @@ from yomp._questions.result import Drawn, Raster, Result, Table, Waypoint
 from yomp._questions.siting.sites import Sites
 from yomp._text.quantities import aligned, amount_text, counted, shorten
 
+_SHOWN_POSITIONS = (("lon", "lat"), 5), (("x", "y"), 2), (("row", "col"), 0)  # with their decimals
 _INSET = 1e-3  # cells; the outline of an area, read back, must not touch the cells beside it
 
 
@@ -39,11 +41,11 @@ class Locations(Drawn):
 
     def __str__(self) -> str:
         title, details = self._caption()
-        positions = list(self._positions().items())[-2:]
-        digits = 5 if positions[0][0] == "lon" else 0 if positions[0][0] == "row" else 2
-        table = [["Site", *(name.capitalize() for name, _ in positions), "Gain", "Covered"]]
+        columns = self._positions()
+        axes, digits = next(each for each in _SHOWN_POSITIONS if each[0][0] in columns)
+        table = [["Site", *map(str.capitalize, axes), "Gain", "Covered"]]
         for at, covered in enumerate(self._running()):
-            place = [f"{column[at]:.{digits}f}" for _, column in positions]
+            place = [f"{columns[axis][at]:.{digits}f}" for axis in axes]
             gain = people_text(self.gains[at]) if self.gains[at] else "nobody"
             table.append([shorten(self.names[at]), *place, gain, f"{covered / self.total:.1%}"])
         return "\n".join([title, details[0], *aligned(table), details[1]])
@@ -67,7 +69,7 @@ class Locations(Drawn):
         return {name: getattr(self, name) for name in (*names, "unit", "budget", "direction")} | {"sites": sites}
 
     def _table(self) -> Table:
-        columns = self._positions() | {"gain": self.gains, "covered": self._running()}
+        columns = self._positions() | self._figures()
         return ["name", *columns], zip(self.names, *(column.tolist() for column in columns.values()), strict=True)
 
     def _raster(self) -> Raster:
@@ -86,13 +88,12 @@ class Locations(Drawn):
     def _features(self) -> list[Feature]:
         import shapely
 
-        features, new, georef = [], self._new, self._graph.georef
-        for at, (point, covered) in enumerate(zip(georef.centres(self._points()), self._running(), strict=True)):
+        features, new, georef, columns = [], self._new, self._graph.georef, self._figures()
+        for at, point in enumerate(georef.centres(self._points())):
             cells = new.seeds.cells[new.firsts[at] : new.firsts[at + 1]]
             shape = shapely.Point(point) if len(cells) == 1 else polygons_of(placed(_outline(cells), georef))
-            figures = {"gain": float(self.gains[at]), "covered": float(covered)}
-            delay = {"start_cost": float(new.start_costs[new.firsts[at]])} if new.start_costs.any() else {}
-            features.append(Feature(shape, {"name": self.names[at], "kind": "new"} | figures | delay))
+            figures = {name: float(column[at]) for name, column in columns.items()}
+            features.append(Feature(shape, {"name": self.names[at], "kind": "new"} | figures))
         return features
 
     def _running(self) -> NDArray[np.float64]:
@@ -104,12 +105,13 @@ class Locations(Drawn):
         return np.where(is_area[:, None], self.cells, self._new.seeds.cells[self._new.firsts[:-1]])
 
     def _positions(self) -> dict[str, NDArray[Any]]:
-        georef, columns = self._graph.georef, {"row": self.cells[:, 0], "col": self.cells[:, 1]}
-        if georef.placed and not georef.is_geographic:
-            columns["x"], columns["y"] = georef.centres(self._points()).T
-        if georef.has_ellipsoid:
-            columns["lon"], columns["lat"] = georef.lonlats(self._points()).T
-        return columns
+        return coordinate_columns(self._graph.georef, self._points()) | dict(
+            zip(("row", "col"), self.cells.T, strict=True)
+        )
+
+    def _figures(self) -> dict[str, NDArray[np.float64]]:
+        delays = self._new.start_costs[self._new.firsts[:-1]]
+        return {"gain": self.gains, "covered": self._running()} | ({"start_cost": delays} if delays.any() else {})
 
 
 def _outline(cells: NDArray[Any]) -> Any:

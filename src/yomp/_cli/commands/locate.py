@@ -8,7 +8,7 @@ from yomp._cli.parsing import option
 def locate(
     options: Planning,
     population: Annotated[str, option("A raster of people in each cell, or points.", metavar="FILE")],
-    count: Annotated[int, option("How many new sites to place.", least=1, metavar="N")],
+    count: Annotated[float, option("How many new sites to place.", metavar="N")],
     budget: Annotated[str, option("People are covered within this duration or cost.", metavar="AMOUNT")],
     sources: Annotated[str | None, option("The sites that exist already.", metavar="FILE")] = None,
     candidates: Annotated[str | None, option("Choose among these, not among all cells.", metavar="FILE")] = None,
@@ -20,6 +20,7 @@ def locate(
     from yomp._cli.job import Job
     from yomp._io.population import read_population
     from yomp._io.sites import read_sources
+    from yomp._questions.locate import as_count
     from yomp._questions.siting.sites import gather_candidates
     from yomp._questions.sources import gather_sources
     from yomp._questions.surface import check_direction
@@ -27,6 +28,7 @@ def locate(
     from yomp._text.quantities import as_amount
 
     check_direction(direction)
+    as_count(count)
     if options.blocks.cluster:
         raise yomp.InputError("locate makes many small searches, and runs on one machine. Leave out --cluster.")
     settings: dict[str, Any] = {} if time_limit is None else {"time_limit": as_time_limit(time_limit)}

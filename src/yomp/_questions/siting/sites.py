@@ -4,6 +4,7 @@ import contextvars
 import functools
 import math
 import re
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -64,7 +65,7 @@ class Sites(NamedTuple):
         firsts = np.r_[0, (self.firsts[indices + 1] - self.firsts[indices]).cumsum()]
         return Sites(self.cells[indices], self.seeds.where(seeds), firsts, self.start_costs[seeds])
 
-    def as_sources(self, names: list[str | None]) -> Sources:
+    def as_sources(self, names: Sequence[str | None]) -> Sources:
         labels = np.repeat(np.arange(len(names)), np.diff(self.firsts))
         return Sources(self.seeds, labels, names, self.start_costs[self.firsts[:-1]])
 
