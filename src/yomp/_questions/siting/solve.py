@@ -19,7 +19,7 @@ _PATIENCE = 30  # shakes in a row that gain nothing
 _SHAKING, _SPLITTING = 0.3, 0.5  # shares of the time limit; with so much work done in all, these end
 _FIRST_STEPS, _LATER_STEPS = 150, 40
 _SPLITS = 512  # blocks between two tightenings of the bound
-_FEW_ENTRIES, _MOST_ENTRIES = 300_000, 10_000_000  # of an integer program: unasked, and at all
+_FEW_ENTRIES, _MOST_ENTRIES = 300_000, 5_000_000  # of an integer program: unasked, and at all
 _NODE_WORK = 30_000_000  # entries times nodes, unasked
 
 
