@@ -104,7 +104,7 @@ class Outputs:
     output: Annotated[
         list[Path] | None,
         _output(
-            "Write .tif .npy .geojson .gpkg .kml .gpx .csv .xlsx .png .html or .zarr. Repeatable.",
+            "Write .tif .npy .geojson .gpkg .kml .gpx .csv .xlsx .png .pdf .html or .zarr. Repeatable.",
             "-o",
             "--output",
             metavar="FILE",

@@ -32,6 +32,7 @@ FORMATS = {
     ".csv": ("csv_table", {TABLE, ARRAY}),
     ".xlsx": ("xlsx", {TABLE}),
     ".png": ("png", {MAP, PLOTS}),
+    ".pdf": ("pdf", {MAP, PLOTS}),
     ".html": ("html", {MAP}),
 }
 

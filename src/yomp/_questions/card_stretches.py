@@ -87,7 +87,7 @@ def _legs(line: Line, span: Span) -> list[_Leg]:
         return _Leg(bool(is_blocked), float(strays.max()), first + int(strays.argmax()), first, last)
 
     metres = line._distances[span.last] - line._distances[span.first]
-    most = min(max(metres // _METRES_EACH, _FEWEST), _MOST)
+    most = min(max(metres // _METRES_EACH, _FEWEST if span.kind == "off-way" else 1), _MOST)
     tolerance = max(1.0, _STRAY_SHARE * np.hypot(*np.diff(points[span.first : span.last + 1], axis=0).T).sum())
     legs = [leg(span.first, span.last)]
     while len(legs) < most * _FOR_BARRIERS:
