@@ -10,7 +10,6 @@ import numpy as np
 
 from yomp._io.settings import Settings
 from yomp._questions.result import SLIGHT, Result, stretch_label
-from yomp._questions.route_list import RouteList
 from yomp._text.clock import time_after
 from yomp._text.quantities import amount_text, length_text
 
@@ -53,7 +52,7 @@ def write(result: Result, path: Path, settings: Settings) -> None:
         point.name, point.type = xml_text(stretch_label(stretch)), "way" if stretch.is_way else "off-way"
         point.description = f"{amount_text(stretch.cost, graph.unit)} over {length_text(stretch.length)}"
         document.waypoints.append(point)
-    is_list = isinstance(result, RouteList)
+    is_list = not result._IN_SEQUENCE
     for name, way, departure in result._tracks():
         if is_list or not document.tracks:
             document.tracks.append(gpx.GPXTrack(name=xml_text(name if is_list else path.stem)))

@@ -42,7 +42,7 @@ def draw_layers(axes: Any, scene: Scene, *, for_print: bool = False) -> None:
         images.append(axes.imshow(ground.barrier_pixels, zorder=0.3, **placing))
     draw_lines(axes, scene.borders, 0.35, BORDER_LOOK)
     draw_lines(axes, scene.trails, 0.4, trail_look(for_print))
-    _draw_journey(axes, scene)
+    _draw_journey(axes, scene, for_print)
     west, south, east, north = view.bounds
     for image in images:  # it took its extent in samples for the limits of the data
         image.sticky_edges.x[:], image.sticky_edges.y[:] = (west, east), (south, north)
@@ -87,10 +87,10 @@ def _draw_bands(axes: Any, scene: Scene, opacity: float) -> None:
             axes.add_artist(PathPatch(path, color=colour, linewidth=outline, joinstyle="round", **look))
 
 
-def _draw_journey(axes: Any, scene: Scene) -> None:
+def _draw_journey(axes: Any, scene: Scene, for_print: bool) -> None:
     ways = scene.ways
     travelled = sum(np.abs(np.diff(way.points, axis=0) * scene.view.metres).sum() for way in ways)
-    width = 2.2 if travelled < 25 * scene.view.size.max() else 1.0
+    width = 1.8 if for_print else 2.2 if travelled < 25 * scene.view.size.max() else 1.0
     draw_lines(axes, [way.points for way in ways], 0.6, {"color": "white", "linewidth": width * 1.8})
     for _, group in itertools.groupby(ways, lambda way: way.colour):
         alike = list(group)
