@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test test-oldest lint bench clean
+.PHONY: demo test test-oldest test-qgis lint bench clean
 
 demo: $(VENV)/.core
 	$(BIN)/yomp demo --overwrite
@@ -17,6 +17,10 @@ test-oldest: | $(BIN)/python
 		| sed 's/\[.*\]//; s/>=/==/' > $(VENV)/oldest/bounds.txt
 	$(VENV)/oldest/bin/python -m pip install --quiet --constraint $(VENV)/oldest/bounds.txt --editable '.[dev]'
 	$(VENV)/oldest/bin/python -m pytest -n auto --dist loadfile
+
+# In real QGIS. QGIS_PROCESS and QGIS_PYTHON say which; see docs/qgis.md.
+test-qgis: $(VENV)/.dev
+	$(BIN)/python -m pytest -m qgis tests/plugin
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -1,6 +1,5 @@
 """The table of subcommands."""
 
-import importlib
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import click
 
 from yomp import __version__
-from yomp._cli.parsing import Command
+from yomp._cli.parsing import Command, function_of
 from yomp._runtime.errors import InputError
 
 _COMMANDS = (
@@ -28,6 +27,7 @@ _COMMANDS = (
     "judge",
     "models",
     "info",
+    "qgis-plugin",
 )
 _SPACED_FLAGS = ("--from", "--to", "--via", "--budget", "--visit", "--capacity", "--isochrones", "--within")
 _LIST_FLAGS = ("--elevation", "--ways", "--osm", "--barriers")
@@ -41,7 +41,7 @@ def invoke(arguments: Sequence[str]) -> None:
     group = click.Group("yomp", help=about, context_settings=settings)
     group.params.append(click.Option(["--version"], is_flag=True, callback=_show_version, help="Show the version."))
     for name in arguments[:1] if arguments and arguments[0] in _COMMANDS else _COMMANDS:
-        group.add_command(Command(getattr(importlib.import_module(f"yomp._cli.commands.{name}"), name)))
+        group.add_command(Command(function_of(name)))
     arguments = _spread_lists(_join_values(arguments))
     if arguments and arguments[0] in _COMMANDS:
         _refuse_repeats(group.commands[arguments[0]], arguments)

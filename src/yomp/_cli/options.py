@@ -2,13 +2,14 @@
 
 import dataclasses
 import functools
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
-from yomp._cli.parsing import option
+from yomp._cli.parsing import Form, Kind, option
 
-_layer = functools.partial(option, metavar="FILE", panel="Layers")
+_layer = functools.partial(option, metavar="FILE", panel="Layers", takes=Kind.RASTER)
 _way = functools.partial(option, panel="Trails and roads")
 _rule = functools.partial(option, panel="Movement")
 _reading = functools.partial(option, panel="Reading rasters and points")
@@ -16,52 +17,78 @@ _output = functools.partial(option, panel="Output")
 _cluster = functools.partial(option, panel="Cluster")
 
 POINT_HELP = "lon,lat, or row,col on a raster with no CRS."
-Start = Annotated[str, option(f"Where to start: {POINT_HELP}", "--from", metavar="POINT")]
+Start = Annotated[str, option(f"Where to start: {POINT_HELP}", "--from", metavar="POINT", takes=Kind.POINT)]
 Budget = Annotated[
     str | None, option("A duration such as 6h or 1h30m, or a number in the model's unit.", metavar="AMOUNT")
 ]
-BackBy = Annotated[str | None, option("With --start-time, in place of --budget: such as 17:30.", metavar="TIME")]
-Json = Annotated[bool, _output("Print one JSON object instead of a summary.", "--json")]
-ELEVATION = _layer("Heights: one raster, or several tiles to join.", metavar="FILE...")
+BackBy = Annotated[
+    str | None, option("With --start-time, in place of --budget: such as 17:30.", metavar="TIME", form=Form.ADVANCED)
+]
+Json = Annotated[bool, _output("Print one JSON object instead of a summary.", "--json", form=Form.HIDDEN)]
+ELEVATION = _layer("Heights: one raster, or several tiles to join.", metavar="FILE...", form=Form.FRONT)
 Barriers = Annotated[
     list[str] | None,
-    _layer("Non-zero cells, lines, polygons, or OpenStreetMap's water and cliffs, that block.", metavar="FILE..."),
+    _layer(
+        "Non-zero cells, lines, polygons, or OpenStreetMap's water and cliffs, that block.",
+        metavar="FILE...",
+        takes=(Kind.VECTOR, Kind.RASTER),
+        form=Form.FRONT,
+    ),
 ]
+
+
+def _model_names() -> Iterable[str]:
+    from yomp._terrain.models import CATALOGUE
+
+    return CATALOGUE
 
 
 @dataclass
 class Reading:
     crs: Annotated[
-        str | None, _reading("The CRS of rasters that have none, such as EPSG:4326.", "--crs", metavar="CRS")
+        str | None,
+        _reading("The CRS of rasters that have none, such as EPSG:4326.", "--crs", metavar="CRS", takes=Kind.CRS),
     ] = None
     nodata: Annotated[float | None, _reading("A value that means no data.", metavar="VALUE")] = None
     z_unit: Annotated[
         str | None, _reading("The unit of heights: m, ft, us-ft, cm, terrain-rgb, terrarium.", metavar="UNIT")
     ] = None
-    cell_size: Annotated[str | None, _reading("Metres, or height,width, for rasters with no CRS.", metavar="SIZE")] = (
-        None
-    )
+    cell_size: Annotated[
+        str | None, _reading("Metres, or height,width, for rasters with no CRS.", metavar="SIZE", form=Form.HIDDEN)
+    ] = None
     band: Annotated[int | None, _reading("The band to read of rasters that have several.", least=1, metavar="N")] = None
 
 
 @dataclass
 class Points:
-    cells: Annotated[bool, _reading("Points are row,col, counted from 0.", "--cells")] = False
-    points_crs: Annotated[str | None, _reading("The CRS of points, or native for the raster's own.", metavar="CRS")] = (
-        None
-    )
+    cells: Annotated[bool, _reading("Points are row,col, counted from 0.", "--cells", form=Form.HIDDEN)] = False
+    points_crs: Annotated[
+        str | None, _reading("The CRS of points, or native for the raster's own.", metavar="CRS", takes=Kind.POINTS_CRS)
+    ] = None
     snap: Annotated[bool, _reading("Move a point on a barrier to the nearest open cell.", "--snap")] = False
 
 
 @dataclass
 class Ways:
     ways: Annotated[
-        list[str] | None, _way("Lines to travel along: vectors, GPX or OpenStreetMap.", metavar="FILE...")
+        list[str] | None,
+        _way(
+            "Lines to travel along: vectors, GPX or OpenStreetMap.",
+            metavar="FILE...",
+            takes=Kind.VECTOR,
+            form=Form.FRONT,
+        ),
     ] = None
-    osm: Annotated[list[str] | None, _way("Short for --ways FILE --barriers FILE.", metavar="FILE...")] = None
-    way_classes: Annotated[str | None, _way("A table of each class of way's speed and mode.", metavar="FILE")] = None
+    osm: Annotated[
+        list[str] | None,
+        _way("An OpenStreetMap extract: short for --ways FILE --barriers FILE.", metavar="FILE...", takes=Kind.FILE),
+    ] = None
+    way_classes: Annotated[
+        str | None, _way("A table of each class of way's speed and mode.", metavar="FILE", takes=Kind.TABLE)
+    ] = None
     travel: Annotated[
-        str | None, _way("Which ways are open, and how fast; foot by default.", metavar="foot|bike|car")
+        str | None,
+        _way("Which ways are open, and how fast; foot by default.", metavar="foot|bike|car", takes=Kind.CHOICE),
     ] = None
     max_grade: Annotated[str | None, _way("The hardest sac_scale to use, from T1 to T6.", metavar="GRADE")] = None
     off_way: Annotated[float | None, _way("A factor on speed off the ways; 0 keeps to them.", metavar="FACTOR")] = None
@@ -70,15 +97,29 @@ class Ways:
 @dataclass
 class Layers:
     elevation: Annotated[list[str] | None, ELEVATION] = None
-    friction: Annotated[str | None, _layer("Cost per metre; with elevation, a factor on the model's cost.")] = None
+    friction: Annotated[
+        str | None, _layer("Cost per metre; with elevation, a factor on the model's cost.", form=Form.FRONT)
+    ] = None
     speed: Annotated[str | None, _layer("Speed on level ground, in km/h.")] = None
     toll: Annotated[str | None, _layer("The cost of entering each cell.")] = None
     landcover: Annotated[str | None, _layer("Land classes, priced by --classes.")] = None
-    classes: Annotated[str | None, _layer("A table of class and friction, resistance or speed.")] = None
+    classes: Annotated[str | None, _layer("A table of class and friction, resistance or speed.", takes=Kind.TABLE)] = (
+        None
+    )
     barriers: Barriers = None
     network: Ways = dataclasses.field(default_factory=Ways)
-    model: Annotated[str, _rule("See `yomp models`; or a table of slope and speed.", metavar="NAME|FILE")] = "tobler"
-    pace: Annotated[float, _rule("A factor on walking and cycling speed; 0.8 is slower.", metavar="FACTOR")] = 1.0
+    model: Annotated[
+        str,
+        _rule(
+            "See `yomp models`; or a table of slope and speed.",
+            metavar="NAME|FILE",
+            takes=(Kind.CHOICE, Kind.TEXT, Kind.TABLE),
+            choices=_model_names,
+        ),
+    ] = "tobler"
+    pace: Annotated[
+        float, _rule("A factor on walking and cycling speed; 0.8 is slower.", metavar="FACTOR", form=Form.FRONT)
+    ] = 1.0
     neighbours: Annotated[
         str,
         _rule(
@@ -86,11 +127,13 @@ class Layers:
             "--neighbours",
             "--neighbors",
             metavar="4|8|16|any",
+            takes=Kind.CHOICE,
+            form=Form.FRONT,
         ),
     ] = "8"
-    diagonals: Annotated[str, _rule("Diagonals beside barriers: watertight, strict or any.", metavar="RULE")] = (
-        "watertight"
-    )
+    diagonals: Annotated[
+        str, _rule("The rule for diagonals beside barriers.", metavar="watertight|strict|any", takes=Kind.CHOICE)
+    ] = "watertight"
     max_step: Annotated[float | None, _rule("The greatest change of height in a step.", metavar="METRES")] = None
     max_slope: Annotated[float | None, _rule("Close all steeper ground.", metavar="DEGREES")] = None
     smooth: Annotated[float | None, _rule("Average rounded heights over this distance.", metavar="METRES")] = None
@@ -108,14 +151,15 @@ class Outputs:
             "-o",
             "--output",
             metavar="FILE",
+            takes=Kind.RESULT,
         ),
     ] = None
-    overwrite: Annotated[bool, _output("Replace files that exist.", "--overwrite")] = False
+    overwrite: Annotated[bool, _output("Replace files that exist.", "--overwrite", takes=Kind.OVERWRITE)] = False
     start_time: Annotated[str | None, _output("When you set out: 07:30 or 2027-06-21T07:30-04:00.", metavar="TIME")] = (
         None
     )
     time_unit: Annotated[
-        str | None, _output("The unit of times in rasters, tables and features.", metavar="s|min|h")
+        str | None, _output("The unit of times in rasters, tables and features.", metavar="s|min|h", takes=Kind.CHOICE)
     ] = None
     card: Annotated[bool, _output("Print the route card of a route, reach or tour.", "--card")] = False
     json: Json = False
@@ -131,9 +175,9 @@ class Cluster:
     )
     memory: Annotated[str | None, _cluster("Memory for each local worker, such as 2GB.", metavar="SIZE")] = None
     block_size: Annotated[int | None, _cluster("Cells along a block's side.", metavar="N")] = None
-    work_dir: Annotated[Path | None, _cluster("Keep the state here, so that a run can resume.", metavar="FOLDER")] = (
-        None
-    )
+    work_dir: Annotated[
+        Path | None, _cluster("Keep the state here, so that a run can resume.", metavar="FOLDER", takes=Kind.FOLDER)
+    ] = None
 
 
 @dataclass

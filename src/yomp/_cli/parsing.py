@@ -1,8 +1,10 @@
 """From an annotated function to a Click command. A dataclass among its arguments stands for a group of options."""
 
 import dataclasses
+import enum
+import importlib
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from types import UnionType
 from typing import Any, NamedTuple, get_args, get_origin
@@ -10,6 +12,34 @@ from typing import Any, NamedTuple, get_args, get_origin
 import click
 
 _TYPES = {str: click.STRING, int: click.INT, float: click.FLOAT, Path: click.Path(path_type=Path)}
+
+
+class Kind(enum.StrEnum):
+    """What a value stands for, where its type does not say. A form picks its widget by this."""
+
+    TEXT = enum.auto()
+    CHOICE = enum.auto()  # one of `Help.choices`, or else of the metavar's a|b|c
+    POINT = enum.auto()
+    POINTS = enum.auto()  # a layer, whose points are each given in turn
+    CRS = enum.auto()
+    RASTER = enum.auto()
+    VECTOR = enum.auto()
+    PLACES = enum.auto()  # a vector file, or a table of coordinates
+    TABLE = enum.auto()
+    FILE = enum.auto()
+    FOLDER = enum.auto()
+    RESULT = enum.auto()  # a file that the command's result is written to
+    CATCHMENTS = enum.auto()  # likewise, for those of a surface
+    OVERWRITE = enum.auto()  # this and the next are set by the form, and not by its user
+    POINTS_CRS = enum.auto()
+
+
+class Form(enum.Enum):
+    """Where a form shows an option."""
+
+    FRONT = enum.auto()
+    ADVANCED = enum.auto()
+    HIDDEN = enum.auto()
 
 
 class Help(NamedTuple):
@@ -21,6 +51,9 @@ class Help(NamedTuple):
     panel: str = "Options"
     least: int | None = None
     is_positional: bool = False
+    takes: Kind | tuple[Kind, ...] = ()  # the usual kind first
+    choices: Callable[[], Iterable[str]] | None = None
+    form: Form | None = None  # by default a command's own options are in front, and shared ones advanced
 
 
 def option(text: str, *names: str, **more: Any) -> Help:
@@ -31,19 +64,27 @@ def positional(text: str) -> Help:
     return Help(text, panel="Arguments", is_positional=True)
 
 
+def function_of(command: str) -> Callable[..., None]:
+    name = command.replace("-", "_")
+    return getattr(importlib.import_module(f"yomp._cli.commands.{name}"), name)
+
+
 class Command(click.Command):
     def __init__(self, function: Callable[..., None]) -> None:
         leaves = list(_leaves(function))
-        self._helps = {leaf.name: get_args(leaf.annotation)[1] for leaf in leaves}
+        self.helps: dict[str, Help] = {leaf.name: get_args(leaf.annotation)[1] for leaf in leaves}
         parameters, text = list(map(_parameter, leaves)), inspect.getdoc(function)
         super().__init__(
-            function.__name__, callback=lambda **given: _call(function, given), params=parameters, help=text
+            function.__name__.replace("_", "-"),
+            callback=lambda **given: _call(function, given),
+            params=parameters,
+            help=text,
         )
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         panels: dict[str, list[tuple[str, str]]] = {"Arguments": [], "Options": []}
         for parameter in self.get_params(ctx):
-            described = self._helps.get(parameter.name or "", Help(""))
+            described = self.helps.get(parameter.name or "", Help(""))
             record = (
                 (str(parameter.name).upper(), described.text)
                 if described.is_positional

@@ -1,6 +1,7 @@
 """What a command says on stderr while it works: warnings, the first run's compiling, and a progress bar."""
 
 import contextlib
+import os
 import sys
 import time
 import warnings
@@ -11,6 +12,7 @@ from yomp._runtime import compile_listeners
 from yomp._runtime.errors import WarningLog, YompWarning
 
 _QUIET_SECONDS = 0.5  # work that ends sooner shows no bar
+_LINE_SECONDS = 0.1  # between lines of progress within a stage
 
 
 @contextlib.contextmanager
@@ -36,13 +38,26 @@ def reporting() -> Iterator[None]:
 
 
 class ProgressBar(contextlib.AbstractContextManager["ProgressBar"]):
-    """A `progress` callback that draws on a terminal, and does nothing elsewhere."""
+    """A `progress` callback that draws on a terminal or, with YOMP_PROGRESS=lines, prints for a program to read."""
 
     def __init__(self) -> None:
         self._due = time.monotonic() + _QUIET_SECONDS if sys.stderr.isatty() else float("inf")
         self._bar: Any = None
+        self._prints_lines = os.environ.get("YOMP_PROGRESS") == "lines"
+        self._stage: str | None = None
 
     def __call__(self, stage: str, done: float) -> None:
+        if self._prints_lines:
+            self._print(stage, done)
+        else:
+            self._draw(stage, done)
+
+    def _print(self, stage: str, done: float) -> None:
+        if stage != self._stage or time.monotonic() > self._due:
+            self._stage, self._due = stage, time.monotonic() + _LINE_SECONDS
+            print(f"progress: {done:.3f} {stage}", file=sys.stderr, flush=True)
+
+    def _draw(self, stage: str, done: float) -> None:
         if self._bar is None and time.monotonic() > self._due:
             from rich.console import Console
             from rich.progress import Progress, TimeElapsedColumn

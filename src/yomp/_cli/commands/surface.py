@@ -4,19 +4,25 @@ from typing import Annotated
 
 import yomp
 from yomp._cli.options import POINT_HELP, Planning
-from yomp._cli.parsing import option
+from yomp._cli.parsing import Kind, option
 
 
 def surface(
     options: Planning,
     starts: Annotated[
-        list[str] | None, option(f"A source: {POINT_HELP} Repeatable.", "--from", metavar="POINT")
+        list[str] | None, option(f"A source: {POINT_HELP} Repeatable.", "--from", metavar="POINT", takes=Kind.POINT)
     ] = None,
-    sources: Annotated[str | None, option("A table, vector file or raster of sources.", metavar="FILE")] = None,
-    direction: Annotated[str, option("From the sources, to them, or both.", metavar="out|back|round-trip")] = "out",
+    sources: Annotated[
+        str | None,
+        option("A table, vector file or raster of sources.", metavar="FILE", takes=(Kind.PLACES, Kind.RASTER)),
+    ] = None,
+    direction: Annotated[
+        str, option("From the sources, to them, or both.", metavar="out|back|round-trip", takes=Kind.CHOICE)
+    ] = "out",
     budget: Annotated[str | None, option("Stop at this duration or cost.", metavar="AMOUNT")] = None,
     nearest: Annotated[
-        list[Path] | None, option("Write catchments: a raster, polygons or a map.", metavar="FILE")
+        list[Path] | None,
+        option("Write catchments: a raster, polygons or a map.", metavar="FILE", takes=Kind.CATCHMENTS),
     ] = None,
     isochrones: Annotated[str | None, option("Levels for polygons and maps, such as 1h,2h.", metavar="LEVELS")] = None,
 ) -> None:

@@ -1,22 +1,33 @@
+import functools
 from typing import Annotated, Any
 
 import yomp
 from yomp._cli.options import BackBy, Budget, Planning, Start
-from yomp._cli.parsing import option
+from yomp._cli.parsing import Form, Kind, option
+
+_advanced = functools.partial(option, form=Form.ADVANCED)
 
 
 def tour(
     options: Planning,
     start: Start,
-    sites: Annotated[str, option("Points, with optional name, prize, visit, refill and required.", metavar="FILE")],
+    sites: Annotated[
+        str, option("Points, with optional name, prize, visit, refill and required.", metavar="FILE", takes=Kind.PLACES)
+    ],
     budget: Budget = None,
     back_by: BackBy = None,
-    end: Annotated[str | None, option("Where to end, if not at the start.", "--to", metavar="POINT")] = None,
+    end: Annotated[
+        str | None, option("Where to end, if not at the start.", "--to", metavar="POINT", takes=Kind.POINT)
+    ] = None,
     visit: Annotated[str, option("The cost of a stop at a site that gives none.", metavar="AMOUNT")] = "0",
-    capacity: Annotated[str | None, option("The most that refills can raise the budget to.", metavar="AMOUNT")] = None,
-    time_limit: Annotated[str | None, option("How long to search; 10 s by default.", metavar="SECONDS")] = None,
-    iterations: Annotated[int | None, option("Limit work instead of time, for a repeatable run.", metavar="N")] = None,
-    seed: Annotated[int, option("Seeds the search.", metavar="N")] = 0,
+    capacity: Annotated[
+        str | None, _advanced("The most that refills can raise the budget to.", metavar="AMOUNT")
+    ] = None,
+    time_limit: Annotated[str | None, _advanced("How long to search; 10 s by default.", metavar="SECONDS")] = None,
+    iterations: Annotated[
+        int | None, _advanced("Limit work instead of time, for a repeatable run.", metavar="N")
+    ] = None,
+    seed: Annotated[int, _advanced("Seeds the search.", metavar="N")] = 0,
 ) -> None:
     """Which sites to visit on a budget, in what order, and by what way."""
     from yomp._cli.budgets import as_time_limit, settle_budget

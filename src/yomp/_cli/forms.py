@@ -1,0 +1,123 @@
+"""Describe commands as forms for the QGIS plugin, from the definitions that the command line is made of."""
+
+import inspect
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import click
+
+import yomp
+from yomp._cli.parsing import Command, Form, Help, Kind, function_of
+from yomp._io.geopackage import _LAYERS
+from yomp._io.tables import TABLE_SUFFIXES
+from yomp._io.writing import FORMATS
+from yomp._questions.result import TRACKS
+
+# Each has a result class of its name, and says whether that result's raster is wanted by default.
+COMMANDS = {"route": False, "reach": False, "surface": True, "tour": False}
+
+_SET_BY_FORM = (Kind.OVERWRITE, Kind.POINTS_CRS)
+_LISTABLE = (Kind.RASTER, Kind.VECTOR, Kind.FILE)
+_TYPED = ("text", "choice", "integer", "number", "boolean")
+_NEEDS_KIND = re.compile(r"FILE|FOLDER|POINT|CRS|^$")
+_ALTERNATIVES = {
+    Kind.TEXT: "typed",
+    Kind.POINTS: "points of a layer, in order",
+    Kind.VECTOR: "vector layer",
+    Kind.PLACES: "vector layer",
+}
+
+
+def describe() -> dict[str, Any]:
+    forms = [form_of(function_of(name), getattr(yomp, name.title()), raster) for name, raster in COMMANDS.items()]
+    return {"version": yomp.__version__, "table_suffixes": sorted(TABLE_SUFFIXES), "commands": forms}
+
+
+def form_of(function: Callable[..., None], result: Any, wants_raster: bool) -> dict[str, Any]:
+    """Raises TypeError for an option that a form cannot show."""
+    command, own = Command(function), inspect.signature(function).parameters
+    options, outputs, flags = [], [], {}
+    for parameter in command.params:
+        described = command.helps[str(parameter.name)]
+        if described.form is Form.HIDDEN and not parameter.required:
+            continue
+        kinds = _kinds(parameter, described)
+        flag = next(name for name in parameter.opts if name.startswith("--"))
+        if kinds[0] in _SET_BY_FORM:
+            flags[kinds[0]] = flag
+        elif kinds[0] == Kind.RESULT:
+            outputs += _outputs(flag, result, vector=True, raster=wants_raster)
+        elif kinds[0] == Kind.CATCHMENTS:
+            outputs += _outputs(flag, yomp.Catchments, vector=False, raster=False)
+        else:
+            place = described.form or (Form.FRONT if parameter.name in own else Form.ADVANCED)
+            fields = list(_fields(flag, parameter, described, kinds, place is Form.FRONT))
+            options.append(
+                {"flag": flag, "repeats": parameter.multiple, "required": parameter.required, "fields": fields}
+            )
+    return {"name": command.name, "about": command.help, "options": options, "outputs": outputs, "flags": flags}
+
+
+def _kinds(parameter: click.Parameter, described: Help) -> tuple[str, ...]:
+    if isinstance(parameter, click.Option):
+        if described.takes:
+            return (described.takes,) if isinstance(described.takes, Kind) else described.takes
+        if parameter.is_flag:
+            return ("boolean",)
+        if not parameter.multiple:
+            if isinstance(parameter.type, click.types.IntParamType):
+                return ("integer",)
+            if parameter.type is click.FLOAT:
+                return ("number",)
+            if parameter.type is click.STRING and not _NEEDS_KIND.search(described.metavar or ""):
+                return (Kind.TEXT,)
+    raise TypeError(f"A form cannot show {parameter.opts[0]}. Make it an option with `takes`, or `form=Form.HIDDEN`.")
+
+
+def _fields(
+    flag: str, parameter: click.Parameter, described: Help, kinds: tuple[Any, ...], in_front: bool
+) -> Iterator[dict[str, Any]]:
+    """A widget takes one kind of value, so each other kind has its own, as do the further files of a list."""
+    name, title, usual = _name(flag), flag[2:].replace("-", " ").capitalize(), kinds[0]
+    text = described.text.removesuffix(" Repeatable.")
+    unit = f" ({described.metavar.lower()})" if described.metavar in ("METRES", "DEGREES") else ""
+    default = parameter.default if isinstance(parameter.default, str | int | float) else None
+    first = {
+        "name": name,
+        "label": f"{title}{unit}: {text.removesuffix('.')}" if usual in _TYPED else title,
+        "help": "Pick it on the map." if usual == Kind.POINT else text,
+        "kind": usual,
+        "many": False,
+        "advanced": not in_front,
+        "optional": default is None and not (parameter.required and len(kinds) == 1),
+        "default": default,
+        "least": described.least,
+    }
+    if usual == Kind.CHOICE:
+        first["choices"] = list(described.choices() if described.choices else str(described.metavar).split("|"))
+    yield first
+    other = first | {"help": text, "advanced": True, "optional": True, "default": None}
+    if parameter.multiple and usual in _LISTABLE:
+        yield other | {"name": f"{name}_MORE", "label": f"{title} (more)", "many": True}
+    for kind in kinds[1:]:
+        label = f"{title} (or {_ALTERNATIVES.get(kind, kind)})"
+        yield other | {"name": f"{name}_{kind.upper()}", "label": label, "kind": kind}
+
+
+def _outputs(flag: str, result: Any, *, vector: bool, raster: bool) -> list[dict[str, Any]]:
+    """Those that QGIS loads, and one for any other format."""
+    name, title = _name(flag), result.__name__
+    suffixes = [suffix for suffix, (_, needs) in FORMATS.items() if needs & result._OFFERS]
+    others = [suffix for suffix in suffixes if suffix not in (".gpkg", ".tif", ".tiff", ".zarr")]
+    layers = [layer for layer, shape in _LAYERS.items() if TRACKS in result._OFFERS or shape != "LineString"]
+    outputs: list[dict[str, Any]] = [
+        {"name": name, "label": title, "kind": "vector", "wanted": vector, "layers": layers},
+        {"name": f"{name}_RASTER", "label": f"{title} raster", "kind": "raster", "wanted": raster},
+        {"name": f"{name}_FILE", "label": f"{title} file", "kind": "file", "wanted": False, "suffixes": others},
+    ]
+    return [output | {"flag": flag} for output in outputs]
+
+
+def _name(flag: str) -> str:
+    return flag[2:].replace("-", "_").upper()

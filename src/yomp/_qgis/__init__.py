@@ -1,0 +1,1 @@
+"""The QGIS plugin, and its packing. `plugin` runs in QGIS's own Python, and imports nothing of yomp's."""
