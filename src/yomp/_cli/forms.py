@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 import yomp
+from yomp._cli.options import POINT_HELP
 from yomp._cli.parsing import Command, Form, Help, Kind, function_of
 from yomp._io.geopackage import _LAYERS
 from yomp._io.tables import TABLE_SUFFIXES
@@ -19,8 +20,8 @@ COMMANDS = {"route": False, "reach": False, "surface": True, "tour": False}
 
 _SET_BY_FORM = (Kind.OVERWRITE, Kind.POINTS_CRS)
 _LISTABLE = (Kind.RASTER, Kind.VECTOR, Kind.FILE)
-_TYPED = ("text", "choice", "integer", "number", "boolean")
 _NEEDS_KIND = re.compile(r"FILE|FOLDER|POINT|CRS|^$")
+_TYPING = re.compile(f": {re.escape(POINT_HELP)}.*")  # a form's points are picked on the map
 _ALTERNATIVES = {
     Kind.TEXT: "typed",
     Kind.POINTS: "points of a layer, in order",
@@ -85,8 +86,8 @@ def _fields(
     default = parameter.default if isinstance(parameter.default, str | int | float) else None
     first = {
         "name": name,
-        "label": f"{title}{unit}: {text.removesuffix('.')}" if usual in _TYPED else title,
-        "help": "Pick it on the map." if usual == Kind.POINT else text,
+        "label": title + unit,
+        "help": _TYPING.sub(".", text) if usual == Kind.POINT else text,
         "kind": usual,
         "many": False,
         "advanced": not in_front,

@@ -39,16 +39,15 @@ class Algorithm(QgsProcessingAlgorithm):
         return self._command["about"]
 
     def shortHelpString(self) -> str:
-        layers = (
-            field for field in self._fields() if not field["advanced"] and field["help"][:-1] not in field["label"]
-        )
-        notes = [f"<b>{field['label']}</b>: {html.escape(field['help'])}" for field in layers]
+        fields = sorted((option["fields"][0] for option in self._command["options"]), key=lambda one: one["advanced"])
+        notes = [f"<b>{field['label']}</b>: {html.escape(field['help'])}" for field in fields]
         flags = f"This runs <code>yomp {self.name()}</code>. In its messages, --max-slope means Max slope, and so on."
-        return "\n".join([html.escape(self._command["about"]), *notes, flags])
+        return "\n".join([html.escape(self._command["about"]), flags, *notes])
 
     def initAlgorithm(self, _configuration: Any = None) -> None:
-        for field in self._fields():
-            self.addParameter(input_parameter(field))
+        for option in self._command["options"]:
+            for field in option["fields"]:
+                self.addParameter(input_parameter(field))
         for output in self._command["outputs"]:
             self.addParameter(output_parameter(output))
             for layer in output.get("layers", ()):
@@ -77,9 +76,6 @@ class Algorithm(QgsProcessingAlgorithm):
             if output["kind"] != "file":
                 load_styled(path, output["label"], layers, context)
         return results
-
-    def _fields(self) -> list[dict[str, Any]]:
-        return [field for option in self._command["options"] for field in option["fields"]]
 
     def _targets(self, parameters: dict[str, Any], context: Any) -> list[tuple[dict[str, Any], str]]:
         targets = []

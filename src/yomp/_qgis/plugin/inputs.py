@@ -38,7 +38,7 @@ class Inputs:
         arguments = [f"{command['flags']['points_crs']}={points_crs}"] if points_crs else []
         for option in command["options"]:
             values = [value for field in option["fields"] for value in self._values(field)]
-            labels = " or ".join(f'"{field["label"].partition(":")[0]}"' for field in option["fields"])
+            labels = " or ".join(f'"{field["label"]}"' for field in option["fields"])
             if len(values) > 1 and not option["repeats"]:
                 raise QgsProcessingException(f"Give only one of {labels}.")
             if option["required"] and not values:
@@ -83,8 +83,10 @@ class Inputs:
             read = getattr(
                 self._algorithm, "parameterAsRasterLayer" if field["kind"] == "raster" else "parameterAsVectorLayer"
             )
-            layers, wanted = list(filter(_is_layer, [read({field["name"]: source}, field["name"], self._context)])), 1
-        if len(layers) < wanted:  # QGIS would leave it out without a word
+            layers, wanted = [read({field["name"]: source}, field["name"], self._context)], 1
+        if (
+            sum(layer is not None and layer.isValid() for layer in layers) < wanted
+        ):  # QGIS would leave it out without a word
             raise QgsProcessingException(f'A layer of "{field["label"]}" cannot be opened. Check that it exists.')
         return layers
 
@@ -95,7 +97,7 @@ class Inputs:
         if kind == "points":
             return [point for _ in self._layers(field) for point in self._points(field)]
         if field["many"]:
-            return self._get("FileList", field)
+            return list(filter(None, self._get("FileList", field)))
         if kind == "boolean":
             return [True] if self._get("Boolean", field) else []
         if kind == "crs":
@@ -122,7 +124,8 @@ class Inputs:
         if QgsWkbTypes.flatType(QgsWkbTypes.singleType(source.wkbType())) != QgsWkbTypes.Type.Point:
             raise QgsProcessingException(f'"{field["label"]}" needs a layer of points.')
         self._files += filter(None, map(file_of, self._layers(field)))
-        features = sorted(features_of(source), key=lambda feature: abs(feature.id()))  # unsaved ones count down
+        # In the order of drawing: the ids of unsaved features count down from zero.
+        features = sorted(features_of(source), key=lambda feature: (feature.id() < 0, abs(feature.id())))
         points = [QgsPointXY(vertex) for feature in features for vertex in feature.geometry().vertices()]
         if not points:
             raise QgsProcessingException(f'"{field["label"]}" has no points. Add or select some.')
@@ -134,7 +137,3 @@ class Inputs:
         except QgsCsException:
             raise QgsProcessingException(f'"{field["label"]}" is far outside the raster. Pick it again.') from None
         return f"{point.x():.10f},{point.y():.10f}"
-
-
-def _is_layer(layer: Any) -> bool:
-    return layer is not None and layer.isValid()

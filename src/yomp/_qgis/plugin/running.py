@@ -122,14 +122,16 @@ def _pump(stream: Any, lines: queue.SimpleQueue[str | None]) -> None:
 
 
 def _stop(process: Any, targets: list[Path]) -> None:
-    if process.poll() is None:
-        process.terminate()
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            process.wait(_SECONDS_TO_STOP)
-        if process.poll() is None and sys.platform != "win32":
-            os.killpg(process.pid, signal.SIGKILL)
+    if process.poll() is not None:
+        return
+    process.terminate()
+    with contextlib.suppress(subprocess.TimeoutExpired):
+        process.wait(_SECONDS_TO_STOP)
+    if process.poll() is None and sys.platform != "win32":
+        os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
     # Asked to stop, yomp clears up. Killed, which is the only way on Windows, it cannot.
-    for target in targets if process.wait() else ():
+    for target in targets:
         for folder in target.resolve().parent.glob(".yomp-partial-*"):
             if {file.name for file in folder.glob("*")} & {each.name for each in targets} or not any(folder.glob("*")):
                 shutil.rmtree(folder, ignore_errors=True)

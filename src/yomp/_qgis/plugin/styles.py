@@ -75,7 +75,8 @@ def style_vector(layer: Any) -> None:
     elif "from_index" in fields:  # thin, so that the traffic shows
         layer.renderer().setSymbol(_line(_INK, 0.25))
     elif "Line" in shape and set(_values(layer, "name")) == {"Out", "Back"}:
-        _categorise(layer, "name", [("Out", _line(_RED, 1.1), "Out"), ("Back", _line(_BLUE, 0.6), "Back")])
+        ways = (("Out", _RED), ("Back", _BLUE))  # each keeps to its right, as they often share their ground
+        _categorise(layer, "name", [(name, _line(colour, 0.7, offset=0.6), name) for name, colour in ways])
     elif "Line" in shape:
         layer.renderer().setSymbol(_line(_RED, 0.9))
     elif "people" in fields:
@@ -121,9 +122,9 @@ def _categorise(layer: Any, field: str, categories: list[tuple[Any, Any, str]]) 
     layer.setRenderer(core.QgsCategorizedSymbolRenderer(field, [core.QgsRendererCategory(*one) for one in categories]))
 
 
-def _line(colour: str, width: float) -> Any:
+def _line(colour: str, width: float, offset: float = 0) -> Any:
     return core.QgsLineSymbol.createSimple(
-        {"color": colour, "width": str(width), "capstyle": "round", "joinstyle": "round"}
+        {"color": colour, "width": str(width), "offset": str(offset), "capstyle": "round", "joinstyle": "round"}
     )
 
 
