@@ -9,6 +9,7 @@ import geopandas
 import numpy as np
 import pytest
 import shapely
+from affine import Affine
 from samples import hills, save_tif
 
 from yomp._cli import run
@@ -124,9 +125,7 @@ def question(request, land):
 @pytest.fixture
 def slow(here):
     """The values of a surface that takes many seconds."""
-    from affine import Affine
-
     dem = save_tif(here / "large.tif", hills(4000, 4000), Affine(30, 0, 500_000, 0, -30, 5_100_000), "EPSG:32632")
     (here / "out").mkdir()
     outputs = {"OUTPUT": here / "out" / "a.gpkg", "OUTPUT_RASTER": here / "out" / "a.tif"}
-    return {"ELEVATION": dem, "FROM": "500100,5099900", "NEIGHBOURS": "any", "THREADS": 1} | outputs
+    return {"ELEVATION": dem, "FROM": "500100,5099900 [EPSG:32632]", "NEIGHBOURS": "any", "THREADS": 1} | outputs

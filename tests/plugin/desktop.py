@@ -58,7 +58,6 @@ def add(layer):
 def draw(name, values, outputs, picture):
     """A map of the outputs in a web map's CRS, and what each layer shows."""
     project = core.QgsProject.instance()
-    project.setCrs(core.QgsCoordinateReferenceSystem(WEB))
     dem = add(core.QgsRasterLayer(values["ELEVATION"], "dem"))
     dem.setRenderer(core.QgsHillshadeRenderer(dem.dataProvider(), 1, 315, 45))
     dem.renderer().setZFactor(1e-5 if dem.crs().isGeographic() else 3)
@@ -166,25 +165,15 @@ def cancel(values, when):
 
 def dialog(name, values, picture):
     """Fill in the real dialog, and run what it gives back."""
-    interface = utils.iface = Mock(gui.QgisInterface)
-    interface.mainWindow.return_value, interface.mapCanvas.return_value = QMainWindow(), gui.QgsMapCanvas()
-    for module in list(sys.modules.values()):
-        if module.__name__.startswith("processing.") and hasattr(module, "iface"):
-            module.iface = interface
     from processing.gui.AlgorithmDialog import AlgorithmDialog
 
-    for part in (interface.activeLayer, interface.messageBar, interface.browserModel, interface.layerTreeView):
-        part.return_value = None
-    project = core.QgsProject.instance()
-    project.setCrs(core.QgsCoordinateReferenceSystem(WEB))
-    interface.mapCanvas().setDestinationCrs(project.crs())
     values = dict(values)
     for key, value in values.items():
         if ".tif" in value or ".gpkg" in value:
             values[key] = add(
                 (core.QgsRasterLayer if ".tif" in value else core.QgsVectorLayer)(value, key.lower())
             ).id()
-    window = AlgorithmDialog(algorithm(name), parent=interface.mainWindow())
+    window = AlgorithmDialog(algorithm(name), parent=utils.iface.mainWindow())
     for key, value in values.items():
         window.mainWidget().wrappers[key].setParameterValue(value, window.mainWidget().processing_context)
     window.resize(1000, 1000)
@@ -194,13 +183,31 @@ def dialog(name, values, picture):
     return run(name, window.createProcessingParameters())
 
 
+def main_window():
+    """As much of it as Processing uses, on a web map."""
+    project, canvas, view, interface = (
+        core.QgsProject.instance(),
+        gui.QgsMapCanvas(),
+        gui.QgsLayerTreeView(),
+        Mock(gui.QgisInterface),
+    )
+    project.setCrs(core.QgsCoordinateReferenceSystem(WEB))
+    canvas.setDestinationCrs(project.crs())
+    view.setModel(core.QgsLayerTreeModel(project.layerTreeRoot(), view))
+    parts = {"mainWindow": QMainWindow(), "mapCanvas": canvas, "layerTreeView": view}
+    for name in (*parts, "activeLayer", "messageBar", "browserModel"):
+        getattr(interface, name).return_value = parts.get(name)
+    return interface
+
+
 if __name__ == "__main__":
     application = core.QgsApplication([], True)
     application.initQgis()
+    utils.iface = main_window()
     sys.path += [sys.argv[1], str(Path(application.pkgDataPath(), "python", "plugins"))]
     import yomp_processing
 
-    plugin = yomp_processing.classFactory(None)
+    plugin = yomp_processing.classFactory(utils.iface)
     plugin.initGui()
     answer = globals()[sys.argv[2]](*json.loads(sys.argv[3]))
     assert not {"yomp", "numba"} & set(sys.modules)

@@ -53,7 +53,7 @@ def test_places_may_be_any_layer(qgis, cli, made_up):
 
 
 def test_a_model_can_take_one_layer_of_an_output(qgis, dem):
-    values = {"ELEVATION": dem, "FROM": "10.0105,45.9905", "TO": "10.0855,45.9305"}
+    values = {"ELEVATION": dem, "FROM": "10.0105,45.9905 [EPSG:4326]", "TO": "10.0855,45.9305 [EPSG:4326]"}
     assert qgis.desktop("in_a_model", values) == [["Route"]]
 
 

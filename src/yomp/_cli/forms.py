@@ -113,7 +113,7 @@ def _outputs(flag: str, result: Any, *, vector: bool, raster: bool) -> list[dict
     others = [suffix for suffix in suffixes if suffix not in (".gpkg", ".tif", ".tiff", ".zarr")]
     layers = [layer for layer, shape in _LAYERS.items() if TRACKS in result._OFFERS or shape != "LineString"]
     outputs: list[dict[str, Any]] = [
-        {"name": name, "label": title, "kind": "vector", "wanted": vector, "layers": layers},
+        {"name": name, "label": title, "kind": "vector", "wanted": vector, "layers": layers if vector else []},
         {"name": f"{name}_RASTER", "label": f"{title} raster", "kind": "raster", "wanted": raster},
         {"name": f"{name}_FILE", "label": f"{title} file", "kind": "file", "wanted": False, "suffixes": others},
     ]

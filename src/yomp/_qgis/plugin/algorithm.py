@@ -78,8 +78,11 @@ class Algorithm(QgsProcessingAlgorithm):
         return results
 
     def _targets(self, parameters: dict[str, Any], context: Any) -> list[tuple[dict[str, Any], str]]:
-        targets = []
+        targets, parameters = [], dict(parameters)
         for output in self._command["outputs"]:
+            # A model asks for an optional output only if it uses the whole, and not if it uses one layer.
+            if output.get("layers") and context.expressionContext().hasVariable("model_name"):
+                parameters[output["name"]] = parameters.get(output["name"]) or "TEMPORARY_OUTPUT"
             resolve = self.parameterAsFileOutput if output["kind"] == "file" else self.parameterAsOutputLayer
             if parameters.get(output["name"]) and (path := resolve(parameters, output["name"], context)):
                 targets.append((output, path))
