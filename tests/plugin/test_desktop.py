@@ -14,7 +14,7 @@ STACKS = {
     "reach": {"Reach: points": "Summit", "Reach: stretches": "Off the ways", "Reach: ways": "Back", "Reach: areas": ""},
     "surface": {"Surface": "", "Surface raster": "0 min"},
     "tour": {"Tour: points": "Stop", "Tour: stretches": "Off the ways", "Tour: ways": ""},
-    "coverage": {"Coverage: points": "Source", "Coverage: areas": "80 to 100% within"},
+    "coverage": {"Coverage: points": "Source", "Coverage: areas": "80 to 100% within", "Coverage raster": "0 min"},
     "network": {"Network: points": "Site", "Network: ways": "", "Network raster": "1 route"},
 }
 

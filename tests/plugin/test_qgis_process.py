@@ -65,6 +65,15 @@ def test_tables_are_read_as_the_command_reads_them(qgis, cli, here, data):
     assert results["SUMMARY"] == cli(line, cover).out.strip()
 
 
+def test_another_kind_of_value_stands_in_for_the_usual_one(qgis, cli, made_up, walk):
+    roads = {"TO_VECTOR": f"{made_up.vectors}|layername=roads", "MODEL_TEXT": "cycling:20"}
+    assert 'Give only one of "To" or' in qgis.process("route", walk | roads, fails=True)
+    del walk["TO"]
+    assert 'Give "To" or' in qgis.process("route", walk, fails=True)
+    line = "route --elevation dem.tif --from 10.0105,45.9905 --to land.gpkg#roads --model cycling:20"
+    assert qgis.process("route", walk | roads).results["SUMMARY"] == cli(line).out.strip()
+
+
 def test_errors_are_in_yomps_words_and_write_nothing(qgis, cli, here, walk):
     said = qgis.process("route", walk | {"MAX_GRADE": "T2", "OUTPUT": here / "a.gpkg"}, fails=True)
     words = cli("route --elevation dem.tif --from 10.01,45.99 --to 10.02,45.98 --max-grade T2", status=2).err

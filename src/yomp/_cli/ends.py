@@ -1,16 +1,18 @@
 """The ends of a route as they are typed: a point, or the name of a file of shapes."""
 
+import functools
 import re
 from typing import TYPE_CHECKING, Annotated, Any
 
 from yomp._cli.options import POINT_HELP
-from yomp._cli.parsing import option
+from yomp._cli.parsing import Kind, option
 
 if TYPE_CHECKING:
     from yomp._cli.job import Job
 
-Start = Annotated[str, option(f"Where to start: {POINT_HELP} Or a vector file.", "--from", metavar="POINT|FILE")]
-Goal = Annotated[str, option("Where to end, likewise.", "--to", metavar="POINT|FILE")]
+_end = functools.partial(option, metavar="POINT|FILE", takes=(Kind.POINT, Kind.VECTOR))
+Start = Annotated[str, _end(f"Where to start: {POINT_HELP} Or a vector file.", "--from")]
+Goal = Annotated[str, _end("Where to end, likewise.", "--to")]
 _FILE_NAME = re.compile(r".*\.[a-z]{3,}/?(#.*)?", re.IGNORECASE)
 
 

@@ -10,13 +10,13 @@ import click
 import yomp
 from yomp._cli.options import POINT_HELP
 from yomp._cli.parsing import Command, Form, Help, Kind, function_of
-from yomp._io.geopackage import _LAYERS
+from yomp._io.geopackage import LAYERS
 from yomp._io.tables import TABLE_SUFFIXES
 from yomp._io.writing import FORMATS
 from yomp._questions.result import TRACKS
 
 # Each has a result class of its name, and says whether that result's raster is wanted by default.
-COMMANDS = {"route": False, "reach": False, "surface": True, "tour": False}
+COMMANDS = {"route": False, "reach": False, "surface": True, "tour": False, "coverage": True, "network": True}
 
 _SET_BY_FORM = (Kind.OVERWRITE, Kind.POINTS_CRS)
 _LISTABLE = (Kind.RASTER, Kind.VECTOR, Kind.FILE)
@@ -82,7 +82,9 @@ def _fields(
     """A widget takes one kind of value, so each other kind has its own, as do the further files of a list."""
     name, title, usual = _name(flag), flag[2:].replace("-", " ").capitalize(), kinds[0]
     text = described.text.removesuffix(" Repeatable.")
-    unit = f" ({described.metavar.lower()})" if described.metavar in ("METRES", "DEGREES") else ""
+    metavar = described.metavar or ""
+    unit = f" ({metavar.lower()})" if metavar in ("METRES", "DEGREES") else ""
+    unit = f" ({metavar.replace('|', ', ')})" if usual == Kind.TEXT and "|" in metavar else unit
     default = parameter.default if isinstance(parameter.default, str | int | float) else None
     first = {
         "name": name,
@@ -96,7 +98,7 @@ def _fields(
         "least": described.least,
     }
     if usual == Kind.CHOICE:
-        first["choices"] = list(described.choices() if described.choices else str(described.metavar).split("|"))
+        first["choices"] = list(described.choices() if described.choices else metavar.split("|"))
     yield first
     other = first | {"help": text, "advanced": True, "optional": True, "default": None}
     if parameter.multiple and usual in _LISTABLE:
@@ -111,7 +113,7 @@ def _outputs(flag: str, result: Any, *, vector: bool, raster: bool) -> list[dict
     name, title = _name(flag), result.__name__
     suffixes = [suffix for suffix, (_, needs) in FORMATS.items() if needs & result._OFFERS]
     others = [suffix for suffix in suffixes if suffix not in (".gpkg", ".tif", ".tiff", ".zarr")]
-    layers = [layer for layer, shape in _LAYERS.items() if TRACKS in result._OFFERS or shape != "LineString"]
+    layers = [layer for layer, shape in LAYERS.items() if TRACKS in result._OFFERS or shape != "LineString"]
     outputs: list[dict[str, Any]] = [
         {"name": name, "label": title, "kind": "vector", "wanted": vector, "layers": layers if vector else []},
         {"name": f"{name}_RASTER", "label": f"{title} raster", "kind": "raster", "wanted": raster},

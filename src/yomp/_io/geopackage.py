@@ -11,7 +11,7 @@ from yomp._io.settings import Settings
 from yomp._questions.result import Result
 from yomp._runtime.quiet import ignoring
 
-_LAYERS = {"ways": "LineString", "stretches": "LineString", "areas": "MultiPolygon", "points": "Point"}
+LAYERS = {"ways": "LineString", "stretches": "LineString", "areas": "MultiPolygon", "points": "Point"}
 
 
 def write(result: Result, path: Path, settings: Settings) -> None:
@@ -19,7 +19,7 @@ def write(result: Result, path: Path, settings: Settings) -> None:
     import shapely
 
     features, crs = settings.features(result, result._features()), result._graph.georef.crs
-    for layer, kind in _LAYERS.items():
+    for layer, kind in LAYERS.items():
         if chosen := [feature for feature in features if _layer_of(feature) == layer]:
             fields = list(dict.fromkeys(key for feature in chosen for key in feature.properties))
             columns = [_column([feature.properties.get(field) for feature in chosen]) for field in fields]
@@ -44,7 +44,7 @@ def write(result: Result, path: Path, settings: Settings) -> None:
 def _layer_of(feature: Feature) -> str | None:
     if feature.properties.get("kind") == "stretch":
         return "stretches"
-    return next((layer for layer, kind in _LAYERS.items() if kind == feature.geometry.geom_type), None)
+    return next((layer for layer, kind in LAYERS.items() if kind == feature.geometry.geom_type), None)
 
 
 def _column(values: list[Any]) -> NDArray[Any]:

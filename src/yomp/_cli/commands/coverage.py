@@ -3,18 +3,33 @@ from typing import Annotated
 
 import yomp
 from yomp._cli.options import Planning
-from yomp._cli.parsing import option
+from yomp._cli.parsing import Form, Kind, option
 
 
 def coverage(
     options: Planning,
-    sources: Annotated[str, option("A table, vector file or raster; a capacity column is used.", metavar="FILE")],
-    population: Annotated[str, option("A raster of people in each cell, or points.", metavar="FILE")],
+    sources: Annotated[
+        str,
+        option(
+            "A table, vector file or raster; a capacity column is used.",
+            metavar="FILE",
+            takes=(Kind.PLACES, Kind.RASTER),
+        ),
+    ],
+    population: Annotated[
+        str, option("A raster of people in each cell, or points.", metavar="FILE", takes=(Kind.RASTER, Kind.PLACES))
+    ],
     within: Annotated[str, option("Durations or costs, such as 30min,1h.", metavar="LEVELS")],
-    zones: Annotated[str | None, option("Polygons, or a raster of ids, to count people by.", metavar="FILE")] = None,
-    direction: Annotated[str, option("To the sources, from them, or both.", metavar="back|out|round-trip")] = "back",
+    zones: Annotated[
+        str | None,
+        option("Polygons, or a raster of ids, to count people by.", metavar="FILE", takes=(Kind.VECTOR, Kind.RASTER)),
+    ] = None,
+    direction: Annotated[
+        str, option("To the sources, from them, or both.", metavar="back|out|round-trip", takes=Kind.CHOICE)
+    ] = "back",
     budget: Annotated[
-        str | None, option("Search no farther. Those beyond then count as not reached.", metavar="AMOUNT")
+        str | None,
+        option("Search no farther. Those beyond then count as not reached.", metavar="AMOUNT", form=Form.ADVANCED),
     ] = None,
 ) -> None:
     """How many people are within some times of a source: in all, by zone and by nearest source."""

@@ -2,12 +2,12 @@ from typing import Annotated
 
 import yomp
 from yomp._cli.options import Planning
-from yomp._cli.parsing import option
+from yomp._cli.parsing import Kind, option
 
 
 def network(
     options: Planning,
-    sites: Annotated[str, option("A table or vector file of points or areas.", metavar="FILE")],
+    sites: Annotated[str, option("A table or vector file of points or areas.", metavar="FILE", takes=Kind.PLACES)],
     links: Annotated[
         str, option("The cheapest tree, all pairs, or each site's N nearest.", metavar="tree|all|N")
     ] = "tree",

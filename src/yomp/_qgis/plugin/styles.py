@@ -108,7 +108,7 @@ def _style_zones(layer: Any, percents: list[str]) -> None:
         top = 20 * at + 20
         # A sum of shares may pass 100 by rounding.
         bands.append(
-            core.QgsRendererRange(20 * at, top + 1e-6, _fill(colour, 170), f"{20 * at} to {top}% within {within}")
+            core.QgsRendererRange(20 * at, top + 1e-6, _fill(colour, 230), f"{20 * at} to {top}% within {within}")
         )
     layer.setRenderer(core.QgsGraduatedSymbolRenderer(field, bands))
     _label(layer, f""" "name" || coalesce('\\n' || format_number("{field}", 1) || '%', '') """)
