@@ -79,7 +79,15 @@ def test_errors_are_in_yomps_words_and_write_nothing(qgis, cli, here, walk):
     words = cli("route --elevation dem.tif --from 10.01,45.99 --to 10.02,45.98 --max-grade T2", status=2).err
     assert words.removeprefix("error: ") in said and "Traceback" not in said
     assert "is outside dem.tif" in qgis.process("route", walk | {"TO": "11,45 [EPSG:4326]"}, fails=True)
-    assert not (here / "a.gpkg").exists()
+    assert "must end in .gpkg" in qgis.process("route", walk | {"OUTPUT": here / "a.csv"}, fails=True)
+    assert not list(here.glob("a.*"))
+
+
+def test_the_notes_of_a_waypoint_are_not_lost(qgis, here, dem):
+    waypoint = '<wpt lat="45.98" lon="10.02"><name>Mill</name><desc>prize=5</desc></wpt>'
+    (here / "a.gpx").write_text(f'<gpx version="1.1" xmlns="http://www.topografix.com/GPX/1/1">{waypoint}</gpx>')
+    values = {"ELEVATION": dem, "FROM": "10.0105,45.9905", "BUDGET": "3h", "SITES": "a.gpx|layername=waypoints"}
+    assert qgis.process("tour", values).results["SUMMARY"].startswith("Score 5 ")
 
 
 def test_an_input_is_never_replaced_though_yomp_sees_a_copy(qgis, made_up, walk):

@@ -19,6 +19,7 @@ from yomp._questions.result import TRACKS
 COMMANDS = {"route": False, "reach": False, "surface": True, "tour": False, "coverage": True, "network": True}
 
 _SET_BY_FORM = (Kind.OVERWRITE, Kind.POINTS_CRS)
+_VECTOR, _RASTER = [".gpkg"], [".tif", ".tiff"]
 _LISTABLE = (Kind.RASTER, Kind.VECTOR, Kind.FILE)
 _NEEDS_KIND = re.compile(r"FILE|FOLDER|POINT|CRS|^$")
 _TYPING = re.compile(f": {re.escape(POINT_HELP)}.*")  # a form's points are picked on the map
@@ -112,11 +113,18 @@ def _outputs(flag: str, result: Any, *, vector: bool, raster: bool) -> list[dict
     """Those that QGIS loads, and one for any other format."""
     name, title = _name(flag), result.__name__
     suffixes = [suffix for suffix, (_, needs) in FORMATS.items() if needs & result._OFFERS]
-    others = [suffix for suffix in suffixes if suffix not in (".gpkg", ".tif", ".tiff", ".zarr")]
+    others = [suffix for suffix in suffixes[::-1] if suffix not in (*_VECTOR, *_RASTER, ".zarr")]  # maps first
     layers = [layer for layer, shape in LAYERS.items() if TRACKS in result._OFFERS or shape != "LineString"]
     outputs: list[dict[str, Any]] = [
-        {"name": name, "label": title, "kind": "vector", "wanted": vector, "layers": layers if vector else []},
-        {"name": f"{name}_RASTER", "label": f"{title} raster", "kind": "raster", "wanted": raster},
+        {
+            "name": name,
+            "label": title,
+            "kind": "vector",
+            "wanted": vector,
+            "suffixes": _VECTOR,
+            "layers": layers if vector else [],
+        },
+        {"name": f"{name}_RASTER", "label": f"{title} raster", "kind": "raster", "wanted": raster, "suffixes": _RASTER},
         {"name": f"{name}_FILE", "label": f"{title} file", "kind": "file", "wanted": False, "suffixes": others},
     ]
     return [output | {"flag": flag} for output in outputs]

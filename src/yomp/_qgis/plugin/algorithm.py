@@ -85,6 +85,8 @@ class Algorithm(QgsProcessingAlgorithm):
                 parameters[output["name"]] = parameters.get(output["name"]) or "TEMPORARY_OUTPUT"
             resolve = self.parameterAsFileOutput if output["kind"] == "file" else self.parameterAsOutputLayer
             if parameters.get(output["name"]) and (path := resolve(parameters, output["name"], context)):
+                if Path(path).suffix.lower() not in output["suffixes"]:
+                    raise QgsProcessingException(f'"{output["label"]}" must end in {" or ".join(output["suffixes"])}.')
                 targets.append((output, path))
         return targets
 
