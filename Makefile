@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
+QGIS := $(abspath $(VENV))/qgis
 
 .PHONY: demo test test-oldest test-qgis lint bench clean
 
@@ -18,9 +19,18 @@ test-oldest: | $(BIN)/python
 	$(VENV)/oldest/bin/python -m pip install --quiet --constraint $(VENV)/oldest/bounds.txt --editable '.[dev]'
 	$(VENV)/oldest/bin/python -m pytest -n auto --dist loadfile
 
-# In real QGIS. QGIS_PROCESS and QGIS_PYTHON say which; see docs/qgis.md.
+# In real QGIS: the one that QGIS_PROCESS and QGIS_PYTHON name, or else conda-forge's.
+ifdef QGIS_PROCESS
 test-qgis: $(VENV)/.dev
 	$(BIN)/python -m pytest -m qgis tests/plugin
+else
+test-qgis: $(VENV)/.dev $(QGIS)/bin/qgis_process
+	micromamba run -p $(QGIS) env QGIS_PYTHON=$(QGIS)/bin/python $(BIN)/python -m pytest -m qgis tests/plugin
+endif
+
+$(QGIS)/bin/qgis_process:
+	@command -v micromamba >/dev/null || { echo "Install micromamba, or set QGIS_PROCESS: see docs/qgis.md."; exit 1; }
+	micromamba create --yes --quiet -p $(QGIS) -c conda-forge qgis
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
