@@ -212,7 +212,7 @@ def test_a_summary_says_how_much_ground_is_cut_off():
 def test_a_tour_names_its_stretches(tmp_path):
     terrain = build([([(19, 8), (19, 12)], {"bridge": True, "name": "Old Bridge"})], (20, 20), friction=river())
     yomp.write(yomp.tour(terrain, (19, 8), [(19, 14), (0, 19)], 400), tmp_path / "tour.csv")
-    assert ",120.0,Old Bridge; Off the ways for 60 m\n" in (tmp_path / "tour.csv").read_text("utf-8-sig")
+    assert ",120.0,Old Bridge; Off the ways for 60 m," in (tmp_path / "tour.csv").read_text("utf-8-sig")
 
 
 def test_a_tunnel_is_level_and_cannot_be_left_in_the_middle():

@@ -67,6 +67,8 @@ class ThreadPool(NamedTuple):
             work(reports=True)
             while helpers and wait(helpers, 0.05).not_done:
                 self.report(stage, sum(shares) / len(jobs))
+        if helpers:  # they may have taken every job before this thread reported one
+            self.report(stage, 1.0)
         return outcomes
 
     def map(self, work: Callable[[Any], Outcome], parts: Iterable[Any]) -> list[Outcome]:
