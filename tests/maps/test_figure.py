@@ -8,6 +8,7 @@ from affine import Affine
 from drawn import Planned, Unordered, assert_legible, colour_at, render, texts_of
 from matplotlib.figure import Figure
 from samples import LON_LAT, hills
+from yomp._maps.page import page
 
 import yomp
 from yomp._grid.field import ArrayField
@@ -15,7 +16,6 @@ from yomp._grid.window import Window
 from yomp._maps import view
 from yomp._maps.colouring import colours_of
 from yomp._maps.figure import draw_plots
-from yomp._maps.page import page
 from yomp._maps.scene import compose
 from yomp._questions.plots import Curve, Plot
 from yomp._questions.result import Raster, Track

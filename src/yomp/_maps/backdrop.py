@@ -73,9 +73,21 @@ def backdrop(view: View, scale: float | None = None) -> Backdrop:
     return replace(ground, water=water)
 
 
+def barriers_in(view: View) -> NDArray[np.bool_]:
+    return ~view.sample(lambda strip: view.graph.layers.read(strip).open_in(strip))
+
+
+def closed_names(view: View, ground: Backdrop) -> dict[str, str]:
+    """What the key calls each colour of closed ground."""
+    causes = ["too steep"] * (view.graph.layers.max_slope is not None)
+    causes += ["barrier"] * (ground.water is None) + ["no data"] * (ground.voids is None)
+    names, other = {WATER: "Water or other barrier", VOID: "No data"}, " or ".join(causes or ["closed"]).capitalize()
+    return {colour: names.get(colour, other) for colour in ground.closed}
+
+
 def _ground(view: View, scale: float | None) -> Backdrop:
     layers, rule, georef = view.graph.layers, view.graph.rule, view.graph.georef
-    barriers = ~view.sample(lambda strip: layers.read(strip).open_in(strip))
+    barriers = barriers_in(view)
     if not layers.has_heights:
         weights = view.sample(lambda strip: layers.read(strip).weights_in(strip))
         note = f"Darker ground has higher {rule.name}" if not barriers.all() and np.ptp(weights[~barriers]) > 0 else ""

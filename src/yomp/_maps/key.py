@@ -6,12 +6,11 @@ from matplotlib.colors import to_rgba
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from yomp._maps.backdrop import CLOSED, VOID, WATER
+from yomp._maps.backdrop import CLOSED, closed_names
 from yomp._maps.colouring import PALETTE
 from yomp._maps.layers import BAND_OPACITY, BORDER_LOOK, off_way_looks, trail_look, way_look
 from yomp._maps.lettering import FAINT, wrap
 from yomp._maps.scene import MARKER_STYLES, Scene
-from yomp._text.quantities import counted
 
 Entry = tuple[Any, str]
 _GROUND = "#e6e9df"
@@ -49,27 +48,17 @@ def _lines(scene: Scene, for_print: bool) -> list[Entry]:
 
 def _markers(scene: Scene) -> list[Entry]:
     entries: list[Entry] = []
-    for kind in dict.fromkeys(["start", *reversed(MARKER_STYLES)]):
-        name, symbol, colour, size, _ = MARKER_STYLES[kind]
-        names, away = [marker.name for marker in scene.markers if marker.kind == kind], scene.skipped_off_map
-        if kind == "skipped" and away:
-            name = f"Skipped: {counted(away, 'site')} off the map"
-        elif not names:
-            continue
-        elif names[0] in ("Home", "Goal") and kind in ("start", "end"):
-            name = names[0]
+    for kind, name in scene.marker_names.items():
+        _, symbol, colour, size, _ = MARKER_STYLES[kind]
         entries.append((Line2D([], [], marker=symbol, color=colour, markersize=min(size, 8), linestyle=""), name))
     return entries
 
 
 def _closed_ground(scene: Scene) -> list[Entry]:
-    ground, entries = scene.ground, list[Entry]()
-    causes = ["too steep"] * (scene.view.graph.layers.max_slope is not None)
-    causes += ["barrier"] * (ground.water is None) + ["no data"] * (ground.voids is None)
-    for colour in ground.closed:
-        name = {WATER: "Water or other barrier", VOID: "No data"}.get(colour, " or ".join(causes or ["closed"]))
+    entries: list[Entry] = []
+    for colour, name in closed_names(scene.view, scene.ground).items():
         hatched: Any = {"facecolor": to_rgba(colour, 0.15), "edgecolor": colour, "hatch": "/////", "linewidth": 0.5}
-        entries.append((Patch(**hatched) if colour == CLOSED else Patch(color=colour, alpha=0.8), name.capitalize()))
+        entries.append((Patch(**hatched) if colour == CLOSED else Patch(color=colour, alpha=0.8), name))
     return entries
 
 

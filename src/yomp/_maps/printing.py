@@ -51,7 +51,7 @@ def draw_overview(result: Result, axes: Any, sheets: Sequence[Sheet]) -> None:
     boxes = [sheet.bounds(result._graph) for sheet in sheets]
     rings = [box[[[0, 1], [1, 1], [1, 0], [0, 0], [0, 1]], [0, 1]] for box in boxes]
     tags = [Tag(sheet.name, box, ring[0]) for sheet, box, ring in zip(sheets, boxes, rings, strict=True)]
-    _draw(axes, replace(scene, markers=markers, labels=[], trails=[]), whole, tags, rings)
+    _draw(axes, replace(scene, markers=markers, labels=[], shows_trails=False), whole, tags, rings)
 
 
 def _compose(result: Result, sheet: Sheet, scale: float | None) -> Scene:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from yomp._grid.window import Window
-from yomp._maps.backdrop import Backdrop, backdrop
+from yomp._maps.backdrop import Backdrop, backdrop, barriers_in
 from yomp._maps.charts import Chart, charts_of
 from yomp._maps.shading import Band, Counts, Shading, shading_of
 from yomp._maps.trails import Label, Way, stretch_labels, trails_in, ways_of
@@ -19,6 +19,7 @@ from yomp._questions.result import Result, Track, Waypoint
 from yomp._questions.tour_result import Tour
 from yomp._runtime.errors import InputError
 from yomp._terrain.graph import Graph
+from yomp._text.quantities import counted
 
 
 class MarkerStyle(NamedTuple):
@@ -52,7 +53,6 @@ class Marker(NamedTuple):
 @dataclass
 class Scene:
     view: View
-    ground: Backdrop
     title: str
     details: list[str]
     ways: list[Way]
@@ -64,15 +64,33 @@ class Scene:
     charts: list[Chart] = field(default_factory=list)
     caveat: str = ""
     credit: str = ""
-    trails: list[Floats] = field(default_factory=list)
     borders: list[Floats] = field(default_factory=list)
     labels: list[Label] = field(default_factory=list)  # the most important first
     in_sequence: bool = True
     skipped_off_map: int = 0
+    scale: float | None = None
+    shows_trails: bool = True
+
+    @functools.cached_property
+    def ground(self) -> Backdrop:
+        return backdrop(self.view, self.scale)
+
+    @functools.cached_property
+    def trails(self) -> list[Floats]:
+        return trails_in(self.view) if self.shows_trails else []
 
     @property
-    def has_thin_bands(self) -> bool:
-        return any(band.outline for band in self.bands)
+    def marker_names(self) -> dict[str, str]:
+        """What the key calls each kind that there is."""
+        entries = {}
+        for kind in dict.fromkeys(["start", *reversed(MARKER_STYLES)]):
+            first = next((marker.name for marker in self.markers if marker.kind == kind), None)
+            if kind == "skipped" and self.skipped_off_map:
+                entries[kind] = f"Skipped: {counted(self.skipped_off_map, 'site')} off the map"
+            elif first is not None:
+                is_own = first in ("Home", "Goal") and kind in ("start", "end")
+                entries[kind] = first if is_own else MARKER_STYLES[kind].name
+        return entries
 
 
 def compose(result: Any, view: View | None = None, scale: float | None = None) -> Scene:
@@ -81,14 +99,13 @@ def compose(result: Any, view: View | None = None, scale: float | None = None) -
     view = view or _frame(result, shading, tracks, waypoints)
     ways, markers = ways_of(view, tracks), _markers(view, waypoints)
     title, details = result._caption()
-    scene = Scene(view, backdrop(view, scale), title, details, ways, markers, result.warnings)
+    scene = Scene(view, title, details, ways, markers, result.warnings, scale=scale)
     if shading:
         scene.key_title = shading.title
         scene.bands, is_shaded = shading.bands(view)
-        scene.unshaded = shading.rest if (~is_shaded & ~scene.ground.barriers).any() else ""
+        scene.unshaded = shading.rest if (~is_shaded & ~barriers_in(view)).any() else ""
     scene.charts, scene.in_sequence = charts_of(result, ways), result._IN_SEQUENCE
     scene.caveat, scene.credit = _caveat(view.graph), result._credit and f"Map data {result._credit}"
-    scene.trails = trails_in(view)
     if scene.in_sequence:
         scene.labels = stretch_labels(view, [stretch for _, stretch in result._stretches()])
     if zones := result._outlined():

@@ -3,6 +3,7 @@
 import functools
 import itertools
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,8 @@ from yomp._grid.contours import area_within, labelled_areas, placed, polygons_of
 from yomp._grid.features import Feature
 from yomp._grid.field import Field
 from yomp._questions.extents import Extent, tally
-from yomp._questions.result import ARRAY, FEATURES, MAP, RASTER, Drawn, Raster, Waypoint
+from yomp._questions.readings import Listing, Reading, cost_noun
+from yomp._questions.result import ARRAY, FEATURES, MAP, RASTER, Drawn, Raster, Result, Waypoint
 from yomp._questions.sources import Sources
 from yomp._text.quantities import amount_text, counted, shorten
 
@@ -24,10 +26,25 @@ class FromSources(Drawn):
 
     _sources: Sources
     _field: Field
+    _surface: Result | None = None  # the one that it was made of
     _OFFERS = frozenset({RASTER, ARRAY, FEATURES, MAP})
 
     def _raster(self) -> Raster:
         return Raster("cost", self._graph.unit, self._field)
+
+    def _readings(self) -> list[Reading]:
+        unit = self._graph.unit
+        return (
+            self._surface._readings() if self._surface else [Reading(cost_noun(unit), self._field, unit, "Not reached")]
+        )
+
+    def _source_places(self) -> list[Any]:
+        """For each source, its first cell and its last."""
+        labels, cells = self._sources.labels, self._sources.seeds.cells
+        order, sizes = np.argsort(labels, kind="stable"), np.bincount(labels, minlength=len(self._sources.names))
+        return [
+            cells[order[end - size : end : max(size - 1, 1)]] for size, end in zip(sizes, sizes.cumsum(), strict=True)
+        ]
 
     def _waypoints(self) -> list[Waypoint]:
         sources, cells = self._sources, self._sources.seeds.cells
@@ -86,6 +103,10 @@ class Catchments(FromSources):
 
     def _caption(self) -> tuple[str, list[str]]:
         return f"Catchments of {counted(len(self._sources.names), 'source')}", []
+
+    def _listings(self, start: datetime | None) -> list[Listing]:
+        rows = [[self._sources.name(label), str(extent)] for label, extent in enumerate(self._extents)]
+        return [Listing.of("Catchments", [["Source", "Size"], *rows], self._source_places())]
 
     def _records(self) -> list[dict[str, Any]]:
         name = self._sources.name

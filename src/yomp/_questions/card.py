@@ -11,6 +11,7 @@ import numpy as np
 
 from yomp._grid.positions import Position, bearings, positions_of
 from yomp._questions.card_stretches import walkable_stretches
+from yomp._questions.readings import Listing
 from yomp._questions.result import Result, Track, Waypoint
 from yomp._text.clock import clock_text, iso_text, time_after
 from yomp._text.quantities import SECONDS, aligned, amount_text, length_text, shorten
@@ -98,6 +99,12 @@ class Card:
         totals |= {"Up": f"{up:,.0f} m", "Down": f"{down:,.0f} m"}
         titles = [title for title in lines[0] if any(line[title] for line in lines)]
         return [titles, *([line.get(title, "") for title in titles] for line in (*lines, totals))]
+
+    def listing(self) -> Listing:
+        """A stretch has the places of both its ends."""
+        cells = [row.position[:2] for row in self.rows]
+        places = (cells[at : at + (1 if row.is_stop else 2)] for at, row in enumerate(self.rows))
+        return Listing.of("Route card", self.table(), places)
 
     def __str__(self) -> str:
         table = self.table()

@@ -3,6 +3,7 @@
 import functools
 import math
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from yomp._grid.window import Window
 from yomp._questions.budgets import Floats, out_and_back
 from yomp._questions.ends import Ends
 from yomp._questions.extents import Extent, tally
+from yomp._questions.readings import Listing, Reading, cost_noun
 from yomp._questions.result import Drawn, Raster, Track, Waypoint, keeps_warnings
 from yomp._questions.route import route_into
 from yomp._questions.route_result import Route
@@ -61,6 +63,13 @@ class Corridor(Drawn):
 
     def _raster(self) -> Raster:
         return Raster("cost", self.unit, self._costs)
+
+    def _readings(self) -> list[Reading]:
+        return [Reading(f"{cost_noun(self.unit)} by way of here", self._costs, self.unit, "Cut off")]
+
+    def _listings(self, start: datetime | None) -> list[Listing]:
+        rows = [[f"Within {detour:.0%} of the best", str(extent)] for detour, extent in self._extents.items()]
+        return [Listing.of("Area", [["Ground", "Size"], *rows])]
 
     def _tracks(self) -> list[Track]:
         return self.route._tracks()

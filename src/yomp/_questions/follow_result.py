@@ -3,6 +3,7 @@
 import functools
 import itertools
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,10 +13,13 @@ from yomp._grid.pieces import Floats
 from yomp._grid.window import CellArray
 from yomp._questions.line import Stretch
 from yomp._questions.plots import Curve, Plot
+from yomp._questions.readings import Listing
 from yomp._questions.result import Table, Track, frozen
 from yomp._questions.route_result import Route
 from yomp._questions.timing import Timing
 from yomp._text.quantities import SECONDS, aligned, amount_text, length_text, round_levels
+
+_SPLITS = ["After", "Planned", "Actual", "Moving"]
 
 
 class Gap(NamedTuple):
@@ -65,14 +69,25 @@ class FollowedRoute(Route):
 
     def __str__(self) -> str:
         lines = [super().__str__(), *self._verdict()]
-        if self._timing and self.unit == SECONDS:
-            marks = [mark for mark in round_levels(self.length, "m", most=7) if mark < self.length * 0.97]
-            rows = [["  After", "Planned", "Actual", "Moving"]]
-            for mark in [*marks, self.length]:
-                times = (np.interp(mark, self._distances, clock) for clock in self._clocks.values())
-                rows.append([f"  {length_text(mark)}", *(amount_text(float(time), SECONDS) for time in times)])
-            lines += aligned(rows)
+        if splits := self._splits():
+            lines += aligned([[f"  {first}", *rest] for first, *rest in [_SPLITS, *splits.values()]])
         return "\n".join(lines)
+
+    def _splits(self) -> dict[float, list[str]]:
+        """A row of text for each of some round distances."""
+        if not (self._timing and self.unit == SECONDS):
+            return {}
+        marks = [mark for mark in round_levels(self.length, "m", most=7) if mark < self.length * 0.97]
+        rows = {}
+        for mark in [*marks, self.length]:
+            times = (np.interp(mark, self._distances, clock) for clock in self._clocks.values())
+            rows[mark] = [length_text(mark), *(amount_text(float(time), SECONDS) for time in times)]
+        return rows
+
+    def _listings(self, start: datetime | None) -> list[Listing]:
+        splits = self._splits()
+        places = ([[np.interp(mark, self._distances, axis) for axis in self._vertices.T]] for mark in splits)
+        return [Listing.of("Planned and actual", [_SPLITS, *splits.values()], places)]
 
     def _verdict(self) -> list[str]:
         if not (self._timing and self.elapsed and self.moving is not None and self.planned):

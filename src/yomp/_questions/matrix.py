@@ -3,6 +3,7 @@
 import functools
 import math
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from yomp._grid.window import CellArray
 from yomp._questions.ends import Ends
+from yomp._questions.readings import Listing, cost_noun
 from yomp._questions.result import ARRAY, MAP, TABLE, Result, Table, Waypoint, frozen, keeps_warnings
 from yomp._runtime.memory import require_memory
 from yomp._runtime.progress import Progress
@@ -74,6 +76,14 @@ class Matrix(Result):
     def _table(self) -> Table:
         rows = ([name, *costs.tolist()] for name, costs in zip(self._origins.names, self.costs, strict=True))
         return ["from", *self._destinations.names], rows
+
+    def _listings(self, start: datetime | None) -> list[Listing]:
+        rows = (
+            ([name, *(amount_text(cost, self.unit) for cost in costs)], [cell])
+            for name, costs, cell in zip(self._origins.names, self.costs, self._origins.cells, strict=True)
+        )
+        header = ["From \\ to", *self._destinations.names]
+        return [Listing(f"{cost_noun(self.unit)}s", header, rows, len(self.costs), is_matrix=True)]
 
     def _waypoints(self) -> list[Waypoint]:
         sides = {"source": self._origins} | ({} if self._destinations is self._origins else {"end": self._destinations})

@@ -3,6 +3,7 @@
 import functools
 import math
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from yomp._grid.places import Place
 from yomp._grid.window import Cell, Window, as_cell, as_point
 from yomp._questions.budgets import Floats, Reached, out_and_back, sum_within, warn_of_budget
 from yomp._questions.extents import Extent
+from yomp._questions.readings import Listing, Reading, cost_noun
 from yomp._questions.result import CARD, Drawn, Raster, Track, Waypoint, keeps_warnings
 from yomp._questions.route import read_route
 from yomp._questions.route_result import Route
@@ -84,6 +86,13 @@ class Reach(Drawn):
             return np.subtract(self.budget, trips, out=np.full(trips.shape, -math.inf), where=trips < math.inf)
 
         return Raster("spare", self.unit, MappedField(self._round_trips, spare))
+
+    def _readings(self) -> list[Reading]:
+        trips = Reading(f"{cost_noun(self.unit)} there and back", self._round_trips, self.unit, "Out of reach")
+        return [trips, *[Reading("To spare", self._raster().field, self.unit)] * (self.budget < math.inf)]
+
+    def _listings(self, start: datetime | None) -> list[Listing]:
+        return [Listing.of("Area", [["Ground", "Size"], ["In reach", str(Extent(self.reachable, self.area_km2))]])]
 
     def _tracks(self) -> list[Track]:
         return [Track("Out", self.out), Track("Back", self.back, self.out.cost)]

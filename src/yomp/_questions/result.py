@@ -18,6 +18,7 @@ from yomp._grid.pieces import nearest_cells
 from yomp._grid.positions import coordinate_columns
 from yomp._questions.line import Line
 from yomp._questions.plots import Plot
+from yomp._questions.readings import Listing, Reading
 from yomp._runtime.errors import WarningLog
 from yomp._runtime.memory import require_memory
 from yomp._terrain.graph import Graph
@@ -171,6 +172,15 @@ class Result:
 
     def _plots(self) -> list[Plot]:
         """Besides the profile of its tracks."""
+        return []
+
+    def _readings(self) -> list[Reading]:
+        """What pointing at a shaded map tells. By default, the value of its raster."""
+        name, unit, field = self._raster()
+        return [Reading(name.capitalize(), field, unit or "cost")]
+
+    def _listings(self, start: datetime | None) -> list[Listing]:
+        """Its tables as people read them, besides the route card."""
         return []
 
     def _tracks(self) -> list[Track]:

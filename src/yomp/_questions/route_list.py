@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from yomp._grid.features import Feature
+from yomp._questions.readings import Listing, cost_noun
 from yomp._questions.result import FEATURES, MAP, TABLE, TRACKS, Drawn, Table, Track, Waypoint
 from yomp._questions.route_result import Route
 from yomp._runtime.errors import InputError
-from yomp._text.quantities import counted
+from yomp._text.quantities import amount_text, counted, length_text
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -50,6 +52,14 @@ class RouteList(Drawn):
 
     def _tracks(self) -> list[Track]:
         return [Track(_name(index), route) for index, route in self.found.items()]
+
+    def _listings(self, start: datetime | None) -> list[Listing]:
+        rows = [
+            [_name(index), amount_text(route.cost, route.unit), length_text(route.length)]
+            for index, route in self.found.items()
+        ]
+        places = ([route._point(0), route._point(-1)] for route in self.found.values())
+        return [Listing.of("Routes", [["Route", cost_noun(self._graph.unit), "Length"], *rows], places)]
 
     def _waypoints(self) -> list[Waypoint]:
         return [

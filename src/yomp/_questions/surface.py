@@ -15,6 +15,7 @@ from yomp._grid.places import Place
 from yomp._grid.window import Cell, Window, as_cell, as_point
 from yomp._questions.areas import Catchments, FromSources, Isochrones
 from yomp._questions.budgets import Floats, Reached, out_and_back, sum_within, warn_of_budget
+from yomp._questions.readings import Reading, cost_noun
 from yomp._questions.result import keeps_warnings
 from yomp._questions.route import read_route
 from yomp._questions.route_result import Route, concatenate
@@ -110,7 +111,7 @@ class Surface(FromSources):
         return self._known_labels or self._solver.labels(self._searched, self._sources.labels)  # type: ignore[arg-type]
 
     def _shared(self) -> dict[str, Any]:
-        return {"_graph": self._graph, "_sources": self._sources, "_warnings": self._warnings}
+        return {"_graph": self._graph, "_sources": self._sources, "_warnings": self._warnings, "_surface": self}
 
     def _seeds_for(self, points: NDArray[Any]) -> CellValues | None:
         """Those that the way to one place starts among, or None if it was not reached."""
@@ -141,6 +142,17 @@ class Surface(FromSources):
             f"{self._reached.extent(self._graph)} reached {DIRECTIONS[self.direction]} {sources}, {farthest}",
             details,
         )
+
+    def _readings(self) -> list[Reading]:
+        way = {"out": "out", "back": "back", "round-trip": "there and back"}[self.direction]
+        absent = (
+            "Not reached" if self.budget == math.inf else f"Not reached within {amount_text(self.budget, self.unit)}"
+        )
+        names = [self._sources.name(label) for label in range(len(self._sources.names))]
+        return [
+            Reading(f"{cost_noun(self.unit)} {way}", self._field, self.unit, absent),
+            Reading("Source", self._labels, names=names),
+        ]
 
     def _summary(self) -> dict[str, Any]:
         names = "unit", "direction", "budget", "reachable", "area_km2", "highest"

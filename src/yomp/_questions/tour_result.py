@@ -13,6 +13,7 @@ from yomp._grid.locating import points_of_places
 from yomp._grid.positions import Position, positions_of
 from yomp._grid.window import CellArray, as_point
 from yomp._questions.line import Line
+from yomp._questions.readings import Listing
 from yomp._questions.result import CARD, SLIGHT, Drawn, Raster, Table, Track, Waypoint, stretch_label
 from yomp._questions.route_result import Route
 from yomp._questions.skipped import Skipped, skipped_lines
@@ -67,20 +68,35 @@ class Tour(Drawn):
         return self._timed(None)
 
     def _timed(self, start: datetime | None) -> str:
+        header, *rows = self._stops(start)
+        for number, (row, leg) in enumerate(zip(rows, self.legs, strict=True), 1):
+            row[0] = f"   {leg.name}" if leg.site is None else f"{number:>2} {shorten(leg.name)}"
+        lines = [f"{self._caption()[0]} ({self._proof()})", *aligned([header, *rows]), *skipped_lines(self.skipped)]
+        return "\n".join(filter(None, [*lines, self._assumption]))
+
+    def _stops(self, start: datetime | None) -> list[list[str]]:
         turnarounds = self._turnarounds()
         clocks = ["Clock", *["Turn by"] * bool(turnarounds)] if start else []
         table = [["Stop", "Prize", "Arrival", "Left", "Length", "Ascent", *clocks]]
         for number, leg in enumerate(self.legs, 1):
-            stop, prize = f"{number:>2} {shorten(leg.name)}", ""
-            if leg.site is None:
-                stop = f"   {leg.name}"
-            else:
-                prize = f"{self._sites[leg.site].prize:.6g}"
+            stop, prize = leg.name, ""
+            if leg.site is not None:
+                stop, prize = f"{number}. {leg.name}", f"{self._sites[leg.site].prize:.6g}"
             times = [amount_text(amount, self.unit) if amount < math.inf else "" for amount in (leg.arrival, leg.left)]
             watch = [clock_text(start, cost) for cost in (leg.arrival, turnarounds.get(number))][: len(clocks)]
             table.append([stop, prize, *times, length_text(leg.length), f"{leg.ascent:,.0f} m", *watch])
-        lines = [f"{self._caption()[0]} ({self._proof()})", *aligned(table), *skipped_lines(self.skipped)]
-        return "\n".join(filter(None, [*lines, self._assumption]))
+        return table
+
+    def _listings(self, start: datetime | None) -> list[Listing]:
+        rows = [[name, f"{self._sites[site].prize:.6g}", reason] for site, name, reason in self.skipped]
+        cells = self._site_cells[[entry.site for entry in self.skipped]]
+        places = (
+            [cell] * bool(holds) for cell, holds in zip(cells, self._georef.window.holds(cells + 0.5), strict=True)
+        )
+        return [
+            Listing.of("Stops", self._stops(start), ([leg.route._point(-1)] for leg in self.legs)),
+            Listing.of("Skipped", [["Site", "Prize", "Why"], *rows], places),
+        ]
 
     def _proof(self) -> str:
         return "proven optimal" if self.optimal else f"not proven optimal: no tour scores over {self.bound:,.6g}"

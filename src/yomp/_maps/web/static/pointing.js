@@ -1,0 +1,126 @@
+// What is read out for a place that is pointed at, tapped, or brought to the centre with the keyboard.
+
+const IS_TOUCH = matchMedia("(pointer: coarse)");
+
+// `shown()` gives the answer as it is drawn now: {answer, shading, ways, markers}.
+function makePointing(map, plane, ground, readout, shown, markProfile) {
+  const ring = L.marker([0, 0], { icon: L.divIcon({ className: "ring", iconSize: [24, 24] }), interactive: false, keyboard: false });
+  const container = map.getContainer();
+  let last = null; // to read again, since what was said may not hold for a new answer
+
+  function say(latlng, heading, facts, position, isRinged) {
+    const { shading } = shown();
+    last = [latlng, { isRinged }];
+    const cell = plane.toCell(latlng);
+    if (plane.holds(cell)) {
+      const hasHeight = facts.some(([label]) => label.startsWith("Height"));
+      const readings = [...(shading?.readings ?? []), ...(hasHeight ? [] : ground.readings)];
+      facts = [...facts, ...readings.map((reading) => readingAt(reading, cell))];
+      position = positionTexts(ground, cell);
+    }
+    const parts = facts.filter((fact) => fact?.[1]).map(([label, text]) => [html("span", {}, label && `${label} `, html("b", {}, text)), " "]);
+    fill(readout, [
+      html("p", { class: "facts" }, heading && [html("strong", {}, heading), " "], parts),
+      html("p", { class: "position" }, (position ?? ["Off the map"]).map((text) => [html("span", {}, text), " "])),
+    ]);
+    if (isRinged) ring.setLatLng(latlng).addTo(map);
+    else ring.remove();
+    return readout.textContent;
+  }
+
+  // The first chart along the ways has a point for each of theirs.
+  function readWay(number, index) {
+    const { answer, ways } = shown();
+    const way = ways.flatMap((layer) => layer.ways).find((each) => each.index === number);
+    const [before, after, share] = [way.latlngs[Math.floor(index)], way.latlngs[Math.ceil(index)], index % 1];
+    const latlng = L.latLng(valueAt([before.lat, after.lat], share), valueAt([before.lng, after.lng], share));
+    const [spent, [first, ...others]] = [valueAt(way.spent, index), answer.charts.filter((chart) => chart.along)];
+    const facts = [["After", amountText(spent, answer.unit)], ["at", clockText(answer.clock, spent)]];
+    const x = first ? valueAt(first.series[number].xs, index) : null;
+    if (first) facts.push(axisFact(first.x, x), /^Height/.test(first.y) && axisFact(first.y, valueAt(first.series[number].ys, index)));
+    for (const { y, series } of others) {
+      for (const { name, xs, ys } of series.some((each) => each.name) ? series : [series[number] ?? series[0]]) {
+        facts.push(axisFact(y, valueAt(ys, fractionalIndex(xs, x)), name));
+      }
+    }
+    const inStep = valueAt(way.spent, Math.max(Math.min(Math.floor(index), way.spent.length - 2) + 0.5, 0));
+    const stretch = answer.stretches[indexAt(answer.stretches.map(([start]) => start), inStep)];
+    markProfile(x);
+    return say(latlng, [way.name, stretch?.[1]].filter(Boolean).join(": "), facts.filter(Boolean), null, true);
+  }
+
+  function readMarker({ latlng, name, number, kind, arrival, clock, position }) {
+    const facts = arrival ? [["After", amountText(arrival, shown().answer.unit)]] : [];
+    markProfile(null);
+    say(latlng, `${number ? `${number}. ` : ""}${name}${kind === "skipped" ? " (skipped)" : ""}`, [...facts, ["at", clock]], position, true);
+  }
+
+  function read(latlng, { isRinged = true, pixels = IS_TOUCH.matches ? 16 : 9, heading = "" } = {}) {
+    const { ways, markers } = shown();
+    const reach = pixels / 2 ** map.getZoom();
+    const marker = nearestMarker(markers, latlng, reach);
+    if (marker) return readMarker(marker);
+    const onWay = !heading && nearestOnWays(ways.filter(({ layer }) => map.hasLayer(layer)).flatMap((layer) => layer.ways), latlng, reach);
+    if (onWay) return readWay(...onWay);
+    markProfile(null);
+    say(latlng, heading, [], null, isRinged);
+  }
+
+  function invite() {
+    if (last) return;
+    const verb = IS_TOUCH.matches ? "Tap" : "Point at";
+    const moving = map.dragging.enabled() ? "" : " Two fingers move the map.";
+    fill(readout, [html("p", { class: "position" }, `${verb} a place to read it.${moving}`)]);
+  }
+
+  // A click holds its reading until the pointer has moved on, so that the text can be reached and copied.
+  let heldUntil = 0;
+  map.on("click", ({ latlng }) => {
+    heldUntil = performance.now() + 1500;
+    read(latlng);
+  });
+  map.on("mousemove", ({ latlng }) => performance.now() > heldUntil && read(latlng, { isRinged: false }));
+  const readCentre = () => container.classList.contains("by-keys") && read(map.getCenter(), { isRinged: false, pixels: 6 });
+  for (const type of ["keydown", "keyup"]) { // the Tab that brings the focus here is only seen going up
+    container.addEventListener(type, ({ target, key }) => {
+      if (target === container && /^(Arrow|Tab|Enter|[-+=_ ])/.test(key)) container.classList.add("by-keys");
+      readCentre();
+    });
+  }
+  for (const type of ["pointerdown", "blur"]) container.addEventListener(type, () => container.classList.remove("by-keys"));
+  map.on("moveend", readCentre);
+  return { read, readWay, invite, again: () => void (last && read(...last)) };
+}
+
+// From an axis's title, such as "Height (m)".
+function axisFact(title, value, name = "") {
+  const [, label, unit] = title.match(/^(.*?)(?: \((.*)\))?$/);
+  const seconds = { hours: 3600, minutes: 60, seconds: 1 }[unit];
+  if (!Number.isFinite(value)) return false;
+  const rounded = numberText(Math.abs(value) < 100 ? +value.toFixed(unit === "m" ? 1 : 2) : Math.round(value), 15);
+  return [name || label, seconds ? amountText(value * seconds, "s") : [rounded, unit].filter(Boolean).join(" ")];
+}
+
+function nearestMarker(markers, { lat, lng }, reach) {
+  let nearest = null;
+  for (const marker of markers) {
+    const distance = Math.hypot(marker.latlng.lat - lat, marker.latlng.lng - lng);
+    if (distance < reach) [nearest, reach] = [marker, distance];
+  }
+  return nearest;
+}
+
+// [the way's index, a fractional index into its points]. Of ways that run together, the first is read.
+function nearestOnWays(ways, { lat, lng }, reach) {
+  let nearest = null;
+  for (const { latlngs, index } of ways) {
+    for (let at = 1; at < latlngs.length; at++) {
+      const from = latlngs[at - 1];
+      const [east, north] = [latlngs[at].lng - from.lng, latlngs[at].lat - from.lat];
+      const share = clamp(((lng - from.lng) * east + (lat - from.lat) * north) / (east * east + north * north) || 0, 0, 1);
+      const distance = Math.hypot(from.lng + share * east - lng, from.lat + share * north - lat);
+      if (distance < reach) [nearest, reach] = [[index, at - 1 + share], distance * (1 - 1e-6)];
+    }
+  }
+  return nearest;
+}

@@ -1,0 +1,40 @@
+// Tables. A row that has places shows them on the map.
+
+const [ENTRIES_AT_FIRST, LONG_TABLE] = [3000, 25];
+
+function tableRow(header, texts, places, visit) {
+  const first = places.length ? html("button", { type: "button", title: "Show on the map" }, texts[0]) : texts[0];
+  const cells = texts.slice(1).map((text, at) =>
+    html("td", { "data-title": header[at + 1], class: text.length > 24 && "prose" }, text),
+  );
+  const link = places.length ? { class: "linked", onclick: () => visit(places, texts[0]) } : {};
+  return html("tr", link, html("th", { scope: "row" }, first), cells);
+}
+
+function stackWideTables(element) {
+  for (const table of element.querySelectorAll("table:not(.matrix)")) {
+    table.classList.remove("stacked");
+    table.classList.toggle("stacked", table.offsetWidth > table.parentNode.clientWidth + 1);
+  }
+}
+
+// Only the first table, and short ones, start open. Rows are made when they are first seen.
+function makeTable({ title, header, rows, places, count, is_matrix: isMatrix }, index, visit) {
+  const body = html("tbody");
+  const more = html("button", { type: "button", class: "more", onclick: () => extend(rows.length) }, `Show all ${numberText(rows.length)} rows`);
+  function extend(end) {
+    for (let at = body.rows.length; at < Math.min(end, rows.length); at++) body.append(tableRow(header, rows[at], places[at], visit));
+    more.hidden = end >= rows.length;
+  }
+  const begin = () => body.rows.length || extend(Math.ceil(ENTRIES_AT_FIRST / header.length));
+  const isOpen = !index || rows.length <= LONG_TABLE;
+  if (isOpen) begin();
+  const head = html("thead", {}, html("tr", {}, header.map((text) => html("th", { scope: "col" }, text))));
+  const table = html("table", { class: isMatrix && "matrix", "aria-label": title }, head, body);
+  return html("details", { open: isOpen, ontoggle: ({ target }) => { begin(); stackWideTables(target); } },
+    html("summary", {}, html("h2", {}, title), count > LONG_TABLE && html("span", {}, ` ${numberText(count, 15)} rows`)),
+    html("div", { class: "scroller", ...(isMatrix && { tabindex: 0, role: "region", "aria-label": title }) }, table),
+    more,
+    count > rows.length && html("p", { class: "note" }, `These are the first ${numberText(rows.length)} rows. A CSV file holds them all.`),
+  );
+}

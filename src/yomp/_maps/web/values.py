@@ -1,0 +1,58 @@
+"""The value of each cell, for the pointer to read. Of a large raster, only every few cells' values are kept."""
+
+import base64
+import dataclasses
+import math
+import zlib
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from yomp._grid.window import Window
+from yomp._maps.view import View
+from yomp._questions.readings import Reading
+
+_MOST_SAMPLES, _MOST_BYTES = 2_500_000, 2_000_000
+_IN_FULL, _DROPPED_BITS = 300_000, 9  # more samples than the former keep 4 digits rather than 6
+
+
+def readings_data(view: View, readings: list[Reading]) -> list[dict[str, Any]]:
+    """All are sampled at the same cells, so that a time and its source belong together."""
+    step = math.ceil(math.sqrt(view.window.size / _MOST_SAMPLES))
+    while True:
+        sampling = dataclasses.replace(view, step=step)
+        packed = [
+            values_data(sampling, each.label, each.field.over, each.unit, each.absent, list(each.names))
+            for each in readings
+        ]
+        if (size := sum(len(each["bytes"]) for each in packed) * 3 / 4) <= _MOST_BYTES:
+            return packed
+        step = max(step + 1, int(step * math.sqrt(size / _MOST_BYTES)))
+
+
+def values_data(
+    view: View, label: str, read: Callable[[Window], NDArray[Any]], unit: str, absent: str = "", names: Any = ()
+) -> dict[str, Any]:
+    """Each is 32 bits, less the one before it. Their first bytes come first, then their second, and so on."""
+    values = view.sample(read)
+    is_whole, dropped = values.dtype.kind in "iu", 0
+    with np.errstate(over="ignore"):
+        words = values.astype(np.int32) if is_whole else values.astype(np.float32).view(np.int32)
+    if not is_whole and np.count_nonzero(np.isfinite(values)) > _IN_FULL:
+        dropped = _DROPPED_BITS
+        words = (words + (1 << dropped - 1)) >> dropped
+    steps = np.diff(words.ravel(), prepend=np.int32(0))
+    planes = ((steps << 1) ^ (steps >> 31)).astype("<i4").view(np.uint8).reshape(-1, 4).T  # the sign goes last
+    return {
+        "label": label,
+        "unit": unit,
+        "absent": absent,
+        "names": names,
+        "window": list(map(int, view.window)),
+        "step": view.step,
+        "isWhole": is_whole,
+        "dropped": dropped,
+        "bytes": base64.b64encode(zlib.compress(planes.tobytes(), 3)).decode(),
+    }

@@ -1,0 +1,38 @@
+"""What a result has to say on a page, as data: the values at a place, and tables whose rows have places."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from yomp._grid.field import Field
+from yomp._text.quantities import SECONDS
+
+
+class Reading(NamedTuple):
+    """A value for each cell, or an index into `names`."""
+
+    label: str
+    field: Field
+    unit: str = "cost"
+    absent: str = ""  # what to say where there is none
+    names: Sequence[str] = ()
+
+
+class Listing(NamedTuple):
+    """Each of `count` rows is a text for each title, and the (row, col) of the places that it tells of, if any."""
+
+    title: str
+    header: Sequence[str]
+    rows: Iterable[tuple[Sequence[str], Sequence[Any]]]
+    count: int  # type: ignore[assignment]
+    is_matrix: bool = False
+
+    @classmethod
+    def of(cls, title: str, table: Sequence[Sequence[str]], places: Iterable[Sequence[Any]] = ()) -> "Listing":
+        """The table starts with its header. Rows after the last of `places` have none."""
+        header, *rows = table
+        remaining = iter(places)
+        return cls(title, header, [(row, next(remaining, ())) for row in rows], len(rows))
+
+
+def cost_noun(unit: str) -> str:
+    return "Time" if unit == SECONDS else "Cost"
