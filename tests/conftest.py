@@ -4,6 +4,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from pages import browser  # noqa: F401
 from samples import hills, save_tif
 
 from yomp._cli import run

@@ -8,6 +8,7 @@ import numpy as np
 import pyogrio
 import pytest
 import rasterio
+from pages import data_in
 from samples import save_town
 
 ROUTE = "route --elevation dem.tif --from 10.0105,45.9605 --to 10.0805,45.9405"
@@ -83,7 +84,7 @@ def test_barriers_alone_are_credited(cli, town):
 def test_every_question_maps_the_ways(cli, town, here, question):
     (here / "sites.csv").write_text("lon,lat\n10.03,45.95\n10.07,45.9605\n")
     cli(f"{question} --elevation dem.tif --osm town.osm -o a.html -o a.csv")
-    assert '"trails":"M' in (here / "a.html").read_text("utf-8")
+    assert data_in(here / "a.html")["ground"]["trails"]["lines"]
 
 
 @pytest.mark.parametrize(("tags", "status"), [({"waterway": "stream"}, 0), ({"waterway": "river"}, 1), ({"a": 1}, 1)])

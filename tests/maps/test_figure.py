@@ -8,7 +8,6 @@ from affine import Affine
 from drawn import Planned, Unordered, assert_legible, colour_at, render, texts_of
 from matplotlib.figure import Figure
 from samples import LON_LAT, hills
-from yomp._maps.page import page
 
 import yomp
 from yomp._grid.field import ArrayField
@@ -17,6 +16,7 @@ from yomp._maps import view
 from yomp._maps.colouring import colours_of
 from yomp._maps.figure import draw_plots
 from yomp._maps.scene import compose
+from yomp._maps.web.data import page_data
 from yomp._questions.plots import Curve, Plot
 from yomp._questions.result import Raster, Track
 
@@ -121,7 +121,7 @@ def test_plots_along_a_track_share_the_profiles_axis():
     assert times.lines[0].get_xdata()[-1] == 3
     assert times.bbox.y1 < profile.bbox.y0
     assert {"Planned", "Actual"} <= set(words(figure))
-    assert "Hours" in page(result)
+    assert page_data(result)["answer"]["charts"][1]["y"] == "Hours"
 
 
 def test_a_plot_without_tracks_is_beside_the_map_and_none_is_empty():

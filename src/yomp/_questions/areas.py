@@ -11,6 +11,7 @@ import numpy as np
 from yomp._grid.contours import area_within, labelled_areas, placed, polygons_of
 from yomp._grid.features import Feature
 from yomp._grid.field import Field
+from yomp._grid.window import CellArray
 from yomp._questions.extents import Extent, tally
 from yomp._questions.readings import Listing, Reading, cost_noun
 from yomp._questions.result import ARRAY, FEATURES, MAP, RASTER, Drawn, Raster, Result, Waypoint
@@ -33,18 +34,14 @@ class FromSources(Drawn):
         return Raster("cost", self._graph.unit, self._field)
 
     def _readings(self) -> list[Reading]:
-        unit = self._graph.unit
-        return (
-            self._surface._readings() if self._surface else [Reading(cost_noun(unit), self._field, unit, "Not reached")]
-        )
+        if self._surface:
+            return self._surface._readings()
+        return [Reading(cost_noun(self._graph.unit), self._field, self._graph.unit, "Not within the budget")]
 
-    def _source_places(self) -> list[Any]:
-        """For each source, its first cell and its last."""
-        labels, cells = self._sources.labels, self._sources.seeds.cells
-        order, sizes = np.argsort(labels, kind="stable"), np.bincount(labels, minlength=len(self._sources.names))
-        return [
-            cells[order[end - size : end : max(size - 1, 1)]] for size, end in zip(sizes, sizes.cumsum(), strict=True)
-        ]
+    def _source_cells(self) -> CellArray:
+        """For each source, the middle one of its cells."""
+        sizes = np.bincount(labels := self._sources.labels)
+        return self._sources.seeds.cells[np.argsort(labels, kind="stable")[sizes.cumsum() - (sizes + 1) // 2]]
 
     def _waypoints(self) -> list[Waypoint]:
         sources, cells = self._sources, self._sources.seeds.cells
@@ -106,7 +103,7 @@ class Catchments(FromSources):
 
     def _listings(self, start: datetime | None) -> list[Listing]:
         rows = [[self._sources.name(label), str(extent)] for label, extent in enumerate(self._extents)]
-        return [Listing.of("Catchments", [["Source", "Size"], *rows], self._source_places())]
+        return [Listing.of("Catchments", [["Source", "Size"], *rows], self._source_cells()[:, None])]
 
     def _records(self) -> list[dict[str, Any]]:
         name = self._sources.name

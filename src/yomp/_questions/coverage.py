@@ -130,6 +130,7 @@ def coverage(
         _warnings=surface._warnings,
         _sources=sources,
         _field=surface._field,
+        _surface=surface,
         _budget=surface.budget,
         _capacities=capacities,
         _curve=(steps, np.sum([block.by_step for block in blocks], axis=0).cumsum()),

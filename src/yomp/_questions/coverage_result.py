@@ -4,6 +4,7 @@ import functools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from yomp._grid.pieces import Floats
 from yomp._questions.areas import FromSources, Isochrones
 from yomp._questions.plots import Curve, Plot
 from yomp._questions.population import people_text
+from yomp._questions.readings import Listing
 from yomp._questions.result import ARRAY, FEATURES, MAP, RASTER, TABLE, Table
 from yomp._questions.zones import Ids, Zones
 from yomp._text.quantities import SECONDS, aligned, amount_text, counted, shorten, unit_name
@@ -135,10 +137,7 @@ class Coverage(FromSources):
         """A row that has no place, such as that of people in no zone, has an empty geometry."""
         import shapely
 
-        cells, labels = self._sources.seeds.cells, self._sources.labels
-        sizes = np.bincount(labels)
-        middles = np.argsort(labels, kind="stable")[sizes.cumsum() - (sizes + 1) // 2]
-        points = shapely.points(self._graph.georef.centres(cells[middles]))
+        points = shapely.points(self._graph.georef.centres(self._source_cells()))
         places = {"zone": [*self._zone_polygons, *[shapely.MultiPolygon()] * 2], "source": [*points, shapely.Point()]}
         records = self._records()
         return [
@@ -147,12 +146,31 @@ class Coverage(FromSources):
             for geometry, record in zip(geometries, records[kind], strict=False)
         ]
 
+    def _listings(self, start: datetime | None) -> list[Listing]:
+        def table(title: str, tallies: Sequence[Tally]) -> list[list[str]]:
+            rows = [[title, "People", *(f"Within {amount_text(level, self.unit)}" for level in self.levels)]]
+            for name, total, within, *_ in tallies:
+                near = (f"{people_text(each)} ({_share(each, total)})" if total else "" for each in within)
+                rows.append([name, people_text(total), *near])
+            return rows
+
+        def places(zone: Any) -> Any:
+            points = [] if zone.is_empty else [*zone.representative_point().coords, *zone.envelope.exterior.coords]
+            return self._georef.positions(np.reshape(points, (-1, 2))) - 0.5
+
+        return [
+            Listing.of("By zone", table("Zone", self.by_zone), map(places, self._zone_polygons)),
+            Listing.of("By nearest source", table("Source", self.by_source), self._source_cells()[:, None]),
+        ]
+
     def _outlined(self) -> list[tuple[str, Any]]:
         return [(row.name, polygon) for row, polygon in zip(self.by_zone, self._zone_polygons, strict=False)]
 
     def _shaded(self) -> Isochrones:
         shared: dict[str, Any] = {"_graph": self._graph, "_sources": self._sources, "_field": self._field}
-        return Isochrones(levels=tuple(sorted(set(self.levels))), _direction=self.direction, **shared)
+        return Isochrones(
+            levels=tuple(sorted(set(self.levels))), _direction=self.direction, _surface=self._surface, **shared
+        )
 
     def _plots(self) -> list[Plot]:
         (costs, people), levels = self._curve, np.array(self.levels)

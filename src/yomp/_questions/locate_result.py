@@ -1,6 +1,7 @@
 """New sites, and the people that they bring within a budget."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from yomp._grid.positions import coordinate_columns
 from yomp._grid.window import CellArray, Window, as_point
 from yomp._questions.areas import Isochrones
 from yomp._questions.population import people_text
+from yomp._questions.readings import Listing
 from yomp._questions.result import Drawn, Raster, Result, Table, Waypoint
 from yomp._questions.siting.sites import Sites
 from yomp._text.quantities import aligned, amount_text, counted, shorten
@@ -40,15 +42,21 @@ class Locations(Drawn):
     _area: Isochrones
 
     def __str__(self) -> str:
-        title, details = self._caption()
+        (title, details), table = self._caption(), self._site_table()
+        return "\n".join([title, details[0], *aligned([[shorten(name), *rest] for name, *rest in table]), details[1]])
+
+    def _listings(self, start: datetime | None) -> list[Listing]:
+        return [Listing.of("New sites", self._site_table(), self._points()[:, None])]
+
+    def _site_table(self) -> list[list[str]]:
         columns = self._positions()
         axes, digits = next(each for each in _SHOWN_POSITIONS if each[0][0] in columns)
         table = [["Site", *map(str.capitalize, axes), "Gain", "Covered"]]
         for at, covered in enumerate(self._running()):
             place = [f"{columns[axis][at]:.{digits}f}" for axis in axes]
             gain = people_text(self.gains[at]) if self.gains[at] else "nobody"
-            table.append([shorten(self.names[at]), *place, gain, f"{covered / self.total:.1%}"])
-        return "\n".join([title, details[0], *aligned(table), details[1]])
+            table.append([self.names[at], *place, gain, f"{covered / self.total:.1%}"])
+        return table
 
     def _caption(self) -> tuple[str, list[str]]:
         gain, within = people_text(self.covered - self.covered_before), amount_text(self.budget, self.unit)

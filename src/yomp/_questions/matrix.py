@@ -80,7 +80,7 @@ class Matrix(Result):
     def _listings(self, start: datetime | None) -> list[Listing]:
         rows = (
             ([name, *(amount_text(cost, self.unit) for cost in costs)], [cell])
-            for name, costs, cell in zip(self._origins.names, self.costs, self._origins.cells, strict=True)
+            for name, costs, cell in zip(self._origins.names, self.costs, self._origins.centres, strict=True)
         )
         header = ["From \\ to", *self._destinations.names]
         return [Listing(f"{cost_noun(self.unit)}s", header, rows, len(self.costs), is_matrix=True)]

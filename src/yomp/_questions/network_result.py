@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from yomp._grid.features import Feature
 from yomp._grid.field import Field
 from yomp._questions.ends import Ends
 from yomp._questions.network_links import Links
+from yomp._questions.readings import Listing, Reading
 from yomp._questions.result import Drawn, Raster, Table, Track, Waypoint
 from yomp._questions.route_result import Route
 from yomp._runtime.errors import InputError
@@ -80,6 +82,16 @@ class Network(Drawn):
         names, units = np.array(self._ends.names, object)[self.links.T], np.full(len(self.links), self.unit, object)
         columns = *names, self.costs, self._links.out, self._links.back, units, *self.links.T
         return zip(*(column.tolist() for column in columns), strict=True)
+
+    def _listings(self, start: datetime | None) -> list[Listing]:
+        rows = (
+            ([_name_of(*row[:2]), *(amount_text(cost, self.unit) for cost in row[2:5])], self._ends.centres[link])
+            for row, link in zip(self._rows(), self.links, strict=True)
+        )
+        return [Listing("Links", ["Link", "Mean", "Out", "Back"], rows, len(self.links))]
+
+    def _readings(self) -> list[Reading]:
+        return [Reading("Routes that pass", self._traffic)]
 
     def _tracks(self) -> list[Track]:
         return self._lines

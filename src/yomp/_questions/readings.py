@@ -18,12 +18,15 @@ class Reading(NamedTuple):
 
 
 class Listing(NamedTuple):
-    """Each of `count` rows is a text for each title, and the (row, col) of the places that it tells of, if any."""
+    """Each of `total` rows is a text for each title, and the (row, col) of the places that it tells of, if any.
+
+    The first place is the one to read out. One more is the row's other end, and several more only frame it.
+    """
 
     title: str
     header: Sequence[str]
     rows: Iterable[tuple[Sequence[str], Sequence[Any]]]
-    count: int  # type: ignore[assignment]
+    total: int
     is_matrix: bool = False
 
     @classmethod

@@ -175,9 +175,8 @@ class Result:
         return []
 
     def _readings(self) -> list[Reading]:
-        """What pointing at a shaded map tells. By default, the value of its raster."""
-        name, unit, field = self._raster()
-        return [Reading(name.capitalize(), field, unit or "cost")]
+        """What pointing at its shading tells."""
+        return []
 
     def _listings(self, start: datetime | None) -> list[Listing]:
         """Its tables as people read them, besides the route card."""

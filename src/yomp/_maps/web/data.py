@@ -14,6 +14,7 @@ from yomp._maps.view import View
 from yomp._maps.web.ground import ground_data
 from yomp._maps.web.packing import cells_of, numbers, packed_lines, simplified
 from yomp._maps.web.values import readings_data
+from yomp._maps.zones import BORDER
 from yomp._questions.card import card_of
 from yomp._questions.readings import Listing
 from yomp._questions.result import CARD, Result, stretch_label
@@ -56,11 +57,15 @@ def _answer(result: Result, scene: Scene, start: datetime | None) -> dict[str, A
             for kind, name in scene.marker_names.items()
         ],
         "labels": [
-            {"text": text, "kind": kind, "cell": numbers(cells_of(scene.view, line[len(line) // 2]))}
+            {
+                "text": text,
+                "kind": kind,
+                "cell": numbers(cells_of(scene.view, line[0 if kind == "zone" else len(line) // 2])),
+            }
             for text, kind, line in scene.labels
         ],
         "charts": list(map(_chart, scene.charts)),
-        "tables": [_table(listing) for listing in listings if listing.count],
+        "tables": [_table(listing) for listing in listings if listing.total],
     }
 
 
@@ -72,6 +77,7 @@ def _shading(result: Result, scene: Scene) -> dict[str, Any] | None:
         "title": scene.key_title,
         "rest": scene.unshaded,
         "bands": [band._asdict() | {"rings": rings} for band, rings in zip(scene.bands, outlines, strict=True)],
+        "borders": simplified(scene.view, [scene.borders], 0.05)[0] | {"colour": BORDER},
         "readings": readings_data(scene.view, result._shaded()._readings()),
     }
 

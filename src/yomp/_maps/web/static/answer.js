@@ -11,8 +11,8 @@ function areaSwatch(colour, isHatched) {
   return swatch(box, isHatched && svg("path", { d: "M-4 14l14-14M3 14l14-14M10 14l14-14M17 14l14-14", stroke: colour }));
 }
 
-function shadingLayer({ title, bands, rest, readings }, plane, renderers) {
-  const areNamed = bands.length > MOST_IN_KEY;
+function shadingLayer({ title, bands, rest, borders, readings }, plane, renderers) {
+  const areMany = bands.length > MOST_IN_KEY;
   const shapes = bands.map(({ colour, outline, rings }) =>
     L.polygon(plane.unpack(rings), {
       renderer: outline ? renderers.thin : renderers.bands, interactive: false, smoothFactor: 0.3,
@@ -22,11 +22,16 @@ function shadingLayer({ title, bands, rest, readings }, plane, renderers) {
   );
   const isScale = new Set(bands.map((band) => band.colour)).size === bands.length;
   const few = isScale ? [bands[0], bands[bands.length >> 1], bands.at(-1)] : [{ ...bands[0], label: "A colour for each area" }];
-  const entries = (areNamed ? few : bands).map(({ label, colour, outline }) => ({
+  const entries = (areMany ? few : bands).map(({ label, colour, outline }) => ({
     name: label, swatch: outline ? lineSwatch(colour, outline + 2) : areaSwatch(colour),
   }));
   if (rest) entries.push({ name: rest, swatch: areaSwatch("#d9ddd0") });
-  return { name: title, layer: L.featureGroup(shapes.reverse()), entries, readings };
+  shapes.reverse();
+  if (borders.lines.length) {
+    shapes.push(L.polyline(plane.unpack(borders), { renderer: renderers.thin, interactive: false, color: borders.colour, weight: 1.6 }));
+    entries.push({ name: "Zone", swatch: lineSwatch(borders.colour, 1.6) });
+  }
+  return { name: title, layer: L.featureGroup(shapes), entries, readings };
 }
 
 // Each has the `ways` that it draws, which gain their `latlngs` and their `index` in the answer.

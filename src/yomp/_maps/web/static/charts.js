@@ -51,7 +51,7 @@ function makeChart(chart, range, marked = []) {
     const toY = (y) => floor - ((y - low) / (high - low)) * (floor - top);
     const tick = (value) => (Math.abs(value) < 1e6 ? numberText(value) : value.toLocaleString("en", { notation: "compact", maximumSignificantDigits: 4 }));
     fill(plot, [
-      roundTicks([low, high], Math.max((floor - top) / 22, 2.5)).map((y) => [
+      roundTicks([low, high], Math.max((floor - top) / 22, 3.5)).map((y) => [
         svg("path", { class: "grid", d: `M${left} ${toY(y)}h${across()}` }),
         svg("text", { x: left - 6, y: toY(y) + 4, "text-anchor": "end" }, tick(y)),
       ]),

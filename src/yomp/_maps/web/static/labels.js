@@ -4,8 +4,8 @@ const SYMBOLS = { // by Matplotlib's names
   o: "M7 1.5a5.5 5.5 0 1 0 0 11a5.5 5.5 0 1 0 0-11", s: "M1.5 1.5h11v11h-11z", D: "M7 .5l6.5 6.5l-6.5 6.5l-6.5-6.5z",
   P: "M4.5 .5h5v4h4v5h-4v4h-5v-4h-4v-5h4z", "^": "M7 0l7 13h-14z",
 };
-const NAME_FONTS = { name: "600 12.5px", skipped: "11.5px", way: "italic 11px", "off-way": "11px", steep: "600 11px" };
-const [NAME_HEIGHT, LONGEST_NAME, MOST_PLACED, NAMED_SHARE] = [16, 170, 400, 0.16];
+const NAME_FONTS = { name: "600 12.5px", skipped: "11.5px", way: "italic 11px", "off-way": "11px", steep: "600 11px", zone: "italic 13px" };
+const [NAME_HEIGHT, LONGEST_NAME, MOST_PLACED, NAMED_SHARE] = [16, 250, 400, 0.16];
 const AROUND = [[1, 0], [-1, 0], [0, -1], [0, 1], [0.8, -0.8], [0.8, 0.8], [-0.8, -0.8], [-0.8, 0.8]];
 
 const symbolPath = ({ symbol, colour }, transform) =>
@@ -51,8 +51,8 @@ function labelLayer(map, plane) {
   }
 
   function place() {
-    placed.clearLayers();
     if (!map.hasLayer(layer)) return;
+    placed.clearLayers();
     const [bounds, origin] = [map.getBounds(), map.getContainer().getBoundingClientRect()];
     taken = [...map.getContainer().querySelectorAll(".leaflet-control")].map((control) => {
       const { left, top, right, bottom } = control.getBoundingClientRect();
@@ -64,9 +64,13 @@ function labelLayer(map, plane) {
       if (spots[at] || !marker.number || taken.length >= MOST_PLACED) continue;
       spots[at] = putSymbol(marker, AROUND.map(([x, y]) => [x * 14, y * 14]));
     }
+    for (const marker of markers) marker.shownAt = marker.latlng;
+    for (const [at, spot] of spots.entries()) {
+      if (spot) seen[at].shownAt = map.unproject(map.project(spot.latlng).add(spot.offset));
+    }
     let room = NAMED_SHARE * origin.width * origin.height;
     for (const [at, { name, kind }] of seen.entries()) if (spots[at] && room > 0) room -= putName(name, kind, spots[at]);
-    room = Math.min(room, 0.03 * origin.width * origin.height);
+    room = Math.min(room, 0.04 * origin.width * origin.height);
     const written = new Set();
     for (const { text, kind, cell } of labels) {
       if (room <= 0 || written.has(text)) continue;

@@ -32,7 +32,9 @@ function suitScreen(map, parts, changed) {
     changed();
   }
   for (const query of [IS_STACKED, IS_SHORT, IS_TOUCH]) query.addEventListener("change", suit);
-  new ResizeObserver(() => map.invalidateSize({ animate: false })).observe(parts.map);
+  // A turned phone keeps the centre. A profile that comes or goes must not move the ground under the pointer.
+  const resize = () => map.invalidateSize({ animate: false, pan: parts.map.clientWidth !== map.getSize().x });
+  new ResizeObserver(resize).observe(parts.map);
   addEventListener("resize", () => stackWideTables(parts.tables));
   suit();
 }

@@ -74,7 +74,7 @@ function mount(element, { ground, answer: firstAnswer }) {
     const bounds = L.latLngBounds(cells.map(plane.fromCell));
     frame(bounds, Math.max(12, (ground.window[3] - ground.window[1]) / 12));
     if (!map.getBounds().contains(bounds)) map.panTo(bounds.getCenter(), { animate: false });
-    pointing.read(plane.fromCell(cells[0]), { pixels: 0.5, heading: name });
+    pointing.readRow(cells.map(plane.fromCell), name);
     parts.map.parentNode.scrollIntoView({ block: "nearest" });
   }
 

@@ -4,7 +4,9 @@ const IS_TOUCH = matchMedia("(pointer: coarse)");
 
 // `shown()` gives the answer as it is drawn now: {answer, shading, ways, markers}.
 function makePointing(map, plane, ground, readout, shown, markProfile) {
-  const ring = L.marker([0, 0], { icon: L.divIcon({ className: "ring", iconSize: [24, 24] }), interactive: false, keyboard: false });
+  const rings = L.layerGroup().addTo(map);
+  const icon = L.divIcon({ className: "ring", iconSize: [26, 26] });
+  const addRing = (latlng) => L.marker(latlng, { icon, interactive: false, keyboard: false }).addTo(rings);
   const container = map.getContainer();
   let last = null; // to read again, since what was said may not hold for a new answer
 
@@ -23,8 +25,8 @@ function makePointing(map, plane, ground, readout, shown, markProfile) {
       html("p", { class: "facts" }, heading && [html("strong", {}, heading), " "], parts),
       html("p", { class: "position" }, (position ?? ["Off the map"]).map((text) => [html("span", {}, text), " "])),
     ]);
-    if (isRinged) ring.setLatLng(latlng).addTo(map);
-    else ring.remove();
+    rings.clearLayers();
+    if (isRinged) addRing(latlng);
     return readout.textContent;
   }
 
@@ -49,21 +51,32 @@ function makePointing(map, plane, ground, readout, shown, markProfile) {
     return say(latlng, [way.name, stretch?.[1]].filter(Boolean).join(": "), facts.filter(Boolean), null, true);
   }
 
-  function readMarker({ latlng, name, number, kind, arrival, clock, position }) {
-    const facts = arrival ? [["After", amountText(arrival, shown().answer.unit)]] : [];
+  // Markers on one spot are named together.
+  function readMarker({ latlng, arrival, clock, position }) {
+    const { answer, markers } = shown();
+    const names = markers.filter((marker) => marker.latlng.equals(latlng, 0)).map(markerName);
+    const facts = [arrival > 0 && ["After", amountText(arrival, answer.unit)], ["at", clock]];
     markProfile(null);
-    say(latlng, `${number ? `${number}. ` : ""}${name}${kind === "skipped" ? " (skipped)" : ""}`, [...facts, ["at", clock]], position, true);
+    say(latlng, names.join("; "), facts.filter(Boolean), position, true);
   }
 
-  function read(latlng, { isRinged = true, pixels = IS_TOUCH.matches ? 16 : 9, heading = "" } = {}) {
+  function read(latlng, { isRinged = true, pixels = IS_TOUCH.matches ? 16 : 9 } = {}) {
     const { ways, markers } = shown();
     const reach = pixels / 2 ** map.getZoom();
     const marker = nearestMarker(markers, latlng, reach);
     if (marker) return readMarker(marker);
-    const onWay = !heading && nearestOnWays(ways.filter(({ layer }) => map.hasLayer(layer)).flatMap((layer) => layer.ways), latlng, reach);
+    const onWay = nearestOnWays(ways.filter(({ layer }) => map.hasLayer(layer)).flatMap((layer) => layer.ways), latlng, reach);
     if (onWay) return readWay(...onWay);
     markProfile(null);
-    say(latlng, heading, [], null, isRinged);
+    say(latlng, "", [], null, isRinged);
+  }
+
+  // The places of a table's row.
+  function readRow(latlngs, name) {
+    const marker = nearestMarker(shown().markers, latlngs[0], plane.cellSize / 100);
+    markProfile(null);
+    say(latlngs[0], name, [], marker?.position, true);
+    if (latlngs.length === 2) addRing(latlngs[1]);
   }
 
   function invite() {
@@ -89,7 +102,7 @@ function makePointing(map, plane, ground, readout, shown, markProfile) {
   }
   for (const type of ["pointerdown", "blur"]) container.addEventListener(type, () => container.classList.remove("by-keys"));
   map.on("moveend", readCentre);
-  return { read, readWay, invite, again: () => void (last && read(...last)) };
+  return { read, readWay, readRow, invite, again: () => void (last && read(...last)) };
 }
 
 // From an axis's title, such as "Height (m)".
@@ -101,11 +114,16 @@ function axisFact(title, value, name = "") {
   return [name || label, seconds ? amountText(value * seconds, "s") : [rounded, unit].filter(Boolean).join(" ")];
 }
 
+const markerName = ({ name, number, kind }) => `${number ? `${number}. ` : ""}${name}${kind === "skipped" ? " (skipped)" : ""}`;
+
+// By its own place, or by that of its number.
 function nearestMarker(markers, { lat, lng }, reach) {
   let nearest = null;
   for (const marker of markers) {
-    const distance = Math.hypot(marker.latlng.lat - lat, marker.latlng.lng - lng);
-    if (distance < reach) [nearest, reach] = [marker, distance];
+    for (const place of [marker.latlng, marker.shownAt ?? marker.latlng]) {
+      const distance = Math.hypot(place.lat - lat, place.lng - lng);
+      if (distance < reach) [nearest, reach] = [marker, distance];
+    }
   }
   return nearest;
 }

@@ -19,7 +19,7 @@ function stackWideTables(element) {
 }
 
 // Only the first table, and short ones, start open. Rows are made when they are first seen.
-function makeTable({ title, header, rows, places, count, is_matrix: isMatrix }, index, visit) {
+function makeTable({ title, header, rows, places, total, is_matrix: isMatrix }, index, visit) {
   const body = html("tbody");
   const more = html("button", { type: "button", class: "more", onclick: () => extend(rows.length) }, `Show all ${numberText(rows.length)} rows`);
   function extend(end) {
@@ -32,9 +32,9 @@ function makeTable({ title, header, rows, places, count, is_matrix: isMatrix }, 
   const head = html("thead", {}, html("tr", {}, header.map((text) => html("th", { scope: "col" }, text))));
   const table = html("table", { class: isMatrix && "matrix", "aria-label": title }, head, body);
   return html("details", { open: isOpen, ontoggle: ({ target }) => { begin(); stackWideTables(target); } },
-    html("summary", {}, html("h2", {}, title), count > LONG_TABLE && html("span", {}, ` ${numberText(count, 15)} rows`)),
+    html("summary", {}, html("h2", {}, title), total > LONG_TABLE && html("span", {}, ` ${numberText(total, 15)} rows`)),
     html("div", { class: "scroller", ...(isMatrix && { tabindex: 0, role: "region", "aria-label": title }) }, table),
     more,
-    count > rows.length && html("p", { class: "note" }, `These are the first ${numberText(rows.length)} rows. A CSV file holds them all.`),
+    total > rows.length && html("p", { class: "note" }, `These are the first ${numberText(rows.length)} rows. A CSV file holds them all.`),
   );
 }
