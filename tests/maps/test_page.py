@@ -201,7 +201,7 @@ def test_pointing_tells_the_value_of_other_shadings(show, made):
 
 
 def test_sampled_values_say_so(show, monkeypatch, tmp_path):
-    monkeypatch.setattr(values, "_MOST_BYTES", 2500)
+    monkeypatch.setattr(values, "_MOST_BYTES", 4000)
     monkeypatch.setattr(values, "_IN_FULL", 0)
     costs = np.random.default_rng(0).uniform(1, 9, (80, 100))
     page = show(surface := yomp.surface(yomp.Terrain(friction=costs), [HOME]))
@@ -213,6 +213,13 @@ def test_sampled_values_say_so(show, monkeypatch, tmp_path):
     for cell in np.random.default_rng(1).integers(0, 70, (10, 2)):
         said = float(re.match(r"Cost out ≈ ([\d.]+)", read(page, cell))[1])
         assert said == pytest.approx(surface.values[tuple(cell // step * step + step // 2)], rel=6e-4)
+
+
+def test_sampled_traffic_loses_no_line(show, made, monkeypatch):
+    monkeypatch.setattr(values, "_MOST_SAMPLES", 200)
+    page = show(network := made("network")[0])
+    for cell in network.routes[0].cells[:10]:
+        assert int(re.search(r"Routes that pass up to (\d+)", read(page, cell))[1]) >= network.traffic[tuple(cell)] > 0
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,7 @@ class FromSources(Drawn):
     def _readings(self) -> list[Reading]:
         if self._surface:
             return self._surface._readings()
-        return [Reading(cost_noun(self._graph.unit), self._field, self._graph.unit, "Not within the budget")]
+        return [Reading(cost_noun(self._graph.unit), self._field.over, self._graph.unit, "Not within the budget")]
 
     def _source_cells(self) -> CellArray:
         """For each source, the middle one of its cells."""

@@ -65,7 +65,7 @@ class Corridor(Drawn):
         return Raster("cost", self.unit, self._costs)
 
     def _readings(self) -> list[Reading]:
-        return [Reading(f"{cost_noun(self.unit)} by way of here", self._costs, self.unit, "Cut off")]
+        return [Reading(f"{cost_noun(self.unit)} by way of here", self._costs.over, self.unit, "Cut off")]
 
     def _listings(self, start: datetime | None) -> list[Listing]:
         rows = [[f"Within {detour:.0%} of the best", str(extent)] for detour, extent in self._extents.items()]

@@ -91,7 +91,7 @@ class Network(Drawn):
         return [Listing("Links", ["Link", "Mean", "Out", "Back"], rows, len(self.links))]
 
     def _readings(self) -> list[Reading]:
-        return [Reading("Routes that pass", self._traffic)]
+        return [Reading("Routes that pass", self._traffic.over, is_sparse=True)]
 
     def _tracks(self) -> list[Track]:
         return self._lines

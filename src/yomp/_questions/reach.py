@@ -88,8 +88,8 @@ class Reach(Drawn):
         return Raster("spare", self.unit, MappedField(self._round_trips, spare))
 
     def _readings(self) -> list[Reading]:
-        trips = Reading(f"{cost_noun(self.unit)} there and back", self._round_trips, self.unit, "Out of reach")
-        return [trips, *[Reading("To spare", self._raster().field, self.unit)] * (self.budget < math.inf)]
+        trips = Reading(f"{cost_noun(self.unit)} there and back", self._round_trips.over, self.unit, "Out of reach")
+        return [trips, *[Reading("To spare", self._raster().field.over, self.unit)] * (self.budget < math.inf)]
 
     def _listings(self, start: datetime | None) -> list[Listing]:
         return [Listing.of("Area", [["Ground", "Size"], ["In reach", str(Extent(self.reachable, self.area_km2))]])]

@@ -1,9 +1,11 @@
 """What a result has to say on a page, as data: the values at a place, and tables whose rows have places."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
-from yomp._grid.field import Field
+from numpy.typing import NDArray
+
+from yomp._grid.window import Window
 from yomp._text.quantities import SECONDS
 
 
@@ -11,10 +13,11 @@ class Reading(NamedTuple):
     """A value for each cell, or an index into `names`."""
 
     label: str
-    field: Field
+    read: Callable[[Window], NDArray[Any]]
     unit: str = "cost"
     absent: str = ""  # what to say where there is none
     names: Sequence[str] = ()
+    is_sparse: bool = False  # it lies on thin lines, so a sample must be the highest of its cells
 
 
 class Listing(NamedTuple):

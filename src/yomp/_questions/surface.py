@@ -150,8 +150,8 @@ class Surface(FromSources):
         )
         names = [self._sources.name(label) for label in range(len(self._sources.names))]
         return [
-            Reading(f"{cost_noun(self.unit)} {way}", self._field, self.unit, absent),
-            Reading("Source", self._labels, names=names),
+            Reading(f"{cost_noun(self.unit)} {way}", self._field.over, self.unit, absent),
+            Reading("Source", self._labels.over, names=names),
         ]
 
     def _summary(self) -> dict[str, Any]:

@@ -9,7 +9,8 @@ from yomp._maps.trails import TRAIL, trails_in
 from yomp._maps.view import View
 from yomp._maps.web.packing import image_url, simplified
 from yomp._maps.web.positions import positions_data
-from yomp._maps.web.values import values_data
+from yomp._maps.web.values import readings_data
+from yomp._questions.readings import Reading
 
 
 def ground_data(view: View) -> dict[str, Any]:
@@ -34,18 +35,19 @@ def ground_data(view: View) -> dict[str, Any]:
         ],
         "contours": simplified(view, contours, 0.12),
         "trails": simplified(view, [trails_in(view)], 0.03)[0] | {"colour": TRAIL},
-        "readings": [_reading(view)],
+        "readings": readings_data(view, [_reading(view)], share=0.4),
     }
 
 
-def _reading(view: View) -> dict[str, Any]:
+def _reading(view: View) -> Reading:
     layers, rule, georef = view.graph.layers, view.graph.rule, view.graph.georef
     if not layers.has_heights:
-        return values_data(view, rule.name.capitalize(), lambda strip: layers.read(strip).weights_in(strip), "cost")
+        return Reading(rule.name.capitalize(), lambda strip: layers.read(strip).weights_in(strip))
     is_landscape = georef.placed or rule.is_for_walkers
 
     def heights(strip: Any) -> Any:
+        """To the metre, unless the cells are fine."""
         values = layers.read(strip).heights_in(strip).astype(np.float64)
         return values.round() if is_landscape and min(view.metres * georef.cell_size[::-1]) >= 5 else values
 
-    return values_data(view, "Height", heights, "m" if is_landscape else "cost")
+    return Reading("Height", heights, "m" if is_landscape else "cost")

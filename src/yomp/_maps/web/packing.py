@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from yomp._grid.georeference import apply
 from yomp._maps.view import Floats, View
 
-_MOST_POINTS = 250_000
+_MOST_POINTS, _LARGEST_PNG = 200_000, 700_000
 
 
 def cells_of(view: View, points: Floats) -> Floats:
@@ -58,8 +58,11 @@ def numbers(values: Any) -> list[float | None]:
 
 
 def image_url(pixels: NDArray[np.uint8], is_smooth: bool) -> str:
+    """Cells keep their sharp edges in a PNG, unless they are so many and so varied that it would be large."""
     from PIL import Image
 
-    kind, buffer = "jpeg" if is_smooth else "png", io.BytesIO()
-    Image.fromarray(pixels).save(buffer, kind, quality=86)
+    for kind in ("jpeg",) if is_smooth else ("png", "jpeg"):
+        Image.fromarray(pixels).save(buffer := io.BytesIO(), kind, quality=86 if is_smooth else 70)
+        if buffer.tell() <= _LARGEST_PNG or pixels.shape[2] == 4:  # a JPEG cannot be transparent
+            break
     return f"data:image/{kind};base64,{base64.b64encode(buffer.getvalue()).decode()}"

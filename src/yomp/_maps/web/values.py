@@ -4,39 +4,30 @@ import base64
 import dataclasses
 import math
 import zlib
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from yomp._grid.window import Window
 from yomp._maps.view import View
 from yomp._questions.readings import Reading
 
-_MOST_SAMPLES, _MOST_BYTES = 2_500_000, 2_000_000
+_MOST_SAMPLES, _MOST_BYTES = 6_000_000, 2_700_000
 _IN_FULL, _DROPPED_BITS = 300_000, 9  # more samples than the former keep 4 digits rather than 6
 
 
-def readings_data(view: View, readings: list[Reading]) -> list[dict[str, Any]]:
-    """All are sampled at the same cells, so that a time and its source belong together."""
-    step = math.ceil(math.sqrt(view.window.size / _MOST_SAMPLES))
+def readings_data(view: View, readings: list[Reading], share: float = 1) -> list[dict[str, Any]]:
+    """In a `share` of the room. All are sampled at the same cells, so that a time and its source belong together."""
+    step = math.ceil(math.sqrt(view.window.size / (_MOST_SAMPLES * share)))
     while True:
-        sampling = dataclasses.replace(view, step=step)
-        packed = [
-            values_data(sampling, each.label, each.field.over, each.unit, each.absent, list(each.names))
-            for each in readings
-        ]
-        if (size := sum(len(each["bytes"]) for each in packed) * 3 / 4) <= _MOST_BYTES:
+        packed = [_packed(dataclasses.replace(view, step=step), reading) for reading in readings]
+        if (excess := sum(len(each["bytes"]) for each in packed) / (_MOST_BYTES * share)) <= 1:
             return packed
-        step = max(step + 1, int(step * math.sqrt(size / _MOST_BYTES)))
+        step = max(step + 1, int(step * math.sqrt(excess)))
 
 
-def values_data(
-    view: View, label: str, read: Callable[[Window], NDArray[Any]], unit: str, absent: str = "", names: Any = ()
-) -> dict[str, Any]:
+def _packed(view: View, reading: Reading) -> dict[str, Any]:
     """Each is 32 bits, less the one before it. Their first bytes come first, then their second, and so on."""
-    values = view.sample(read)
+    values = view.sample(reading.read, highest=reading.is_sparse)
     is_whole, dropped = values.dtype.kind in "iu", 0
     with np.errstate(over="ignore"):
         words = values.astype(np.int32) if is_whole else values.astype(np.float32).view(np.int32)
@@ -46,10 +37,11 @@ def values_data(
     steps = np.diff(words.ravel(), prepend=np.int32(0))
     planes = ((steps << 1) ^ (steps >> 31)).astype("<i4").view(np.uint8).reshape(-1, 4).T  # the sign goes last
     return {
-        "label": label,
-        "unit": unit,
-        "absent": absent,
-        "names": names,
+        "label": reading.label,
+        "unit": reading.unit,
+        "absent": reading.absent,
+        "names": list(reading.names),
+        "isSparse": reading.is_sparse,
         "window": list(map(int, view.window)),
         "step": view.step,
         "isWhole": is_whole,

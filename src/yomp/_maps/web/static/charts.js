@@ -38,8 +38,9 @@ function makeChart(chart, range, marked = []) {
   const key = chart.series.filter((series) => series.name).map(({ name, colour, style }) =>
     html("span", {}, lineSwatch(colour, style === "points" ? 6 : 2, { points: "0 10 6 10", dashed: "6 4" }[style]), name),
   );
-  const caption = html("figcaption", {}, html("b", {}, chart.y), key, html("span", { class: "axis" }, chart.x));
-  const element = html("figure", { class: "chart", role: "img", "aria-label": `${chart.y} against ${chart.x}` }, caption, plot);
+  const axis = html("div", { class: "axis" }, chart.x);
+  const caption = html("figcaption", {}, html("b", {}, chart.y), key, chart.along && axis);
+  const element = html("figure", { class: "chart", role: "img", "aria-label": `${chart.y} against ${chart.x}` }, caption, plot, !chart.along && axis);
   const { left, right, top, bottom } = CHART_MARGIN;
   const across = () => plot.clientWidth - left - right;
   const toX = (x) => left + ((x - range[0]) / (range[1] - range[0])) * across();

@@ -25,14 +25,14 @@ function readingAt(reading, cell) {
   if (!values) return null;
   const index = Math.floor((row - top) / step) * Math.ceil((right - left) / step) + Math.floor((col - left) / step);
   const value = row >= top && row < bottom && col >= left && col < right ? values[index] : NaN;
-  const near = step > 1 ? "\u2248 " : "";
+  const near = step === 1 ? "" : reading.isSparse ? "up to " : "\u2248 ";
   if (!Number.isFinite(value)) return reading.absent ? ["", near + reading.absent] : null;
   if (names.length) return value < 0 ? null : [label, near + names[value]];
   return [label, near + amountText(value, reading.unit, reading.dropped ? 4 : 6)];
 }
 
 function samplingNote(readings) {
-  const step = Math.max(1, ...readings.map((reading) => reading.step));
+  const step = Math.max(1, ...readings.map((reading) => (reading.isSparse ? 1 : reading.step)));
   const text = `To keep this page small, a value marked \u2248 is that of the middle one of up to ${step} \u00d7 ${step} cells.`;
   return step > 1 ? `${text} A GeoTIFF holds every cell.` : "";
 }
