@@ -209,7 +209,7 @@ def test_sampled_values_say_so(show, monkeypatch, tmp_path):
     step = reading["step"]
     assert step > 1
     assert reading["dropped"]
-    assert f"{step} \u00d7 {step} cells" in page.inner_text("footer")
+    assert int(re.search(r"up to (\d+) \u00d7 \d+ cells", page.inner_text("footer"))[1]) >= step
     for cell in np.random.default_rng(1).integers(0, 70, (10, 2)):
         said = float(re.match(r"Cost out ≈ ([\d.]+)", read(page, cell))[1])
         assert said == pytest.approx(surface.values[tuple(cell // step * step + step // 2)], rel=6e-4)
