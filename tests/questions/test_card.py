@@ -19,6 +19,7 @@ from yomp._questions import skipped
 from yomp._questions.card import card_of
 from yomp._text.clock import clock_text, parse_time
 from yomp._text.grid_references import parse_mgrs
+from yomp._text.quantities import aligned
 
 pytestmark = pytest.mark.filterwarnings("ignore::yomp.YompWarning")
 GEOD = pyproj.Geod(ellps="WGS84")
@@ -214,3 +215,7 @@ def test_areas_need_real_lengths():
     for entry in band._summary()["within"]:
         assert entry["cells"] == (band.values <= band.cost * (1 + entry["detour"])).sum()
         assert math.isclose(entry["area_km2"], entry["cells"] * 0.02)
+
+
+def test_wide_letters_keep_the_columns_in_line():
+    assert aligned([["설악산", "1"], ["Cafe\u0301", "22"]]) == ["설악산   1", "Cafe\u0301    22"]

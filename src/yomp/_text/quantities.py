@@ -167,5 +167,16 @@ def round_levels(highest: float, unit: str, most: int = 6) -> tuple[float, ...]:
 
 def aligned(table: Sequence[Sequence[str]]) -> list[str]:
     """Lines of text with the first column set left and the others right."""
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    return ["  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip() for row in table]
+    widths = [max(map(_width, column)) for column in zip(*table, strict=True)]
+    pads = ([" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)] for row in table)
+    return [
+        "  ".join([row[0] + pad[0], *map(str.__add__, pad[1:], row[1:])]).rstrip()
+        for row, pad in zip(table, pads, strict=True)
+    ]
+
+
+def _width(text: str) -> int:
+    """In a terminal, where Hangul and Chinese take two columns a letter, and an accent none."""
+    if text.isascii():
+        return len(text)
+    return sum(0 if unicodedata.combining(each) else 1 + (unicodedata.east_asian_width(each) in "WF") for each in text)
