@@ -59,3 +59,10 @@ def test_pages_of_each_kind(cli, dem, here):
     yomp.write(yomp.route(bare, (2, 2), (2, 2)), "still.pdf")
     counts = {path.stem: len(re.findall(rb"/Type /Page\b", path.read_bytes())) for path in here.glob("*.pdf")}
     assert counts == {"reach": 2, "surface": 1, "bare": 2, "still": 2}
+
+
+def test_a_timed_track_has_its_chart_of_times(tmp_path):
+    route = yomp.route(walks.ground(), (50, 50), (70, 80))
+    followed = yomp.follow(walks.ground(), walks.save_gpx(tmp_path / "a.gpx", walks.record(route)))
+    _, times = plan.plan_pages(followed, None)[0].axes
+    assert [text.get_text() for text in times.get_legend().texts] == ["Planned", "Actual", "Moving"]

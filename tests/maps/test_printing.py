@@ -92,3 +92,9 @@ def test_sheets_hold_the_whole_walk_in_order(seed):
         assert any(text.startswith("to ") for text in overlay_texts(first))
         with pytest.raises(yomp.InputError, match="over 200 sheets"):
             cut_into_sheets(walk, SIZE, 500)
+
+
+def test_no_second_sheet_just_for_the_margin():
+    across = round((SIZE[0] - 0.4) * 0.0254 * 25_000 / 10)
+    terrain = yomp.Terrain(friction=yomp.Grid(np.ones((3, across + 1)), cell_size=10))
+    assert [sheet.scale for sheet in cut_into_sheets(yomp.route(terrain, (1, 0), (1, across)), SIZE)] == [25_000]

@@ -25,7 +25,7 @@ from yomp._text.quantities import counted, length_text
 MAX_ROWS = 5000
 _EDGE, _FOOT = EDGE * 72, FOOT * 72  # points
 _MAP = RIGHT - LEFT - 2 * _EDGE, 600.0
-_PROFILE, _LEAST_OVERVIEW = 62.0, 320.0
+_PROFILE, _KEY, _LEAST_OVERVIEW = 62.0, 14.0, 320.0
 _MOST_SKIPPED = 200
 
 
@@ -42,7 +42,7 @@ def plan_pages(result: Result, start: datetime | None) -> list[Figure]:
             pages.paragraph(line)
         for warning in result.warnings:
             pages.paragraph(f"Warning: {warning}", 8, colour=WARNING)
-        _draw_profile(pages, result)
+        _draw_charts(pages, result)
     if len(sheets) > 1:
         pages.make_room(_LEAST_OVERVIEW + _FOOT)
         draw_overview(
@@ -68,9 +68,13 @@ def _totals(card: Card) -> str:
     return f"{length_text(length)} in all" + f", with {ascent:,.0f} m of ascent" * (ascent > 0)
 
 
-def _draw_profile(pages: Pages, result: Result) -> None:
-    for chart in charts_of(result, ways_of(view_of(result), result._tracks()))[:1]:
-        pages.make_room(_PROFILE + 50)
+def _draw_charts(pages: Pages, result: Result) -> None:
+    """The profile, and any chart of named curves, such as planned against actual time."""
+    for index, chart in enumerate(charts_of(result, ways_of(view_of(result), result._tracks()))):
+        if not (has_key := any(series.name for series in chart.series)) and index:
+            continue
+        pages.make_room(_PROFILE + 50 + _KEY * has_key)
+        pages.top += _KEY * has_key
         axes = pages.axes(LEFT + 50, pages.top + 8, RIGHT - LEFT - 54, _PROFILE)
         draw_chart(axes, chart, (RIGHT - LEFT - 54, _PROFILE))
         axes.set_xlim(0, max(series.xs.max() for series in chart.series))

@@ -89,6 +89,9 @@ def overview_sheet(result: Result, size: tuple[float, float], sheets: list[Sheet
 
 def _cover(graph: Graph, points: Floats, size: tuple[float, float], scale: float, most: int) -> list[Sheet]:
     """Each sheet holds the first point that is left, and as many others as it can. No sheets if `most` are too few."""
+    whole = Sheet("A", tuple((points.min(axis=0) + points.max(axis=0)) / 2), scale, size)
+    if most > 1 and whole.holds(graph, points, _MARGIN / 2).all():  # a second sheet would only widen the margin
+        return [whole]
     sheets = []
     for name in itertools.islice(_names(), most):
         reach = (np.array(size) - 2.2 * _MARGIN) * scale * INCH / _metres(graph, points[0])
