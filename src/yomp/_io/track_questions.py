@@ -4,7 +4,7 @@ import os
 from typing import Any
 
 from yomp._grid.point_style import PointStyle
-from yomp._io.tracks import read_track
+from yomp._io.tracks import points_as_track, read_track
 from yomp._questions.fit import fit_pace
 from yomp._questions.fit_result import Fit
 from yomp._questions.follow import follow_track
@@ -31,12 +31,17 @@ def follow(terrain: Terrain, track: Any) -> FollowedRoute:
 def fit(terrain: Terrain, tracks: Any, *, moving: bool = False) -> Fit:
     """A walker's pace from files of timed tracks, to give as `model`. Stops are included, unless `moving`."""
     graph = graph_of(terrain)
-    is_one = isinstance(tracks, str | os.PathLike) or not hasattr(tracks, "__iter__")
+    is_one = isinstance(tracks, str | os.PathLike) or hasattr(tracks, "columns") or not hasattr(tracks, "__iter__")
     if not (listed := [tracks] if is_one else list(tracks)):
         raise InputError("There are no tracks. Give one or more files, as they were recorded.")
     return fit_pace(graph, [_recording(track, graph) for track in listed], bool(moving))
 
 
 def _recording(track: Any, graph: Graph) -> Recording:
-    is_file = isinstance(track, str | os.PathLike)
-    return read_track(track, PointStyle(graph.georef)) if is_file else as_recording(track, graph.georef)
+    if isinstance(track, str | os.PathLike):
+        return read_track(track, PointStyle(graph.georef))
+    if hasattr(track, "geometry") and hasattr(track, "columns"):
+        points = points_as_track("the track", track.geometry.array, track, track.crs)
+        if points and points.is_gps:
+            return points
+    return as_recording(track, graph.georef)

@@ -1,9 +1,11 @@
 """Read a track, with any times, from GPX, KML, a table or any vector file."""
 
+import contextlib
 import datetime
 import math
+import re
 import zipfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -24,8 +26,12 @@ from yomp._runtime.errors import InputError, warn
 from yomp._text.decoding import decode
 from yomp._text.quantities import counted, parse_number, shorten
 
+_OWN_LAYERS = {"ways", "stretches", "areas", "points"}
+_BARE_CLOCK = re.compile(r"\d\d?:.{2,20}")
 _TIMES = {"time": ("datetime", "timestamp", "time", "utc", "when"), "date": ("date", "day")}
-_TRACK = Layout(POSITIONS | _TIMES, ENOUGH, "the positions, such as lon and lat", POSITION_UNITS | {"time": ("utc",)})
+_OWNERS = ("trackid", "trackfid", "trackname", "route", "deviceid", "device", "imei", "callsign", "person", "user")
+_FIELDS = POSITIONS | _TIMES | {"owner": _OWNERS, "skipped": ("skipped",)}
+_TRACK = Layout(_FIELDS, ENOUGH, "the positions, such as lon and lat", POSITION_UNITS | {"time": ("utc",)})
 
 
 def read_track(path: Any, style: PointStyle) -> Recording:
@@ -40,9 +46,34 @@ def read_track(path: Any, style: PointStyle) -> Recording:
         return Recording(file.name, segments, is_gps=True)
     if suffix in TABLE_SUFFIXES and file.is_file():
         table = read_table(path, _TRACK)
+        if "skipped" in table:
+            raise InputError(f"{file.name} lists a tour's sites, not its line. Write the tour as .gpx and follow that.")
         points = georef.centres(points_of_places(georef, list(places_of(table, style)), "Point"))
         return _of_points(table, points, None)
+    if suffix == ".gpkg" and part is None and _has_ways(file):
+        path, part = f"{file}#ways", "ways"
     return _from_vectors(path, file, part, style)
+
+
+def points_as_track(name: str, geometries: Any, columns: Mapping[Any, Any], crs: Any) -> Recording | None:
+    """Features with any times in their columns, or None unless all of them are points."""
+    import shapely
+
+    if not len(geometries) or (shapely.get_num_coordinates(geometries) != 1).any():
+        return None
+    titles = [title for title in columns if (found := _TRACK.match(title)) and found[0] not in POSITIONS]
+    cells = [list(columns[title]) for title in titles]
+    rows = ((row + 1, [column[row] for column in cells]) for row in range(len(geometries)))
+    return _of_points(Table(name, "feature", titles, rows, _TRACK), shapely.get_coordinates(geometries), crs)
+
+
+def _has_ways(file: Path) -> bool:
+    """Whether it has the layers that yomp writes."""
+    import pyogrio
+
+    with contextlib.suppress(pyogrio.errors.DataSourceError):  # reading it will say what is wrong
+        return "ways" in (names := set(pyogrio.list_layers(file)[:, 0])) and names <= _OWN_LAYERS
+    return False
 
 
 def _from_gpx(file: Path, part: str | None) -> Recording:
@@ -101,20 +132,13 @@ def _kml_tracks(file: Path) -> list[Segment]:
 
 
 def _from_vectors(path: Any, file: Path, layer: str | None, style: PointStyle) -> Recording:
-    import shapely
-
     shapes = read_vectors(path, style).shapes
     try:
         columns = {title.lower(): values for title, values in read_arrays(file, layer)[2].items()}
     except InputError:  # its shapes were read, so only its attributes are lacking, as with no .dbf
         columns = {}
-    geometries = [shape.geometry for shape in shapes]
-    if (shapely.get_type_id(geometries) == shapely.GeometryType.POINT).all():
-        titles = [title for title in columns if _TRACK.match(title)]
-        rows = ((row + 1, [columns[title][row] for title in titles]) for row in range(len(shapes)))
-        return _of_points(
-            Table(file.name, "feature", titles, rows, _TRACK), shapely.get_coordinates(geometries), shapes[0].crs
-        )
+    if points := points_as_track(file.name, [shape.geometry for shape in shapes], columns, shapes[0].crs):
+        return points
     if "way" in list(kinds := columns.get("kind", ())):  # yomp's own files repeat each way as stretches
         shapes = [shape for shape, kind in zip(shapes, kinds, strict=True) if kind == "way"]
     segments = segments_of(shapes, file.name)
@@ -136,11 +160,27 @@ def _of_points(table: Table, points: Floats, crs: Any) -> Recording:
     times = min(readings, key=lambda times: np.nansum(np.abs(np.diff(times))))
     if len(known := times[np.isfinite(times)]) and 2e4 < known.min() < 8e4 and np.ptp(known) < 30:
         times *= 86400  # a spreadsheet's dates count days
-    elif "date" not in table:
-        times += 86400 * np.r_[0, (np.abs(np.diff(times) + 64800) < 21600).cumsum()]  # a bare clock passes midnight
-    is_timed = len(np.unique(times[np.isfinite(times)])) > 1
-    order = np.argsort(times, kind="stable") if np.isfinite(times).all() else slice(None)
-    return Recording(table.name, [Segment(points[order], times[order], crs)], is_timed)
+    elif all(_BARE_CLOCK.fullmatch(text) for text in texts if text):
+        times[np.isfinite(times)] = np.unwrap(known, period=86400)  # past midnight
+    owners: dict[str | None, list[int]] = {}
+    for index, row in enumerate(table.rows):
+        owners.setdefault(table.text(row, "owner"), []).append(index)
+    if len(owners) > 1:
+        warn(f"{table.name} holds {len(owners)} tracks, by its column {table.titles['owner']!r}, and all are followed.")
+    segments = [_in_order(Segment(points[rows], times[rows], crs)) for rows in owners.values()]
+    return Recording(table.name, segments, is_gps=len(np.unique(known)) > 1)
+
+
+def _in_order(segment: Segment) -> Segment:
+    """By time, unless the rows make a far shorter line as they are, as when the clocks went back."""
+    points, times, crs = segment
+    if not np.isfinite(times).all():
+        return segment
+    rows = np.arange(len(times))[:: -1 if np.sign(np.diff(times)).sum() < 0 else 1]
+    by_time = rows[np.argsort(times[rows], kind="stable")]
+    as_given, as_timed = (np.hypot(*np.diff(points[order], axis=0).T).sum() for order in (rows, by_time))
+    order = rows if as_timed > 3 * as_given else by_time
+    return Segment(points[order], times[order], crs)
 
 
 def _iso(text: str) -> float:
@@ -151,7 +191,7 @@ def _typed(is_day_first: bool) -> Callable[[str], float]:
     from dateutil.parser import parse
 
     def read(text: str) -> float:
-        if ":" in text:
+        if ":" in text or re.fullmatch(r"(19|20)\d{6}T?\d{6}Z?", text):
             return _stamp(parse(text, dayfirst=is_day_first and not text[:4].isdigit()))
         seconds = parse_number(text)
         return seconds / 1000 if seconds > 1e11 else seconds  # since 1970, some programs count milliseconds

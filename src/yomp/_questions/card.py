@@ -155,7 +155,7 @@ def _marks(result: Result) -> Iterator[tuple[Any, dict[str, Any]]]:
         while True:
             has_stop = bool(waiting) and waiting[-1][0] < offset + count
             goal = waiting[-1][0] - offset if has_stop else count - 1
-            for kind, name, first, part in walkable_stretches(line, done, goal):
+            for kind, name, first, part in walkable_stretches(line, done, goal, result._OPEN_GROUND):
                 figures = {key: getattr(part, key) for key in ("cost", "length", "ascent", "descent", "steepest")}
                 figures |= {"height": heights[first], "elapsed": departure + float(line._spent[first])}
                 yield line._vertices[first], {"kind": kind, "name": name} | figures

@@ -33,15 +33,15 @@ class _Leg(NamedTuple):
     last: int
 
 
-def walkable_stretches(line: Line, first: int, last: int) -> Iterator[tuple[str, str, int, Line]]:
-    """Between two vertices: each stretch's kind, name, first vertex and line."""
+def walkable_stretches(line: Line, first: int, last: int, open_ground: str) -> Iterator[tuple[str, str, int, Line]]:
+    """Between two vertices: each stretch's kind, name, first vertex and line. With no ways, all are `open_ground`."""
     if first == last:
         return
     for span in _merged(line, _spans(line, first, last)):
         if span.kind == "way" and span.name:
             yield span.kind, span.name, span.first, line._between(span.first, span.last)
             continue
-        name = "Unnamed way" if span.kind == "way" else "Off the ways" if line._graph.ways else "Cross-country"
+        name = "Unnamed way" if span.kind == "way" else "Off the ways" if line._graph.ways else open_ground
         for leg in _legs(line, span):
             yield span.kind, name + ", round barriers" * leg.is_blocked, leg.first, line._between(leg.first, leg.last)
 

@@ -24,6 +24,7 @@ from yomp._terrain.modes import WALK
 from yomp._text.quantities import SECONDS, amount_text, length_text
 
 _LEAST_METRES, _LEAST_SECONDS = 1000.0, 900.0
+_FASTEST_WALK = 8.0  # km/h
 _SAMPLE = 200.0  # metres; over less, the elevation model says little of the slope that was walked
 _SAMPLES_ALIKE = 5  # neighbouring samples share the footing, the weather and the walker's mood
 _PRIOR = 1.0  # the deviation expected of b and c
@@ -97,6 +98,9 @@ def _walk(route: FollowedRoute) -> Walk:
             f"{name} looks like a drive or a ride, not a walk: {length_text(ridden)} of it goes at about "
             f"{speed:,.0f} km/h. Leave it out, or cut it down to the walk."
         )
+    on_foot = timing.is_timed & ~timing.is_ridden
+    if (speed := 3.6 * runs[on_foot].sum() / max((timing.seconds - timing.stopped)[on_foot].sum(), 1)) > _FASTEST_WALK:
+        warn(f"{name} moves at {speed:,.0f} km/h, which is a run or a ride. For a walking pace, leave it out.")
     used = route._is_sound & timing.is_timed & (runs > 0)
     if route._ways is not None:  # no slope table changes the speed of a way that has its own
         lines = route._graph.ways.layout.lines

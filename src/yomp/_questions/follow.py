@@ -23,7 +23,7 @@ _MOST_NAMED = 3
 _ESTIMATED = "The cost there is estimated from the rest."
 _GAPS = {  # what the track does there, and what follows from it
     "outside": ("is outside {raster}", f"{_ESTIMATED} Add the ground that is missing."),
-    "barrier": ("crosses a barrier, or ground that the rules close,", _ESTIMATED),
+    "barrier": ("crosses a barrier, a hole in the data, or ground that the rules close,", _ESTIMATED),
     "unrecorded": ("was not recorded", "It is taken to run straight there."),
     "jump": ("jumps between segments", "That is not counted."),
     "ridden": ("moves at the speed of a vehicle", "If that was a ride, cut it out."),

@@ -32,6 +32,8 @@ class Gap(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class FollowedRoute(Route):
+    _OPEN_GROUND = "Along the line"  # which may well be a trail
+
     gaps: tuple[Gap, ...]
     _name: str
     _is_jump: NDArray[np.bool_]  # by step; a jump has no length and no cost

@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from yomp._grid.pieces import Floats
@@ -13,7 +12,11 @@ _MOST_NOISE = 12.0  # metres; what looks like more is the turning of a sparse tr
 _EXCESS = 0.004  # the share of length that the remaining noise may add
 _STOP_SECONDS, _STOP_SPREAD = 150.0, 20.0  # fixes so many seconds either side stay within so many metres
 _STOP_SPACING = 2.5  # times the usual spacing, so that drifting on the spot adds no length
-_SPIKE = 40.0  # metres
+_SPIKE, _SPIKE_SECONDS = 40.0, 120.0  # metres, and twice the longest that a receiver stays astray
+_CORNER, _CORNER_COSINE = 8.0, 0.3  # the least metres that a corner stands out, and the most cosine of its turn
+_CORNER_SPEED = 0.4  # of the usual; a short leg that is slower is drift
+_DRIFT_SECONDS, _DRIFT_FACTOR = 10.0, 12  # a corner stands out by so many times the noise over so long
+_BATCH = 2000  # points to simplify at once, since that is quadratic on a zigzag
 
 
 def cleaned(points: Floats, times: Floats, scale: Floats) -> tuple[Floats, Floats]:
@@ -24,10 +27,12 @@ def cleaned(points: Floats, times: Floats, scale: Floats) -> tuple[Floats, Float
     places, clock = (points - points[0]) * scale, times - times[0] if is_timed else np.arange(len(points), dtype=float)
     if not (speed := travel_speed(places, clock)) > 0:
         return points[[0, -1]], times[[0, -1]]
-    is_sound = ~_is_spike(places, clock, speed)
+    interval = float(np.median(np.diff(clock)))
+    reaches = {4, int(np.clip(_SPIKE_SECONDS / max(interval, 1), 4, 60))} if is_timed else {4}
+    is_sound = ~np.logical_or.reduce([_is_spike(places, clock, speed, reach) for reach in reaches])
     places, clock, times = places[is_sound], clock[is_sound], times[is_sound]
     # Noise of s metres at each end of a step of d adds a share (s / d)² to its length, and a mean of n fixes s² / n.
-    step, variance = speed * float(np.median(np.diff(clock))), min(_noise(places, clock), _MOST_NOISE) ** 2
+    step, variance = speed * interval, min(_noise(places, clock), _MOST_NOISE) ** 2
     spacing = float(np.clip((variance * step / _EXCESS) ** (1 / 3), SPACING, 2 * SPACING))
     span = min(variance / (_EXCESS * spacing**2) * step, spacing) / speed
     smooth = _means(places, clock, span / 2)
@@ -37,6 +42,7 @@ def cleaned(points: Floats, times: Floats, scale: Floats) -> tuple[Floats, Float
         spreads = (_means(places**2, clock, _STOP_SECONDS) - _means(places, clock, _STOP_SECONDS) ** 2).sum(axis=1)
         is_gap = np.diff(clock, prepend=0) > _STOP_SECONDS
         spacings[(spreads < _STOP_SPREAD**2 + 2 * variance) & ~is_gap] *= _STOP_SPACING
+    spacings[_corners(smooth, clock, speed)] = 0
     kept = _thinned(smooth, spacings)
     return points[0] + smooth[kept] / scale, times[kept]
 
@@ -52,16 +58,37 @@ def travel_speed(places: Floats, clock: Floats) -> float:
 
 
 def running_median(values: Floats, reach: int) -> Floats:
+    from scipy.ndimage import median_filter
+
     padded = np.pad(values, [(reach, reach), *[(0, 0)] * (values.ndim - 1)], "reflect")
-    return np.median(sliding_window_view(padded, 2 * reach + 1, axis=0), axis=-1)
+    return np.apply_along_axis(median_filter, 0, padded, 2 * reach + 1)[reach:-reach]
 
 
-def _is_spike(places: Floats, clock: Floats, speed: float) -> NDArray[np.bool_]:
+def _corners(places: Floats, clock: Floats, speed: float) -> NDArray[np.intp]:
+    """The sharp turns, as of switchbacks, which thinning alone would cut."""
+    import shapely
+
+    # A walker goes straight for most such spells, and a drifting receiver does not.
+    spells = np.unique(clock // _DRIFT_SECONDS, return_index=True)[1]
+    tolerance = max(_CORNER, _DRIFT_FACTOR * _noise(places[spells], clock[spells]))
+    fine = np.array(_thinned(places, np.full(len(places), _CORNER / 4)))
+    numbered = np.c_[places[fine], fine]  # the third coordinate is carried along
+    lines = [shapely.LineString(numbered[at : at + _BATCH + 1]) for at in range(0, len(fine) - 1, _BATCH)]
+    simple = shapely.simplify(lines, tolerance, preserve_topology=False)
+    turns = np.unique(shapely.get_coordinates(simple, include_z=True)[:, 2]).astype(np.intp)
+    legs = np.diff(places[turns], axis=0)
+    runs = np.hypot(*legs.T)
+    is_walked = runs > np.minimum(_CORNER_SPEED * speed * np.diff(clock[turns]), _STOP_SPACING * SPACING)
+    is_sharp = (legs[:-1] * legs[1:]).sum(axis=1) < _CORNER_COSINE * runs[:-1] * runs[1:]
+    return turns[1:-1][is_sharp & is_walked[:-1] & is_walked[1:]]
+
+
+def _is_spike(places: Floats, clock: Floats, speed: float, reach: int) -> NDArray[np.bool_]:
     """Farther from its neighbours than the traveller could have gone and come back."""
-    around = np.pad(clock, 4, "edge")
-    offsets = np.hypot(*(places - running_median(places, 4)).T)
-    usual = running_median(np.hypot(*np.diff(places, axis=0, append=places[-2:-1]).T), 4)  # a car's is long
-    return offsets > _SPIKE + np.maximum(speed * (around[8:] - around[:-8]) / 2, 4 * usual)
+    around = np.pad(clock, reach, "edge")
+    offsets = np.hypot(*(places - running_median(places, reach)).T)
+    usual = running_median(np.hypot(*np.diff(places, axis=0, append=places[-2:-1]).T), reach)  # a car's is long
+    return offsets > _SPIKE + np.maximum(speed * (around[2 * reach :] - around[: -2 * reach]) / 2, reach * usual)
 
 
 def _noise(places: Floats, clock: Floats) -> float:

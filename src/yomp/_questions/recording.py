@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,13 +16,16 @@ from yomp._grid.shapes import Shape, as_shapes
 from yomp._questions.jitter import SPACING, cleaned, travel_speed
 from yomp._questions.line import Line
 from yomp._questions.sources import named_places
+from yomp._questions.timestamps import sound_times
 from yomp._runtime.errors import InputError, warn
 from yomp._terrain.graph import Graph
-from yomp._text.quantities import amount_text
+from yomp._text.quantities import amount_text, length_text
 
 MAX_POINTS = 2_000_000  # of a track, and of the cells that it crosses
 _SAME_SPOT = 50.0  # metres between two segments of a recording
 _LONGEST_PAUSE, _LONGEST_STOP = 3600.0, 3 * 3600.0  # between segments and within one; longer is no part of the walk
+_BRIEF_PAUSE, _RUNNING = 120.0, 5.0  # seconds, and metres a second: so far apart, fixes are of one segment
+_MOST_JITTER = 1.1  # times the cleaned length, that a line may have unremarked
 _ROUNDING = 0.015  # metres, in a file's coordinates
 
 
@@ -98,13 +101,17 @@ def course_of(graph: Graph, recording: Recording) -> Course:
     scale = graph.layers.metric.runs_at(nearest_cells(every[inside][:1]))[0, :2]
 
     runs = []
-    for points, segment in zip(placed, segments, strict=True):
-        for part, times in _timed_runs(points, segment.times):
+    every_time = [segment.times for segment in segments]
+    whole = _unbroken(placed, every_time, scale) if recording.is_gps else zip(placed, every_time, strict=True)
+    for points, given in whole:
+        for part, times in _timed_runs(points, sound_times(given, name)):
             is_dense = len(part) > 1 and np.median(np.hypot(*(np.diff(part, axis=0) * scale).T)) < SPACING
             if recording.is_gps and (is_dense or np.isfinite(times[0])):
                 runs.append(cleaned(part, times, scale))
             else:
                 runs.append((_unrounded(part, scale), times))
+                if is_dense:
+                    _warn_of_jitter(runs[-1][0], scale, name)
     course = _joined(runs, scale, recording)
     limit_points(np.abs(np.diff(course.points, axis=0)).max(axis=1).sum(), name)
     return course
@@ -118,6 +125,30 @@ def limit_points(count: float, name: str) -> None:
         )
 
 
+def _unbroken(placed: list[Floats], times: list[Floats], scale: Floats) -> Iterator[tuple[Floats, Floats]]:
+    """Join segments that go straight on, since some receivers start one at every halt or lost fix."""
+    ends, count = [], 0
+    for (points, clock), (following, later) in itertools.pairwise(zip(placed, times, strict=True)):
+        count += len(points)
+        metres, pause = math.hypot(*(following[0] - points[-1]) * scale), later[0] - clock[-1]
+        is_near = metres <= _SAME_SPOT + (_RUNNING * pause if pause <= _BRIEF_PAUSE else 0)
+        if not (is_near and (0 <= pause <= _LONGEST_PAUSE or np.isnan(np.r_[clock, later]).all())):
+            ends.append(count)
+    return zip(*(np.split(np.concatenate(each), ends) for each in (placed, times)), strict=True)
+
+
+def _warn_of_jitter(points: Floats, scale: Floats, name: str) -> None:
+    """A line is taken as it is, but may be a recording that lost its times. A route zigzags by cell centres."""
+    if (points == points.round()).any(axis=1).mean() < 0.3:
+        lines = points, cleaned(points, np.full(len(points), np.nan), scale)[0]
+        given, clean = (np.hypot(*(np.diff(line, axis=0) * scale).T).sum() for line in lines)
+        if given > _MOST_JITTER * clean + _SAME_SPOT:
+            warn(
+                f"In {name}, small wiggles make {length_text(clean)} into {length_text(given)}, and all are counted. "
+                "If they are the jitter of a GPS, give the track as GPX or with its times."
+            )
+
+
 def _unrounded(points: Floats, scale: Floats) -> Floats:
     """Put a route's own vertices back on the cell centres, or the rows and columns, that a file rounded them off."""
     offsets = np.abs(points - points.round())
@@ -129,12 +160,8 @@ def _unrounded(points: Floats, scale: Floats) -> Floats:
 
 
 def _timed_runs(points: Floats, times: Floats) -> list[tuple[Floats, Floats]]:
-    """An untimed start, the timed part, and an untimed end. A time that is missing or out of order is interpolated."""
-    from scipy.ndimage import median_filter
-
+    """An untimed start, the timed part, and an untimed end. A time that is missing between others is interpolated."""
     known = np.flatnonzero(np.isfinite(times))
-    known = known[np.abs(times[known] - median_filter(times[known], 5, mode="mirror")) < 86400]
-    known = known[times[known] >= np.maximum.accumulate(times[known])]
     if len(known) < 2 or times[known[0]] == times[known[-1]]:
         return [(points, np.full(len(points), np.nan))]
     first, end = known[0], known[-1] + 1
@@ -149,8 +176,10 @@ def _joined(runs: list[tuple[Floats, Floats]], scale: Floats, recording: Recordi
     is_between = np.zeros(len(lengths), bool)
     is_between[np.cumsum([len(part) for part, _ in runs[:-1]], dtype=int) - 1] = True
     speed = travel_speed(points * scale, times) if len(lengths) and np.isfinite(times).any() else math.nan
-    # Where a gap took about as long as walking it would, the signal was lost on the way.
-    is_travelled = (lengths > 0.25 * speed * seconds) & (lengths < 2.5 * speed * seconds)
+    # Where a gap took about as long as walking it would, with or without a stop, it was walked unrecorded.
+    is_travelled = ((lengths > 0.25 * speed * seconds) | (seconds <= _LONGEST_PAUSE)) & (
+        lengths < 2.5 * speed * seconds
+    )
     is_jump = is_between & (lengths > (_SAME_SPOT if recording.is_gps else 1.0)) & ~is_travelled
     is_break = (seconds > np.where(is_between, _LONGEST_PAUSE, _LONGEST_STOP)) & ~is_travelled & ~is_jump
     if (is_break := is_break & recording.is_gps).any():

@@ -59,6 +59,7 @@ class Result:
     # The columns of its table and the properties of its features that hold costs, and so follow the time unit.
     _COSTS: ClassVar[frozenset[str]] = frozenset({"cost", "seconds", "start", "arrival", "left", "turnaround", "level"})
     _IN_SEQUENCE: ClassVar[bool] = True  # whether its tracks follow one another, as one journey with a profile
+    _OPEN_GROUND: ClassVar[str] = "Cross-country"  # what a card calls a stretch, where no ways are given
 
     @property
     def warnings(self) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from yomp._questions.jitter import running_median
 from yomp._questions.track_costs import Steps
 
 _SHORTEST_STOP = 30.0  # seconds
+_SLOWEST = 20  # times the plan, or seconds a metre; slower is standing, however long it lasts
 _NEIGHBOURS = 7  # pieces on each side that show the pace of the moment
 _VEHICLE_SPEED, _VEHICLE_FACTOR = 18 / 3.6, 3  # faster than this in m/s, and than so many times the plan
 
@@ -36,9 +37,12 @@ def timing_of(steps: Steps, planned: Floats | None, seconds: Floats) -> Timing |
     if len(timed := np.flatnonzero(np.isfinite(seconds))) == 0:
         return None
     stopped, is_ridden = np.zeros(len(seconds)), np.zeros(len(seconds), bool)
-    usual = expected[timed] * running_median(seconds[timed] / expected[timed], _NEIGHBOURS)
+    usual = expected[timed] * running_median(seconds[timed] / expected[timed], _NEIGHBOURS).clip(max=_SLOWEST)
     excess = seconds[timed] - usual
-    stopped[timed] = np.where(excess > np.maximum(usual, _SHORTEST_STOP), excess, 0)
+    is_stop = excess > np.maximum(usual, _SHORTEST_STOP)
+    # A stop near the end of a piece spills into the next.
+    is_stop |= (np.convolve(is_stop, np.ones(3))[1:-1] > 0) & (excess > _SHORTEST_STOP / 2)
+    stopped[timed] = np.where(is_stop, excess, 0)
     if planned is not None:
         longest = np.minimum(runs / _VEHICLE_SPEED, expected / _VEHICLE_FACTOR)[timed]
         is_fast = running_median(seconds[timed] / longest.clip(min=1e-12), 2) < 1
