@@ -242,3 +242,23 @@ def test_bad_input():
             yomp.network(terrain, sites)
     with pytest.warns(YompWarning, match="Sites 1 and 3 are in the same spot"):
         assert yomp.network(terrain, [(0, 0), (0, 2), (0, 0)]).costs.tolist() == [2, 0]
+
+
+@pytest.mark.parametrize("neighbours", [8, "any"])
+@pytest.mark.parametrize("links", ["tree", "all"])
+@pytest.mark.parametrize(("reach", "is_steep"), [(0, True), (60, True), (295, False)])
+def test_steep_ground_off_the_ways_is_among_the_warnings(neighbours, links, reach, is_steep):
+    heights = yomp.Grid(np.tile(np.clip(np.arange(30) * 10.0, 120, 180), (9, 1)), cell_size=10)
+    ways = [shapely.LineString([(5, 45), (reach, 45)])] if reach else None
+    terrain = yomp.Terrain(elevation=heights, ways=ways, off_way=0.2 if reach else None, neighbours=neighbours)
+    found = yomp.network(terrain, [(4, 0), (4, 28), (4, 3)], links=links)
+    assert any("A link crosses ground as steep as 45°" in said for said in found.warnings) == is_steep
+    assert any("as steep as 45°" in said for route in found.routes for said in route.warnings) == is_steep
+
+
+def test_routes_are_written_and_drawn_as_a_list(tmp_path):
+    routes = yomp.network(yomp.Terrain(friction=np.ones((5, 9))), [(0, 0), (4, 8), (0, 8)]).routes
+    yomp.write(routes, tmp_path / "lazy.csv")
+    yomp.write(list(routes), tmp_path / "list.csv")
+    assert (tmp_path / "lazy.csv").read_text() == (tmp_path / "list.csv").read_text()
+    assert "2 routes" in [text.get_text() for text in yomp.draw(routes).texts]

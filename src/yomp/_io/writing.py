@@ -60,7 +60,7 @@ def write(
 def _as_result(given: object) -> Result:
     if isinstance(given, Grid):
         return GridResult(grid=given)
-    if isinstance(given, list | tuple):
+    if isinstance(given, Sequence) and not isinstance(given, str):
         return RouteList.of(given)
     if not isinstance(given, Result):
         raise InputError(

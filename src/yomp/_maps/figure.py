@@ -38,7 +38,7 @@ def draw(result: Result | list[Route | None], ax: Axes | None = None) -> Figure:
     """
     if ax is not None and not (isinstance(ax, Axes) and ax.name != "polar" and ax.name != "3d"):
         raise InputError(f"ax must be one flat Matplotlib Axes, as from plt.subplots(), not {type(ax).__name__}.")
-    if isinstance(result, list | tuple):
+    if isinstance(result, Sequence) and not isinstance(result, str):
         result = RouteList.of(result)
     if isinstance(result, Result) and PLOTS in result._OFFERS:
         if ax is not None:

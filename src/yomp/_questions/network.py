@@ -15,12 +15,13 @@ from yomp._questions.network_result import Network
 from yomp._questions.network_routes import LinkRoutes, job_for, link_groups, tree_from
 from yomp._questions.result import frozen, keeps_warnings
 from yomp._questions.route_result import route_along
-from yomp._questions.traffic import Traffic, passes_of_lines, passes_of_tree
+from yomp._questions.steep_ground import warn_of_steep_links
+from yomp._questions.traffic import Passes, Traffic, passes_of_lines, passes_of_tree
 from yomp._runtime.errors import InputError, warn
 from yomp._runtime.memory import require_memory
 from yomp._runtime.progress import Progress
 from yomp._search.in_memory import MemorySolver
-from yomp._search.solver import CellValues, Solver
+from yomp._search.solver import Solver
 from yomp._terrain.terrain import Terrain
 from yomp._terrain.ways.layout import Indices
 from yomp._text.quantities import counted, shorten
@@ -36,7 +37,7 @@ def network(
     threads: int | None = None,
     progress: Progress | None = None,
 ) -> Network:
-    """Join places or areas by the cheapest `"tree"`, by `"all"` pairs, or each to a number of its nearest.
+    """Join places, areas or a raster's values by the cheapest `"tree"`, by `"all"` pairs, or each to its N nearest.
 
     A link is a pair of indices i < j. It costs the mean of its two directions, and its route runs from i to j.
     """
@@ -60,11 +61,13 @@ def fewest_links(sites: int, links: LinkChoice) -> int:
 def find_network(solver: Solver, given: Any, links: Any) -> Network:
     graph, choice, sites = solver.graph, as_link_choice(links), Ends.of(solver.graph, given, "Site")
     if (count := len(sites)) < 2:
-        raise InputError("A network needs two sites or more, and there is one. Give each site a feature of its own.")
+        raise InputError(
+            "A network needs two sites or more, and there is one. Give each its own feature, or its own value."
+        )
     _warn_of_twins(sites)
     most = fewest_links(count, choice)
     require_memory(100 * most, f"A network of {most:,} links", "Ask for a tree, or for fewer links to each site.")
-    traffic = Traffic(graph.georef.window, sites.cells)
+    traffic = Traffic(graph, sites.cells)
     if choice == "all" or (choice != "tree" and choice >= count - 1):
         found = _all_pairs(solver, sites, traffic)
     else:
@@ -73,6 +76,8 @@ def find_network(solver: Solver, given: Any, links: Any) -> Network:
             solver, sites, chosen, traffic, _straightened_passes_to if graph.rule.is_any_angle else _passes_to
         )
     _warn_of_gaps(sites, found.pairs, choice)
+    if graph.rule.is_for_walkers:
+        warn_of_steep_links(graph, traffic.walked_cells())
     return Network(
         links=frozen(found.pairs),
         costs=frozen(found.costs),
@@ -81,7 +86,7 @@ def find_network(solver: Solver, given: Any, links: Any) -> Network:
         _choice=choice,
         _links=found,
         _ends=sites,
-        _traffic=traffic.field,
+        _traffic=traffic.counts.field,
         _graph=graph,
     )
 
@@ -91,7 +96,7 @@ def _all_pairs(solver: Solver, sites: Ends, traffic: Traffic) -> Links:
     count, is_directed = len(sites), solver.graph.is_directed
     costs = np.full((count, count), math.inf)
 
-    def take(site: int, outcome: tuple[Floats, CellValues]) -> None:
+    def take(site: int, outcome: tuple[Floats, Passes]) -> None:
         costs[site, count - len(outcome[0]) :] = outcome[0]
         traffic.add(outcome[1])
 
@@ -108,7 +113,7 @@ def _all_pairs(solver: Solver, sites: Ends, traffic: Traffic) -> Links:
     return links
 
 
-def _to_all(sites: Ends, site: int, solver: Solver) -> tuple[Floats, CellValues]:
+def _to_all(sites: Ends, site: int, solver: Solver) -> tuple[Floats, Passes]:
     """The costs to the later sites or, where the way back differs, to all."""
     first = 0 if solver.graph.is_directed else site + 1
     costs, tree = tree_from(solver, sites[site], sites.chosen(np.arange(first, len(sites))), site + 1 - first)
@@ -119,7 +124,7 @@ def _along(solver: Solver, sites: Ends, links: Links, traffic: Traffic, count: C
     """Count the traffic of some links. They come back with the very costs that their routes have."""
     groups, out = link_groups(links.pairs), np.empty(len(links.pairs))
 
-    def take(index: int, outcome: tuple[Floats, CellValues]) -> None:
+    def take(index: int, outcome: tuple[Floats, Passes]) -> None:
         out[groups[index]] = outcome[0]
         traffic.add(outcome[1])
 
@@ -127,15 +132,17 @@ def _along(solver: Solver, sites: Ends, links: Links, traffic: Traffic, count: C
     return Links(links.pairs, out, links.back if solver.graph.is_directed else out)
 
 
-def _passes_to(start: CellArray, goals: Ends, solver: Solver) -> tuple[Floats, CellValues]:
+def _passes_to(start: CellArray, goals: Ends, solver: Solver) -> tuple[Floats, Passes]:
     costs, tree = tree_from(solver, start, goals)
     return costs, passes_of_tree(solver.graph, tree)
 
 
-def _straightened_passes_to(start: CellArray, goals: Ends, solver: Solver) -> tuple[Floats, CellValues]:
+def _straightened_passes_to(start: CellArray, goals: Ends, solver: Solver) -> tuple[Floats, Passes]:
     """Routes at any angle leave the tree when they are straightened, each in its own way."""
     costs, tree = tree_from(solver, start, goals)
-    return costs, passes_of_lines(route_along(solver.graph, tree.path(goal)) for goal in range(len(goals)))
+    return costs, passes_of_lines(
+        solver.graph, [route_along(solver.graph, tree.path(goal)) for goal in range(len(goals))]
+    )
 
 
 def _warn_of_twins(sites: Ends) -> None:

@@ -24,6 +24,7 @@ class RouteList(Drawn):
 
     @classmethod
     def of(cls, given: Sequence[Any]) -> "RouteList":
+        given = tuple(given)  # a network makes its routes anew each time
         if strangers := [each for each in given if not isinstance(each, Route | None)]:
             raise InputError(
                 f"A list must hold only routes and None, not {type(strangers[0]).__name__}. "
@@ -36,7 +37,7 @@ class RouteList(Drawn):
             is_alike = graph.unit == first.unit and graph.georef == first.georef
             if not is_alike or (graph.ways and graph.ways.layout) is not (first.ways and first.ways.layout):
                 raise InputError("The routes differ in their grid, their ways or their unit. Write each kind apart.")
-        return cls(_routes=tuple(given), _graph=first, _warnings=tuple(w for each in found for w in each.warnings))
+        return cls(_routes=given, _graph=first, _warnings=tuple(w for each in found for w in each.warnings))
 
     @property
     def found(self) -> dict[int, Route]:

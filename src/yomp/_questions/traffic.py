@@ -1,6 +1,7 @@
 """How many routes pass each cell."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +11,6 @@ from yomp._grid.window import CellArray, Window
 from yomp._questions.line import Line
 from yomp._questions.way_lines import real_steps
 from yomp._runtime.memory import require_memory
-from yomp._search.solver import CellValues
 from yomp._search.trees import Tree
 from yomp._terrain.graph import Graph
 from yomp._terrain.ways.layout import Indices
@@ -18,21 +18,46 @@ from yomp._terrain.ways.layout import Indices
 _MARGIN = 64  # cells
 
 
+class Passes(NamedTuple):
+    """How many routes pass some cells. A cell may come several times, for different routes."""
+
+    cells: CellArray
+    counts: Indices
+    off_ways: CellArray | None = None  # those crossed on the ground, where `_splits` the two
+
+
 class Traffic:
-    """Counts that add up on a window, which grows to hold them."""
+    """The passes of many searches."""
+
+    def __init__(self, graph: Graph, sites: CellArray) -> None:
+        self.counts = Counts(graph.georef.window, sites)
+        self._off_ways = Counts(graph.georef.window, sites) if _splits(graph) else self.counts
+
+    def add(self, passes: Passes, sign: int = 1) -> None:
+        self.counts.add(passes.cells, sign * passes.counts)
+        if passes.off_ways is not None:
+            self._off_ways.add(passes.off_ways, np.array(sign))
+
+    def walked_cells(self) -> CellArray:
+        """Those that walkers cross off the ways."""
+        return np.argwhere((field := self._off_ways.field).array) + field.window.corner
+
+
+class Counts:
+    """They add up on a window, which grows to hold them."""
 
     def __init__(self, raster: Window, sites: CellArray) -> None:
         self._raster, self.field = raster, ArrayField(Window(0, 0, 0, 0), np.zeros((0, 0), np.int32), 0)
         self._cover(Window.around(nearest_cells(sites)))
 
-    def add(self, passes: CellValues, sign: int = 1) -> None:
-        if len(passes.cells):
-            rows, cols = passes.cells.T
+    def add(self, cells: CellArray, counts: Indices) -> None:
+        if len(cells):
+            rows, cols = cells.T
             window = self.field.window
             if not window.covers(needed := Window(rows.min(), cols.min(), rows.max() + 1, cols.max() + 1)):
                 window = self._cover(window.union(needed))
             numbers = (rows - window.top) * window.shape[1] + (cols - window.left)
-            np.add.at(self.field.array.reshape(-1), numbers, (sign * passes.values).astype(np.int32))
+            np.add.at(self.field.array.reshape(-1), numbers, counts.astype(np.int32))
 
     def _cover(self, needed: Window) -> Window:
         window = Window(*map(int, needed.grown(_MARGIN + max(needed.shape) // 8).intersection(self._raster)))
@@ -42,16 +67,21 @@ class Traffic:
         return window
 
 
-def passes_of_lines(lines: Iterable[Line]) -> CellValues:
+def _splits(graph: Graph) -> bool:
+    """Steep ground matters to walkers, and only off the ways."""
+    return bool(graph.ways) and graph.rule.is_for_walkers
+
+
+def passes_of_lines(graph: Graph, lines: Sequence[Line]) -> Passes:
     cells = np.concatenate([np.unique(line.cells, axis=0) for line in lines])
-    return CellValues(cells, np.ones(len(cells), np.int32))
+    off_ways = np.concatenate([line.cells[np.flatnonzero(line._slopes)] for line in lines]) if _splits(graph) else None  # type: ignore[arg-type]
+    return Passes(cells, np.ones(len(cells), np.int64), off_ways)
 
 
-def passes_of_tree(graph: Graph, tree: Tree) -> CellValues:
-    """Cells, and how many of a tree's paths pass them. A cell may come several times, for different paths."""
+def passes_of_tree(graph: Graph, tree: Tree) -> Passes:
     flows, ranks = tree.flows()
     if not (len(flows) and (graph.ways or graph.rule.is_any_angle)):
-        return CellValues(tree.vertices.points, flows)
+        return Passes(tree.vertices.points, flows)
     cells, vertices = _crossed(graph, tree, np.flatnonzero(flows))
     # A path may enter a cell again, and must count once. So drop each pass that is below another of the same cell,
     # which is to say that its range of ranks lies within the other's.
@@ -60,7 +90,8 @@ def passes_of_tree(graph: Graph, tree: Tree) -> CellValues:
     order = np.argsort(firsts)
     firsts, ends = firsts[order], np.maximum.accumulate((firsts + flows[vertices])[order])
     counts = ends - np.maximum(firsts, np.r_[0, ends[:-1]])
-    return CellValues(cells[order[counts > 0]], counts[counts > 0])
+    off_ways = cells[tree.vertices.segments[vertices] < 0] if _splits(graph) else None
+    return Passes(cells[order[counts > 0]], counts[counts > 0], off_ways)
 
 
 def _crossed(graph: Graph, tree: Tree, used: Indices) -> tuple[CellArray, Indices]:
