@@ -1,4 +1,4 @@
-"""A budget, given as it is or as the time to be back."""
+"""Budgets, levels and time limits, as they are typed."""
 
 import re
 from datetime import UTC
@@ -33,3 +33,12 @@ def settle_budget(budget: str | None, back_by: str | None, start_time: str | Non
 def as_time_limit(text: str) -> float:
     """A bare number is seconds, with no warning that it is brief."""
     return as_amount(text + "s" * text.replace(".", "").isdigit(), SECONDS, "--time-limit")
+
+
+def split_levels(text: str, flag: str) -> list[str]:
+    """At commas or, so that numbers can hold those, at semicolons."""
+    if ";" in text:
+        return [level for level in text.split(";") if level.strip()]
+    if re.search(r"\d,0\d\d", text):
+        raise InputError(f"{flag} {text}: commas part the levels, so write numbers without them, like 1000,5000.")
+    return text.split(",")

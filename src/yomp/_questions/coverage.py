@@ -15,7 +15,7 @@ from yomp._questions.capacity import as_capacities, served_within
 from yomp._questions.coverage_result import Coverage, Tally
 from yomp._questions.population import Population, Totals, gather_population
 from yomp._questions.result import keeps_warnings
-from yomp._questions.surface import Surface
+from yomp._questions.surface import Surface, listed_levels
 from yomp._questions.zones import NO_ZONE, Ids, Zones, gather_zones
 from yomp._runtime.errors import InputError
 from yomp._runtime.progress import Progress
@@ -140,8 +140,7 @@ def coverage(
 
 def coverage_levels(within: Any, unit: str, budget: float) -> tuple[float, ...]:
     """In the order given, which is that of the answers."""
-    given = [within] if isinstance(within, str) or not hasattr(within, "__iter__") else within
-    levels = tuple(as_amount(level, unit, "A level") for level in given)
+    levels = tuple(as_amount(level, unit, "A level") for level in listed_levels(within))
     if not 0 < len(levels) <= _MOST_LEVELS or math.inf in levels:
         raise InputError(f"Coverage needs from 1 to {_MOST_LEVELS:,} finite levels, such as 30min,1h.")
     if max(levels) > budget * (1 + 1e-9):

@@ -2,6 +2,7 @@
 
 import functools
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -239,9 +240,15 @@ def check_direction(direction: Any) -> None:
         raise InputError(f"direction must be out, back or round-trip, not {direction!r}.")
 
 
+def listed_levels(given: Any) -> Iterable[Any]:
+    """One level or several. Text may list them, as in 30min,1h, but a comma between digits is part of a number."""
+    if isinstance(given, str):
+        return re.split(r";|(?<=\D),|,(?=\s)", given)
+    return given if hasattr(given, "__iter__") else [given]
+
+
 def as_levels(levels: Any, unit: str, budget: float) -> tuple[float, ...]:
-    given = [levels] if isinstance(levels, str) or not hasattr(levels, "__iter__") else levels
-    amounts = tuple(sorted({as_amount(level, unit, "An isochrone level") for level in given}))
+    amounts = tuple(sorted({as_amount(level, unit, "An isochrone level") for level in listed_levels(levels)}))
     if not amounts or amounts[-1] == math.inf:
         raise InputError("Isochrones need one or more finite levels, such as 1h,2h.")
     if amounts[-1] > budget * (1 + 1e-9):

@@ -105,6 +105,10 @@ def gather_zones(georef: Georeference, given: Any) -> Zones:
         return given
     if (shapes := as_shapes(given)) is not None:
         return _from_shapes(georef, shapes)
+    if hasattr(type(given), "polygons"):
+        raise InputError(
+            f"zones must be polygons or a raster of ids. Give the .polygons of the {type(given).__name__}."
+        )
     if isinstance(given, str | dict) or hasattr(given, "__fspath__") or (isinstance(given, list) and not given):
         raise InputError("zones must be polygons, such as a GeoDataFrame, or a raster of ids. Load a file first.")
     own = (grid := as_grid(given, "zones"))._georef

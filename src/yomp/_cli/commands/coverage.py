@@ -33,6 +33,7 @@ def coverage(
     ] = None,
 ) -> None:
     """How many people are within some times of a source: in all, by zone and by nearest source."""
+    from yomp._cli.budgets import split_levels
     from yomp._cli.job import Job
     from yomp._cli.reporting import ProgressBar
     from yomp._io.population import read_capacities, read_population
@@ -50,7 +51,7 @@ def coverage(
         unit, reading = job.terrain.unit, (job.style, options.reading.nodata, options.reading.crs)
         graph = graph_of(job.terrain)
         limit = math.inf if budget is None else as_amount(budget, unit, "--budget")
-        levels = coverage_levels(within.split(";" if ";" in within else ","), unit, limit)
+        levels = coverage_levels(split_levels(within, "--within"), unit, limit)
         given, start_costs = read_sources(sources, job.style, unit)
         capacity, people = (
             read_capacities(sources, job.style),
