@@ -11,6 +11,7 @@ import shapely
 from numpy.testing import assert_array_equal
 
 import yomp
+from yomp._cli.budgets import split_levels
 
 pytestmark = pytest.mark.filterwarnings("ignore::yomp.YompWarning")
 
@@ -83,3 +84,19 @@ def test_files_as_ends(cli, sites):
     assert "wod.gpkg" in cli("route --elevation dem.tif --from wod.gpkg --to 10.0305,45.9305", status=2).err
     overwriting = "route --elevation dem.tif --from sites.gpkg --to 10.03,45.93 -o sites.gpkg --overwrite"
     assert "input" in cli(overwriting, status=2).err
+
+
+def test_sites_from_a_raster(cli, dem):
+    grid = yomp.read("dem.tif")
+    ids = np.zeros(grid.shape, np.int32)
+    ids[5:9, 5:9], ids[30:34, 40:50] = 3, 7
+    yomp.write(yomp.Grid(ids, transform=grid.transform, crs=grid.crs), "ids.tif")
+    said = cli("network --elevation dem.tif --sites ids.tif --json -o net.geojson").json
+    costs = cli("matrix --elevation dem.tif --sources ids.tif --json").json["costs"]
+    assert (said["sites"], said["cost"]) == (["3", "7"], pytest.approx(np.sum(costs) / 2))
+
+
+def test_thousands_in_levels_are_not_taken_for_more_levels():
+    assert split_levels("1,000;2,000", "--within") == ["1,000", "2,000"]
+    with pytest.raises(yomp.InputError, match="commas part the levels"):
+        split_levels("1,000", "--within")

@@ -211,4 +211,17 @@ def test_the_map_outlines_and_names_the_zones_beside_the_curve():
     assert [band.label for band in scene.bands] == ["up to 300", "up to 600"]
     assert scene.charts[0].y_label == "People (%)"
     assert_legible(figure := yomp.draw(found))
-    assert {"West", "East", "Zone"} <= {text.get_text() for text in texts_of(figure)}
+    assert {"West", "East", "Zone outline"} <= {text.get_text() for text in texts_of(figure)}
+
+
+def test_text_may_list_levels():
+    times = yomp.surface(yomp.Terrain(speed=yomp.Grid(np.full((1, 9), 4.0), cell_size=1000)), [(0, 0)])
+    for text, levels in {
+        "30min,1h": (1800, 3600),
+        "1h, 2h": (3600, 7200),
+        "1,5h;2h": (5400, 7200),
+        "1,5h": (5400,),
+    }.items():
+        assert yomp.coverage(times, np.ones((1, 9)), text).levels == times.isochrones(text).levels == levels
+    with pytest.raises(yomp.InputError, match=r"Give the \.polygons of the Catchments"):
+        yomp.coverage(times, np.ones((1, 9)), "1h", zones=times.catchments())

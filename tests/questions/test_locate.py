@@ -11,6 +11,7 @@ from samples import hills, random_terrain, save_tif, ways_of
 import yomp
 from yomp._grid.field import ArrayField
 from yomp._grid.window import Window
+from yomp._maps.scene import compose
 from yomp._questions.siting import exact, quadtree, solve
 from yomp._questions.siting.runs import runs_of, times_covered
 
@@ -257,3 +258,11 @@ def test_the_command_writes_sites_that_read_back(dem, cli, here):
         assert people[np.isfinite(np.load(f"{kind}.npy"))].sum() == 244
     assert "cannot be chosen from 1 candidate" in cli(line, "--candidates", "old.csv", status=2).err
     assert "Leave out --cluster" in cli(line, "--cluster", "local", status=2).err
+
+
+def test_the_map_tells_what_is_newly_covered():
+    found = yomp.locate(
+        yomp.Terrain(friction=np.ones((1, 9))), np.ones((1, 9)), 1, 2, existing=[(0, 0)], candidates=[(0, 4)]
+    )
+    areas = {band.label: sum(shapely.Polygon(ring).area for ring in band.rings) for band in compose(found).bands}
+    assert areas == {"Covered before": 3, "Newly covered": 4}

@@ -10,6 +10,8 @@ from shapely import Point
 
 import yomp
 from yomp import XY, Grid, InputError, NoRouteError, Site, Terrain
+from yomp._maps.scene import compose
+from yomp._questions import outlines
 
 pytestmark = pytest.mark.filterwarnings("ignore::yomp.YompWarning")
 HOME, HUT, TARN = (10.0105, 45.9905), (10.0605, 45.9505), (10.0305, 45.9405)
@@ -127,7 +129,10 @@ def test_what_is_wrong_is_said(terrain):
         (lambda: yomp.route(terrain, Point(HOME[::-1]), (0, 0)), "did you mean 10.0105,45.9905"),
         (lambda: yomp.route(terrain, (0, 0), table(Point(HUT), crs=3857).iloc[0]), r"iloc\[\[i\]\] keeps its CRS"),
         (lambda: yomp.route(terrain, (0, 0), table(wood, crs=3857).iloc[0]), "The goal lies outside.*keeps its CRS"),
-        (lambda: yomp.route(terrain, (0, 0), table(wood).iloc[:0]), "The goal"),
+        (lambda: yomp.route(terrain, (0, 0), table(wood).iloc[:0]), "There are no goals"),
+        (lambda: yomp.network(terrain, table(wood).iloc[:0]), "There are no sites"),
+        (lambda: yomp.matrix(terrain, table(wood).drop(columns="geometry")), "A DataFrame has no geometry"),
+        (lambda: yomp.network(terrain, np.zeros(terrain.shape)), r"The sites \(the grid\) are all 0"),
         (
             lambda: yomp.matrix(Terrain(friction=[[1, np.inf]]), [shapely.box(1.2, 0, 2, 1)]),
             "Origin 1 covers only barr",
@@ -135,3 +140,50 @@ def test_what_is_wrong_is_said(terrain):
     ):
         with pytest.raises(InputError, match=said):
             ask()
+
+
+WOOD, MARSH = shapely.box(2, 14, 6, 18), shapely.box(20, 3, 27, 6)
+
+
+def patches():
+    ids = np.zeros((20, 30), int)
+    ids[2:6, 2:6], ids[14:17, 20:27] = 4, 9
+    return ids
+
+
+def test_the_values_of_a_raster_are_areas():
+    terrain = Terrain(friction=Grid(1 + np.random.default_rng(0).random((20, 30)), transform=(1, 0, 0, 0, -1, 20)))
+    costs = yomp.matrix(terrain, [WOOD, MARSH]).costs
+    finer = Grid(patches().repeat(2, 0).repeat(2, 1), transform=(0.5, 0, 0, 0, -0.5, 20))
+    for ids in (patches(), finer):
+        assert_array_equal(yomp.matrix(terrain, ids).costs, costs)
+        assert ((found := yomp.network(terrain, ids)).sites, found.cost) == (["4", "9"], costs[0, 1])
+    for ask in (yomp.route, yomp.corridor):
+        assert ask(terrain, patches() == 4, patches() == 9).cost == costs[0, 1]
+
+
+@pytest.mark.parametrize(
+    ("ask", "name"),
+    [
+        (lambda t: yomp.route(t, WOOD, MARSH, via=[(9, 9)]), "Start or goal"),
+        (lambda t: yomp.corridor(t, WOOD, MARSH), "Start or goal"),
+        (lambda t: yomp.matrix(t, [WOOD, (9, 9)], [MARSH]), "Source or end"),
+        (lambda t: yomp.network(t, [WOOD, (9, 9), MARSH]), "Site"),
+        (lambda t: yomp.surface(t, patches()).catchments(), "Source"),
+        (lambda t: yomp.coverage(yomp.surface(t, [WOOD, MARSH]), np.ones(t.shape), 3), "Source"),
+        (lambda t: yomp.locate(t, np.ones(t.shape), 1, 3, existing=[WOOD], candidates=[MARSH, (9, 9)]), "Site"),
+    ],
+)
+def test_a_map_outlines_areas(ask, name):
+    found = ask(Terrain(friction=np.ones((20, 30))))
+    assert [
+        shapely.equals(*pair) for pair in zip([each.polygon for each in found._outlined()], (WOOD, MARSH), strict=True)
+    ] == [True] * 2
+    assert (scene := compose(found)).borders and scene.border_name == f"{name} outline"
+
+
+@pytest.mark.parametrize(("limit", "value"), [("_FINEST", 13), ("_MOST_EDGES", 10)])
+def test_large_or_intricate_outlines_are_coarser(monkeypatch, limit, value):
+    monkeypatch.setattr(outlines, limit, value)
+    _, marsh = yomp.network(Terrain(friction=np.ones((20, 30))), patches())._outlined()
+    assert marsh.polygon.equals(shapely.box(20, 2, 28, 6))  # in steps of two cells

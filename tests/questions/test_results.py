@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import shapely
 from numpy.testing import assert_allclose
 from samples import LON_LAT, hills, save_tif
 
@@ -43,3 +44,11 @@ def test_warnings_reach_json_and_maps(cli, dem, here):
     texts = [text.get_text() for text in yomp.draw(trip).texts]
     assert texts[0] == f"Up to {trip.height:,.0f} m and back within 1 h"
     assert any(text.startswith("Warning: The edge of") for text in texts)
+
+
+def test_a_corridors_map_has_no_table_in_its_caption():
+    terrain = yomp.Terrain(
+        speed=yomp.Grid(np.ones((9, 30)), cell_size=10), ways=[shapely.LineString([(50, 45), (250, 45)])], off_way=0.2
+    )
+    found = yomp.corridor(terrain, (0, 0), (8, 29))
+    assert "unnamed way" in str(found) and "unnamed way" not in found._caption()[1][0]

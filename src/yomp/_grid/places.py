@@ -76,8 +76,10 @@ def as_list(places: Any) -> Sequence[Any]:
     """A sequence of places. One place or site alone is taken as a list of one."""
     if isinstance(places, LonLat | XY) or hasattr(places, "place"):
         return [places]
-    if shapes := as_shapes(places):
+    if (shapes := as_shapes(places)) is not None:
         return shapes
+    if hasattr(type(places), "itertuples"):
+        raise InputError("A DataFrame has no geometry. Make a GeoDataFrame of it, as with geopandas.points_from_xy.")
     if isinstance(places, str | bytes | dict) or not hasattr(places, "__iter__"):
         raise InputError(
             f"Expected a list of places, such as [(0, 0)] or [yomp.LonLat(-71.25, 44.26)], not {places!r}."

@@ -9,7 +9,7 @@ from yomp._grid.point_style import PointStyle
 from yomp._grid.shapes import Shape
 from yomp._io.files import split_layer
 from yomp._io.reading import open_raster, to_grid
-from yomp._io.sites import _read
+from yomp._io.sites import _read, is_raster_file
 from yomp._io.stored import FIRST_BAND
 from yomp._io.tables import TABLE_SUFFIXES, NoHeaderError
 from yomp._io.vectors import is_vector_file
@@ -66,7 +66,7 @@ def _read_points(path: Any, style: PointStyle, nodata: float | None) -> list[Sit
 
 def read_capacities(path: Any, style: PointStyle) -> list[float | None] | None:
     """For each source that `read_sources` gives, the people that it can serve, if the file says."""
-    if not is_vector_file(path) and split_layer(path)[0].suffix.lower() not in TABLE_SUFFIXES:
+    if is_raster_file(path):
         return None
     table, entries = _read(path, style, {"capacity": ("capacity",)}, points_only=False)
     capacities: list[float | None] = []

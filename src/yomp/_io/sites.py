@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from yomp._grid.grid import Grid
 from yomp._grid.places import XY
 from yomp._grid.point_style import PointStyle
 from yomp._grid.shapes import Shape
@@ -70,18 +71,27 @@ def read_sites(path: Any, style: PointStyle, unit: str, visit: float) -> list[Si
     return sites
 
 
-def read_places(path: Any, style: PointStyle, *, prefer_points: bool = True) -> list[Site | Shape]:
-    """Named points and areas. With `prefer_points`, the tracks and paths of GPX and KML give way to their points."""
+def read_places(path: Any, style: PointStyle, *, prefer_points: bool = True) -> list[Site | Shape] | Grid:
+    """Named points and areas, or a raster. With `prefer_points`, the lines of GPX and KML give way to their points."""
+    if is_raster_file(path):
+        with contextlib.suppress(InputError):  # a table may have any extension
+            return _named(*_read(path, style, {}, points_only=prefer_points))
+        return read(path)
     return _named(*_read(path, style, {}, points_only=prefer_points))
 
 
 def read_sources(path: Any, style: PointStyle, unit: str) -> tuple[Any, list[float] | None]:
     """Named places and shapes with their start costs, or a raster."""
-    if not is_vector_file(path) and split_layer(path)[0].suffix.lower() not in TABLE_SUFFIXES:
+    if is_raster_file(path):
         return read(path), None
     table, entries = _read(path, style, _OF_SOURCES, points_only=False)
     costs = _amounts(table, "start_cost", unit, 0.0)
     return _named(table, entries), [costs[row[0]] for row, _ in entries]
+
+
+def is_raster_file(path: Any) -> bool:
+    """By its name, where places are wanted."""
+    return not is_vector_file(path) and split_layer(path)[0].suffix.lower() not in TABLE_SUFFIXES
 
 
 def _named(table: Table, entries: list[tuple[Row, Any]]) -> list[Site | Shape]:

@@ -42,7 +42,7 @@ def _lines(scene: Scene, for_print: bool) -> list[Entry]:
     if scene.trails:
         entries.append((Line2D([], [], **trail_look(for_print)), "Trail or road"))
     if scene.borders:
-        entries.append((Line2D([], [], **BORDER_LOOK), "Zone"))
+        entries.append((Line2D([], [], **BORDER_LOOK), scene.border_name))
     return entries
 
 

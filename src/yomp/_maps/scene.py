@@ -15,6 +15,7 @@ from yomp._maps.shading import Band, Counts, Shading, shading_of
 from yomp._maps.trails import Label, Way, stretch_labels, trails_in, ways_of
 from yomp._maps.view import Floats, View
 from yomp._maps.zones import borders_in, zone_extents
+from yomp._questions.outlines import Outline
 from yomp._questions.result import Result, Track, Waypoint
 from yomp._questions.tour_result import Tour
 from yomp._runtime.errors import InputError
@@ -65,6 +66,7 @@ class Scene:
     caveat: str = ""
     credit: str = ""
     borders: list[Floats] = field(default_factory=list)
+    border_name: str = ""  # in the key
     labels: list[Label] = field(default_factory=list)  # the most important first
     in_sequence: bool = True
     skipped_off_map: int = 0
@@ -95,8 +97,8 @@ class Scene:
 
 def compose(result: Any, view: View | None = None, scale: float | None = None) -> Scene:
     """All of a result, or what lies in `view`. Contours suit the `scale`, if the map is to be printed at one."""
-    shading, tracks, waypoints = _parts(result)
-    view = view or _frame(result, shading, tracks, waypoints)
+    shading, tracks, waypoints, zones = parts = _parts(result)
+    view = view or _frame(result, *parts)
     ways, markers = ways_of(view, tracks), _markers(view, waypoints)
     title, details = result._caption()
     scene = Scene(view, title, details, ways, markers, result.warnings, scale=scale)
@@ -108,8 +110,9 @@ def compose(result: Any, view: View | None = None, scale: float | None = None) -
     scene.caveat, scene.credit = _caveat(view.graph), result._credit and f"Map data {result._credit}"
     if scene.in_sequence:
         scene.labels = stretch_labels(view, [stretch for _, stretch in result._stretches()])
-    if zones := result._outlined():
+    if zones:
         scene.borders, names = borders_in(view, zones)
+        scene.border_name = f"{' or '.join(dict.fromkeys(zone.kind for zone in zones)).capitalize()} outline"
         scene.labels += names
     skipped = np.reshape([point.cell for point in waypoints if point.kind == "skipped"], (-1, 2))
     in_all = len(result.skipped) if isinstance(result, Tour) else len(skipped)  # some may be off the raster
@@ -123,21 +126,23 @@ def view_of(result: Result) -> View:
     return _frame(result, *parts)
 
 
-def _parts(result: Any) -> tuple[Shading | None, list[Track], list[Waypoint]]:
+def _parts(result: Any) -> tuple[Shading | None, list[Track], list[Waypoint], list[Outline]]:
     if not isinstance(result, Result):
         raise InputError(f"draw takes a result on a grid, such as a Route or a Surface, not {type(result).__name__}.")
     shading = shading_of(result._shaded())
     # Counts of tracks stand for the tracks, which would hide them, and may be far too many to trace.
-    return shading, [] if isinstance(shading, Counts) else result._tracks(), result._waypoints()
+    return shading, [] if isinstance(shading, Counts) else result._tracks(), result._waypoints(), result._outlined()
 
 
-def _frame(result: Result, shading: Shading | None, tracks: list[Track], waypoints: list[Waypoint]) -> View:
+def _frame(
+    result: Result, shading: Shading | None, tracks: list[Track], waypoints: list[Waypoint], zones: list[Outline]
+) -> View:
     graph = result._graph
     places = np.reshape([point.cell for point in waypoints if point.kind != "skipped"], (-1, 2))
     cells = np.concatenate([places, *(track.line._vertices for track in tracks)])
     extents = [Window.around((cells + 0.5).astype(np.int64))] if len(cells) else []
     extents.extend(shading.extents() if shading else [])
-    extents.extend(zone_extents(graph.georef, result._outlined()))
+    extents.extend([] if tracks else zone_extents(graph.georef, zones))  # a journey may end at a huge area
     return View.around(graph, functools.reduce(Window.union, extents or [graph.georef.window]))
 
 

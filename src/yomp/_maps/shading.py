@@ -16,6 +16,7 @@ from yomp._maps.colouring import colours_of
 from yomp._maps.view import Floats, View
 from yomp._questions.areas import Catchments, Isochrones
 from yomp._questions.corridor import DETOURS, Corridor
+from yomp._questions.locate_result import Locations
 from yomp._questions.reach import Reach
 from yomp._questions.result import RASTER, Result
 from yomp._questions.surface import Surface
@@ -161,6 +162,9 @@ def shading_of(result: Result) -> Shading | None:
     if isinstance(result, Catchments):
         names = [result._sources.name(label) for label in range(len(result._sources.names))]
         return Shading("Nearest", result._raster().field, names, rest="Not reached")
+    if isinstance(result, Locations):
+        title = f"Within {amount_text(result.budget, unit)}"
+        return Shading(title, result._newness(), ["Covered before", "Newly covered"], rest="Not covered")
     if isinstance(result, Isochrones):
         title = f"{noun} {_HEADINGS[result._direction]}"
         return _by_level(title, result._field, result.levels, unit, _beyond(result.levels[-1], unit))

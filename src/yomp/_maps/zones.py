@@ -1,6 +1,4 @@
-"""The outlines and names of a result's zones."""
-
-from typing import Any
+"""The outlines and names of a result's zones and areas."""
 
 import numpy as np
 
@@ -8,29 +6,31 @@ from yomp._grid.georeference import Georeference
 from yomp._grid.window import Window
 from yomp._maps.trails import Label
 from yomp._maps.view import Floats, View
+from yomp._questions.outlines import Outline
 
 BORDER = "#5b2a86"
 _FINEST, _MOST_NAMED = 4000, 40  # the former is steps across the map
 
 
-def zone_extents(georef: Georeference, zones: list[tuple[str, Any]]) -> list[Window]:
+def zone_extents(georef: Georeference, zones: list[Outline]) -> list[Window]:
     """The part of the raster that each lies in."""
-    boxes = (np.array(polygon.envelope.exterior.coords) for _, polygon in zones if not polygon.is_empty)
+    boxes = (np.array(polygon.envelope.exterior.coords) for _, polygon, _ in zones if not polygon.is_empty)
     windows = (Window.around(georef.cells_at(box)).intersection(georef.window) for box in boxes)
     return [window for window in windows if window.size]
 
 
-def borders_in(view: View, zones: list[tuple[str, Any]]) -> tuple[list[Floats], list[Label]]:
-    """The lines in view, and for the largest zones a label with points inside, from the middle outwards."""
+def borders_in(view: View, zones: list[Outline]) -> tuple[list[Floats], list[Label]]:
+    """The lines in view, and for the largest named zones a label with points inside, from the middle outwards."""
     import shapely
 
     west, south, east, north = view.bounds
-    polygons = shapely.simplify(np.array([polygon for _, polygon in zones], object), (east - west) / _FINEST)
+    polygons = shapely.simplify(np.array([zone.polygon for zone in zones], object), (east - west) / _FINEST)
     lines = shapely.get_parts(shapely.clip_by_rect(shapely.boundary(polygons), west, south, east, north))
-    seen, labels = shapely.intersection(polygons, shapely.box(west, south, east, north)), []
+    named = np.flatnonzero([bool(zone.name) for zone in zones])
+    seen, labels = shapely.intersection(polygons[named], shapely.box(west, south, east, north)), []
     for index in np.argsort(-shapely.area(seen), kind="stable")[:_MOST_NAMED]:
         if seen[index].area > 0:
             circle = shapely.maximum_inscribed_circle(seen[index].buffer(0))
             offsets = np.array([[0, 0], [0, 1], [0, -1], [1, 0], [-1, 0]]) * circle.length / 2
-            labels.append(Label(zones[index][0], "zone", circle.coords[0] + offsets))
+            labels.append(Label(zones[named[index]].name, "zone", circle.coords[0] + offsets))
     return list(map(shapely.get_coordinates, lines)), labels

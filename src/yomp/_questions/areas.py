@@ -13,9 +13,10 @@ from yomp._grid.features import Feature
 from yomp._grid.field import Field
 from yomp._grid.window import CellArray
 from yomp._questions.extents import Extent, tally
+from yomp._questions.outlines import Outline, outlines_of
 from yomp._questions.readings import Listing, Reading, cost_noun
 from yomp._questions.result import ARRAY, FEATURES, MAP, RASTER, Drawn, Raster, Result, Waypoint
-from yomp._questions.sources import Sources
+from yomp._questions.sources import Sources, middle_cells
 from yomp._text.quantities import amount_text, counted, shorten
 
 _MOST_SHOWN = 8
@@ -39,9 +40,11 @@ class FromSources(Drawn):
         return [Reading(cost_noun(self._graph.unit), self._field.over, self._graph.unit, "Not within the budget")]
 
     def _source_cells(self) -> CellArray:
-        """For each source, the middle one of its cells."""
-        sizes = np.bincount(labels := self._sources.labels)
-        return self._sources.seeds.cells[np.argsort(labels, kind="stable")[sizes.cumsum() - (sizes + 1) // 2]]
+        return middle_cells(self._sources.seeds.cells, self._sources.labels)
+
+    def _outlined(self) -> list[Outline]:
+        sources = self._sources
+        return outlines_of(self._georef, sources.seeds.cells, sources.labels, "source", sources.names)
 
     def _waypoints(self) -> list[Waypoint]:
         sources, cells = self._sources, self._sources.seeds.cells

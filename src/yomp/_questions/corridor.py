@@ -2,7 +2,7 @@
 
 import functools
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -16,6 +16,7 @@ from yomp._grid.window import Window
 from yomp._questions.budgets import Floats, out_and_back
 from yomp._questions.ends import Ends
 from yomp._questions.extents import Extent, tally
+from yomp._questions.outlines import Outline
 from yomp._questions.readings import Listing, Reading, cost_noun
 from yomp._questions.result import Drawn, Raster, Track, Waypoint, keeps_warnings
 from yomp._questions.route import route_into
@@ -52,10 +53,10 @@ class Corridor(Drawn):
 
     def __str__(self) -> str:
         widths = (f"{extent} within {detour:.0%} of the best" for detour, extent in self._extents.items())
-        return "\n".join([*self._caption()[1], *widths])
+        return "\n".join([f"Best route: {self.route._outline()}", *widths])
 
     def _caption(self) -> tuple[str, list[str]]:
-        return "Corridor", [f"Best route: {self.route._outline()}"]
+        return "Corridor", [f"Best route: {self.route._headline()}"]
 
     def _summary(self) -> dict[str, Any]:
         within = [{"detour": detour} | extent._asdict() for detour, extent in self._extents.items()]
@@ -73,6 +74,9 @@ class Corridor(Drawn):
 
     def _tracks(self) -> list[Track]:
         return self.route._tracks()
+
+    def _outlined(self) -> list[Outline]:
+        return self.route._outlined()
 
     def _waypoints(self) -> list[Waypoint]:
         return self.route._waypoints()
@@ -100,7 +104,7 @@ def find_corridor(solver: Solver, start: Any, goal: Any) -> Corridor:
     out, back = out_and_back(solver, seeds_at(graph, first.cells), seeds_at(graph, last.cells))
     cost, best = float(last.costs_in(out)[0]), route_into(solver, out, first, last)
     costs = solver.combine(_through, out.values, back.values)
-    return Corridor(cost=cost, unit=graph.unit, route=best, _costs=costs, _graph=graph)
+    return Corridor(cost=cost, unit=graph.unit, route=replace(best, _ends=ends), _costs=costs, _graph=graph)
 
 
 def _through(graph: Graph, window: Window, out: Floats, back: Floats) -> Floats:

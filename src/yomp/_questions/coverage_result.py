@@ -12,6 +12,7 @@ import numpy as np
 from yomp._grid.features import Feature
 from yomp._grid.pieces import Floats
 from yomp._questions.areas import FromSources, Isochrones
+from yomp._questions.outlines import Outline
 from yomp._questions.plots import Curve, Plot
 from yomp._questions.population import people_text
 from yomp._questions.readings import Listing
@@ -163,8 +164,9 @@ class Coverage(FromSources):
             Listing.of("By nearest source", table("Source", self.by_source), self._source_cells()[:, None]),
         ]
 
-    def _outlined(self) -> list[tuple[str, Any]]:
-        return [(row.name, polygon) for row, polygon in zip(self.by_zone, self._zone_polygons, strict=False)]
+    def _outlined(self) -> list[Outline]:
+        zones = zip(self.by_zone, self._zone_polygons, strict=False)
+        return [Outline(row.name, polygon, "zone") for row, polygon in zones] + super()._outlined()
 
     def _shaded(self) -> Isochrones:
         shared: dict[str, Any] = {"_graph": self._graph, "_sources": self._sources, "_field": self._field}

@@ -11,12 +11,17 @@ from numpy.typing import NDArray
 
 from yomp._grid.places import is_area
 from yomp._grid.window import CellArray, as_point
+from yomp._questions.outlines import Outline, outlines_of
 from yomp._questions.result import Waypoint
-from yomp._questions.sources import cells_of_entries, is_on_way, named_places
-from yomp._runtime.errors import InputError
+from yomp._questions.sources import gather_cells, is_on_way, is_raster, middle_cells
 from yomp._search.solver import CostField, Query, Solver, seeds_at
 from yomp._terrain.graph import Graph
 from yomp._terrain.ways.layout import Indices, firsts_of_least, members_of_ranges
+
+
+def is_extent(graph: Graph, given: Any) -> bool:
+    """Whether an end is more than a place."""
+    return is_area(given) or is_raster(given, graph.georef)
 
 
 @dataclass(frozen=True)
@@ -29,22 +34,16 @@ class Ends:
 
     @classmethod
     def of(cls, graph: Graph, given: Any, role: str) -> Self:
-        places, names = named_places(given)
-        if len(places) == 0:
-            raise InputError(f"There is no {role.lower().removeprefix('the ')}. Give at least one place.")
-        if any(map(is_area, places)):
-            cells, labels = cells_of_entries(graph, places, names, role)
-            if graph.rule.ground == np.inf:
-                cells, labels = cells[kept := is_on_way(graph, cells)], labels[kept]
-        else:
-            cells, labels = graph.open_cells(places, role), np.arange(len(places))
-        firsts = np.searchsorted(labels, np.arange(len(places) + 1))
+        cells, labels, names = gather_cells(graph, given, role)
+        if graph.rule.ground == np.inf and len(cells) > len(names):
+            cells, labels = cells[kept := is_on_way(graph, cells)], labels[kept]
+        firsts = np.searchsorted(labels, np.arange(len(names) + 1))
         return cls(cells, firsts, [name or str(number) for number, name in enumerate(names, 1)])
 
     @classmethod
     def one(cls, graph: Graph, given: Any, role: str) -> Self:
         """A place, or an area that may be in several parts."""
-        return cls.at(cls.of(graph, given, role).cells if is_area(given) else graph.open_cells([given], role))
+        return cls.at(cls.of(graph, given, role).cells if is_extent(graph, given) else graph.open_cells([given], role))
 
     @classmethod
     def at(cls, cells: CellArray) -> Self:
@@ -60,9 +59,7 @@ class Ends:
     @functools.cached_property
     def centres(self) -> CellArray:
         """For each end, its own cell that is nearest to its middle."""
-        sizes = np.diff(self.firsts)
-        middles = np.add.reduceat(self.cells, self.firsts[:-1]) / sizes[:, None]
-        return self._nearest(np.repeat(middles, sizes, axis=0))
+        return middle_cells(self.cells, self.owners)
 
     @functools.cached_property
     def owners(self) -> Indices:
@@ -99,6 +96,9 @@ class Ends:
 
     def waypoints(self, kind: str) -> list[Waypoint]:
         return [Waypoint(name, as_point(cell), kind) for name, cell in zip(self.names, self.centres, strict=True)]
+
+    def outlines(self, graph: Graph, kind: str) -> list[Outline]:
+        return outlines_of(graph.georef, self.cells, self.owners, kind)
 
     def _nearest(self, points: NDArray[Any]) -> CellArray:
         return self.cells[firsts_of_least(self.owners, np.hypot(*(self.cells - points).T))]

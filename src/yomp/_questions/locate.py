@@ -71,9 +71,8 @@ def locate(
     load(*kernels_for(graph.rule), SUM_RUNS)
     watch.start()
 
-    is_left = np.ones(len(census.counts), bool)
-    if old:
-        is_left = trips.from_nearest(Sites.of(old), solver).at(census.cells) == math.inf
+    old_costs = trips.from_nearest(Sites.of(old), solver) if old else None
+    is_left = np.ones(len(census.counts), bool) if old_costs is None else old_costs.at(census.cells) == math.inf
     homes, people = census.cells[is_left] @ (graph.georef.shape[1], 1), census.counts[is_left]
     solution = Solution(np.zeros(0, np.int64), 0.0, True)
     if len(homes):
@@ -109,6 +108,7 @@ def locate(
         direction=direction,
         _graph=graph,
         _new=new,
+        _before=old_costs,
         _area=Isochrones(levels=(trips.budget,), _direction=direction, _field=costs, _sources=everyone, _graph=graph),
     )
     warn_of_budget(graph, trips.budget, Reached.of(solver, costs)._replace(touches_edge=False), everyone.cell_count)

@@ -9,12 +9,14 @@ from numpy.typing import NDArray
 
 from yomp._grid.contours import labelled_areas, placed, polygons_of
 from yomp._grid.features import Feature
+from yomp._grid.field import ArrayField, Field
 from yomp._grid.positions import coordinate_columns
 from yomp._grid.window import CellArray, Window, as_point
 from yomp._questions.areas import Isochrones
+from yomp._questions.outlines import Outline, outlines_of
 from yomp._questions.population import people_text
-from yomp._questions.readings import Listing
-from yomp._questions.result import Drawn, Raster, Result, Table, Waypoint
+from yomp._questions.readings import Listing, Reading
+from yomp._questions.result import Drawn, Raster, Table, Waypoint
 from yomp._questions.siting.sites import Sites
 from yomp._text.quantities import aligned, amount_text, counted, shorten
 
@@ -40,6 +42,7 @@ class Locations(Drawn):
     direction: str
     _new: Sites
     _area: Isochrones
+    _before: Field | None  # costs with only the existing sites
 
     def __str__(self) -> str:
         (title, details), table = self._caption(), self._site_table()
@@ -83,8 +86,19 @@ class Locations(Drawn):
     def _raster(self) -> Raster:
         return self._area._raster()
 
-    def _shaded(self) -> Result:
-        return self._area
+    def _readings(self) -> list[Reading]:
+        return self._area._readings()
+
+    def _newness(self) -> Field:
+        """0 where a cell was covered before, 1 where it is newly, and -1 elsewhere."""
+        costs = self._area._field
+        were_covered = self._before is not None and self._before.over(costs.window) < np.inf
+        return ArrayField(costs.window, (costs.whole() < np.inf) * np.int8(2) - were_covered - 1, -1)
+
+    def _outlined(self) -> list[Outline]:
+        sources = self._area._sources
+        names = [*sources.names[: -len(self.cells)], *[None] * len(self.cells)]  # markers name the new ones
+        return outlines_of(self._georef, sources.seeds.cells, sources.labels, "site", names)
 
     def _waypoints(self) -> list[Waypoint]:
         are_points = np.bincount(self._area._sources.labels)[: -len(self.cells)] == 1

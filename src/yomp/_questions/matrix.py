@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from yomp._grid.window import CellArray
 from yomp._questions.ends import Ends
+from yomp._questions.outlines import Outline
 from yomp._questions.readings import Listing, cost_noun
 from yomp._questions.result import ARRAY, MAP, TABLE, Result, Table, Waypoint, frozen, keeps_warnings
 from yomp._runtime.memory import require_memory
@@ -85,9 +86,15 @@ class Matrix(Result):
         header = ["From \\ to", *self._destinations.names]
         return [Listing(f"{cost_noun(self.unit)}s", header, rows, len(self.costs), is_matrix=True)]
 
+    @property
+    def _sides(self) -> dict[str, Ends]:
+        return {"source": self._origins} | ({} if self._destinations is self._origins else {"end": self._destinations})
+
     def _waypoints(self) -> list[Waypoint]:
-        sides = {"source": self._origins} | ({} if self._destinations is self._origins else {"end": self._destinations})
-        return [waypoint for kind, ends in sides.items() for waypoint in ends.waypoints(kind)]
+        return [waypoint for kind, ends in self._sides.items() for waypoint in ends.waypoints(kind)]
+
+    def _outlined(self) -> list[Outline]:
+        return [outline for kind, ends in self._sides.items() for outline in ends.outlines(self._graph, kind)]
 
 
 def matrix(
@@ -100,7 +107,7 @@ def matrix(
 ) -> Matrix:
     """The cost of the cheapest route from each origin to each destination (by default, the origins again).
 
-    Each is a place or an area. A route between areas runs from edge to edge.
+    Each is a place, an area, or a value of a raster. A route between areas runs from edge to edge.
     """
     return find_matrix(MemorySolver.of(terrain, threads, progress), origins, destinations)
 

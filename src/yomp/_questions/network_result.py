@@ -13,6 +13,7 @@ from yomp._grid.features import Feature
 from yomp._grid.field import Field
 from yomp._questions.ends import Ends
 from yomp._questions.network_links import Links
+from yomp._questions.outlines import Outline
 from yomp._questions.readings import Listing, Reading
 from yomp._questions.result import Drawn, Raster, Table, Track, Waypoint
 from yomp._questions.route_result import Route
@@ -107,10 +108,15 @@ class Network(Drawn):
     def _waypoints(self) -> list[Waypoint]:
         return self._ends.waypoints("site")
 
+    def _outlined(self) -> list[Outline]:
+        return self._ends.outlines(self._graph, "site")
+
     def _features(self) -> list[Feature]:
         features = super()._features()
         for feature, row in zip(features, self._rows(), strict=False):  # the lines come first
             feature.properties.update(zip(_COLUMNS, row, strict=True))
+        for feature in features[len(self.links) :]:
+            del feature.properties["arrival"]  # a site has none
         return features
 
 

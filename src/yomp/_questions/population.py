@@ -16,7 +16,7 @@ from yomp._grid.grid import Grid, as_grid
 from yomp._grid.locating import points_of_places
 from yomp._grid.pieces import Floats
 from yomp._grid.places import as_list
-from yomp._grid.shapes import Shape, as_shapes
+from yomp._grid.shapes import Shape
 from yomp._grid.summing import summed
 from yomp._grid.window import CellArray, Window
 from yomp._questions.sources import Site, as_site
@@ -211,7 +211,7 @@ def as_people(given: Any, role: str = "a number of people") -> float:
 
 
 def _points(georef: Georeference, given: Any) -> tuple[Floats, Floats]:
-    entries = [] if getattr(given, "empty", False) else as_shapes(given) or as_list(given)
+    entries = as_list(given)
     title = _people_column(given) if hasattr(type(given), "total_bounds") else None
     places, counts = [], []
     for number, entry in enumerate(entries, 1):

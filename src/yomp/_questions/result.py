@@ -17,6 +17,7 @@ from yomp._grid.georeference import Georeference
 from yomp._grid.pieces import nearest_cells
 from yomp._grid.positions import coordinate_columns
 from yomp._questions.line import Line
+from yomp._questions.outlines import Outline
 from yomp._questions.plots import Plot
 from yomp._questions.readings import Listing, Reading
 from yomp._runtime.errors import WarningLog
@@ -167,8 +168,8 @@ class Result:
         """The result whose areas colour this one's map."""
         return self
 
-    def _outlined(self) -> list[tuple[str, Any]]:
-        """The names and polygons of zones to draw round."""
+    def _outlined(self) -> list[Outline]:
+        """The zones and areas to draw round."""
         return []
 
     def _plots(self) -> list[Plot]:

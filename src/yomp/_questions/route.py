@@ -1,5 +1,6 @@
 """What is the cheapest way from here to there?"""
 
+import dataclasses
 import itertools
 import math
 from collections.abc import Iterable, Sequence
@@ -7,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from yomp._grid.places import Place, as_list, is_area
+from yomp._grid.places import Place, as_list
 from yomp._grid.window import Cell, as_cell, as_point
-from yomp._questions.ends import Ends
+from yomp._questions.ends import Ends, is_extent
 from yomp._questions.result import keeps_warnings
 from yomp._questions.route_result import Route, concatenate, route_along
 from yomp._questions.steep_ground import mark_steep_ground, warn_of_steep_ground
@@ -32,31 +33,33 @@ def route(
 ) -> Route:
     """The cheapest way from `start` to `goal`, through each of `via` in turn. Raises `NoRouteError` if none.
 
-    Either end is a place, or an area: Shapely geometry or a GeoDataFrame. The way then runs from or to its edge.
+    Either end is a place, or an area: Shapely geometry, a GeoDataFrame or a mask. The way runs from or to its edge.
     """
     return find_route(MemorySolver.of(terrain, threads, progress), start, goal, via)
 
 
 @keeps_warnings
 def find_route(solver: Solver, start: Any, goal: Any, via: Sequence[Place]) -> Route:
-    if (type(start) is tuple and type(goal) is tuple) or not (is_area(start) or is_area(goal)):
-        stops = stops_of(solver.graph, start, goal, via)
+    graph = solver.graph
+    if (type(start) is tuple and type(goal) is tuple) or not (is_extent(graph, start) or is_extent(graph, goal)):
+        stops = stops_of(graph, start, goal, via)
         solver.begin(stops=stops)
         found = concatenate(find_legs(solver, stops, "Searching"))
     else:
-        found = concatenate(_legs_between_areas(solver, start, goal, via))
+        found = _between_areas(solver, start, goal, via)
     warn_of_steep_ground([found])
     return found
 
 
-def _legs_between_areas(solver: Solver, start: Any, goal: Any, via: Sequence[Place]) -> list[Route]:
+def _between_areas(solver: Solver, start: Any, goal: Any, via: Sequence[Place]) -> Route:
     graph, between = solver.graph, (Ends.at(np.array([point])) for point in _vias(solver.graph, via))
     stops = [Ends.one(graph, start, "The start"), *between, Ends.one(graph, goal, "The goal")]
     solver.begin(stops=[stop.identity for stop in stops])
-    return [
+    legs = [
         route_into(solver, last.search_from(solver, first.cells), first, last)
         for first, last in itertools.pairwise(stops)
     ]
+    return dataclasses.replace(concatenate(legs), _ends=(stops[0], stops[-1]))
 
 
 def route_into(solver: Solver, field: CostField, start: Ends, goal: Ends) -> Route:
@@ -88,7 +91,8 @@ def routes(
         return []
     cells: Any = np.stack([solver.graph.open_cells(*side) for side in ((starts, "Start"), (goals, "Goal"))], axis=1)
     found = [path and route_along(solver.graph, path) for path in solver.paths("Searching", cells)]
-    mark_steep_ground([way for way in found if way])
+    mark_steep_ground(ways := [way for way in found if way])
+    warn_of_steep_ground(ways)
     return found
 
 

@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from yomp._questions.ends import Ends
 from yomp._questions.line import Line
+from yomp._questions.outlines import Outline
 from yomp._questions.result import CARD, Drawn, Raster, Track, Waypoint, frozen
 from yomp._questions.stretch_text import stretch_table
 from yomp._search.solver import CellValues
@@ -19,6 +21,7 @@ class Route(Line, Drawn):
     """A way over the ground, as a `line` and as the `cells` that it goes through."""
 
     _vias: tuple[int, ...] = ()  # indices of vertices
+    _ends: tuple[Ends, ...] = ()  # the start and the goal, if either is an area
     _OFFERS = Drawn._OFFERS | {CARD}
 
     def __str__(self) -> str:
@@ -53,6 +56,13 @@ class Route(Line, Drawn):
 
     def _tracks(self) -> list[Track]:
         return [Track("Route", self)]
+
+    def _outlined(self) -> list[Outline]:
+        return [
+            each
+            for end, kind in zip(self._ends, ("start", "goal"), strict=False)
+            for each in end.outlines(self._graph, kind)
+        ]
 
     def _waypoints(self) -> list[Waypoint]:
         vias = [(f"Via {number}", "via", index) for number, index in enumerate(self._vias, 1)]

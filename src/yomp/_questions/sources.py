@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from yomp._grid.georeference import Georeference
 from yomp._grid.grid import MAX_SIDE, Grid, as_grid, marked
 from yomp._grid.locating import OWN_COORDINATES, cells_of_places
 from yomp._grid.places import XY, LonLat, Place, as_list, as_place
@@ -17,6 +18,7 @@ from yomp._grid.window import CellArray
 from yomp._runtime.errors import InputError
 from yomp._search.solver import CellValues, seeds_at
 from yomp._terrain.graph import Graph
+from yomp._terrain.ways.layout import firsts_of_least
 from yomp._text.quantities import as_amount
 
 MAX_SOURCE_CELLS = 50_000_000
@@ -36,7 +38,7 @@ class Site:
 
 @dataclass(frozen=True)
 class Sources:
-    """Every cell of every source, with the index of the source that it belongs to."""
+    """Every cell of every source in turn, with the index of the source that it belongs to."""
 
     seeds: CellValues
     labels: NDArray[np.int64]
@@ -82,27 +84,42 @@ def _name_of(entry: Any) -> str | None:
     return None if isinstance(entry, tuple) or not (shapes := as_shapes(entry)) else shapes[0].name
 
 
-def gather_sources(graph: Graph, given: Any, start_costs: Any) -> Sources:
+def is_raster(given: Any, georef: Georeference) -> bool:
+    """As opposed to places. An array of two columns is taken for a list of cells."""
+    if isinstance(given, np.ndarray):
+        return given.shape == georef.shape and (given.dtype == bool or given.shape[1] != 2)
+    return isinstance(given, Grid) or hasattr(type(given), "dims")
+
+
+def gather_cells(graph: Graph, given: Any, role: str) -> tuple[CellArray, NDArray[np.int64], list[str | None]]:
+    """The open cells of some places, areas or a raster's values, in order, with whose they are, and the names."""
+    if is_raster(given, graph.georef):
+        cells, labels, names = _from_raster(graph, as_grid(given, _plural(role)), role)
+        _require_ways(graph, cells, labels, names, role)
+        return cells, labels, names
+    places, names = named_places(given)
+    if len(places) == 0:
+        raise InputError(f"There are no {_plural(role)}. Give at least one place.")
+    return *_cells_of_entries(graph, places, names, role), names
+
+
+def middle_cells(cells: CellArray, owners: NDArray[np.int64]) -> CellArray:
+    """For each owner, its own cell that is nearest to its middle."""
+    middles = np.column_stack([np.bincount(owners, axis) for axis in cells.T]) / np.bincount(owners)[:, None]
+    return cells[firsts_of_least(owners, np.hypot(*(cells - middles[owners]).T))]
+
+
+def gather_sources(graph: Graph, given: Any, start_costs: Any, role: str = "Source") -> Sources:
     shapes = as_shapes(given)
-    is_mask = (
-        isinstance(given, np.ndarray)
-        and given.shape == graph.georef.shape
-        and (given.dtype == bool or given.shape[1] != 2)
-    )
-    if is_mask or isinstance(given, Grid) or hasattr(type(given), "dims"):
-        cells, labels, names = _from_raster(graph, as_grid(given, "sources"))
-        _require_ways(graph, cells, labels, names, "Source")
-    else:
-        places, names = named_places(shapes or given)
-        if len(places) == 0:
-            raise InputError("There are no sources. Give at least one place.")
-        cells, labels = cells_of_entries(graph, places, names, "Source")
+    cells, labels, names = gather_cells(graph, given if shapes is None else shapes, role)
     costs = np.zeros(len(names))
     if start_costs is None and hasattr(type(given), "total_bounds"):
         start_costs = [shape.attributes.get("start_cost", 0) for shape in shapes or ()]
     if start_costs is not None:
         if np.ndim(start_costs) != 1 or len(start_costs) != len(names):
-            raise InputError(f"start_costs must be a list with one cost for each of the {len(names):,} sources.")
+            raise InputError(
+                f"start_costs must be a list with one cost for each of the {len(names):,} {_plural(role)}."
+            )
         costs = np.array([as_amount(cost, graph.unit, "A start cost") for cost in start_costs])
         if math.inf in costs:
             raise InputError("A start cost must be finite. Leave that source out instead.")
@@ -110,7 +127,7 @@ def gather_sources(graph: Graph, given: Any, start_costs: Any) -> Sources:
     return Sources(seeds_at(graph, cells, costs[labels]), labels, names, costs, capacities)
 
 
-def cells_of_entries(
+def _cells_of_entries(
     graph: Graph, places: Sequence[Any], names: Sequence[str | None], role: str
 ) -> tuple[CellArray, NDArray[np.int64]]:
     """Where each place stands and the open cells under each area, in order, with the index of whose they are."""
@@ -135,6 +152,10 @@ def cells_of_entries(
     order = np.argsort(labels, kind="stable")
     _require_ways(graph, cells, labels, names, role)
     return cells[order], labels[order]
+
+
+def _plural(role: str) -> str:
+    return f"{role.lower().removeprefix('the ')}s"
 
 
 def _called(role: str, names: Sequence[str | None], index: int) -> str:
@@ -174,11 +195,13 @@ def _under_shapes(graph: Graph, shapes_of: Sequence[Sequence[Shape]]) -> tuple[C
     return np.column_stack([rows, cols]), label_of[owners]
 
 
-def _from_raster(graph: Graph, grid: Grid) -> tuple[CellArray, NDArray[np.int64], list[str | None]]:
+def _from_raster(graph: Graph, grid: Grid, role: str) -> tuple[CellArray, NDArray[np.int64], list[str | None]]:
     """Each distinct value, but for 0 and no data, is one source."""
     own, georef = grid._georef, graph.georef
     if not own.placed and own.shape != georef.shape:
-        raise InputError(f"The sources have shape {own.shape}, and the terrain {georef.shape}. Make them the same.")
+        raise InputError(
+            f"The {_plural(role)} have shape {own.shape}, and the terrain {georef.shape}. Make them the same."
+        )
     found, values = [], []
     for cells, marks in _marks_by_strip(grid):
         found.append(cells)
@@ -196,12 +219,16 @@ def _from_raster(graph: Graph, grid: Grid) -> tuple[CellArray, NDArray[np.int64]
     usable = georef.window.holds(cells)
     usable[usable] = graph.layers.is_open(cells[usable])
     if len(distinct) == 0:
-        raise InputError(f"The sources ({own.name}) are all 0 or no data. Mark each source with another value.")
+        raise InputError(f"The {_plural(role)} ({own.name}) are all 0 or no data. Mark each with another value.")
     if len(lost := np.setdiff1d(np.arange(len(distinct)), labels[usable])):
         raise InputError(
-            f"Source {distinct[lost[0]]:.10g} of {own.name} covers no open cell of {georef.name}. Remove it."
+            f"{role} {distinct[lost[0]]:.10g} of {own.name} covers no open cell of {georef.name}. Remove it."
         )
-    return cells[usable], labels[usable], [f"{value:.10g}" for value in distinct]
+    # In order, and once each: a cell of another grid may have come twice.
+    sizes = (len(distinct), *georef.shape)
+    keys = np.sort(np.ravel_multi_index((labels[usable], *cells[usable].T), sizes))
+    labels, rows, cols = np.unravel_index(keys[np.diff(keys, prepend=-1) > 0], sizes)
+    return np.column_stack([rows, cols]), labels, [f"{value:.10g}" for value in distinct]
 
 
 def _marks_by_strip(grid: Grid) -> Iterator[tuple[CellArray, NDArray[Any]]]:

@@ -7,7 +7,7 @@ from yomp._cli.parsing import option
 
 def matrix(
     options: Planning,
-    sources: Annotated[str, option("A table or vector file of origins.", metavar="FILE")],
+    sources: Annotated[str, option("A table, vector file or raster of origins.", metavar="FILE")],
     destinations: Annotated[str | None, option("Likewise; by default, the origins again.", metavar="FILE")] = None,
 ) -> None:
     """The cost from each of some points or areas to each of some others."""

@@ -7,7 +7,14 @@ from yomp._cli.parsing import Kind, option
 
 def network(
     options: Planning,
-    sites: Annotated[str, option("A table or vector file of points or areas.", metavar="FILE", takes=Kind.PLACES)],
+    sites: Annotated[
+        str,
+        option(
+            "Points or areas: a table, a vector file or a raster of ids.",
+            metavar="FILE",
+            takes=(Kind.PLACES, Kind.RASTER),
+        ),
+    ],
     links: Annotated[
         str, option("The cheapest tree, all pairs, or each site's N nearest.", metavar="tree|all|N")
     ] = "tree",
@@ -27,6 +34,7 @@ def network(
         )
     with Job(yomp.Network, options, sites) as job:
         places = job.snapped(read_places(sites, job.style))
-        if any(FORMATS[path.suffix.lower()][1] & {FEATURES, TRACKS} for path in options.outputs.output or ()):
+        has_lines = any(FORMATS[path.suffix.lower()][1] & {FEATURES, TRACKS} for path in options.outputs.output or ())
+        if has_lines and isinstance(places, list):
             require_few_lines(fewest_links(len(places), choice))
         job.deliver(job.ask("network", places, links=choice))

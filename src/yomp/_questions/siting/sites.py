@@ -3,25 +3,23 @@
 import contextvars
 import functools
 import math
-import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from yomp._grid.field import ArrayField, Field
-from yomp._grid.grid import Grid
 from yomp._grid.pieces import nearest_cells
 from yomp._grid.window import CellArray
 from yomp._questions.budgets import out_and_back, sum_within
-from yomp._questions.sources import Sources, gather_sources
+from yomp._questions.sources import Sources, gather_sources, is_raster, middle_cells
 from yomp._runtime.abi import Floats, Integers
 from yomp._runtime.errors import InputError
 from yomp._runtime.memory import require_memory
 from yomp._runtime.quiet import ignoring
 from yomp._search.solver import CellValues, Query, Solver, seeds_at
 from yomp._terrain.graph import Graph
-from yomp._terrain.ways.layout import firsts_of_least, members_of_ranges
+from yomp._terrain.ways.layout import members_of_ranges
 
 MAX_CELLS = 25_000_000  # of a raster on which any cell may be chosen
 _BYTES_A_CELL = 200
@@ -37,11 +35,9 @@ class Sites(NamedTuple):
 
     @classmethod
     def of(cls, sources: Sources) -> "Sites":
-        order, sizes = np.argsort(sources.labels, kind="stable"), np.bincount(sources.labels)
-        seeds, labels, firsts = sources.seeds.where(order), sources.labels[order], np.r_[0, sizes.cumsum()]
-        middles = np.add.reduceat(seeds.cells, firsts[:-1]) / sizes[:, None]
-        nearest = firsts_of_least(labels, np.hypot(*(seeds.cells - middles[labels]).T))
-        return cls(nearest_cells(seeds.cells[nearest]), seeds, firsts, sources.start_costs[labels])
+        cells, labels = sources.seeds.cells, sources.labels
+        firsts = np.searchsorted(labels, np.arange(len(sources.names) + 1))
+        return cls(nearest_cells(middle_cells(cells, labels)), sources.seeds, firsts, sources.start_costs[labels])
 
     @classmethod
     def anywhere(cls, graph: Graph) -> "Sites":
@@ -77,18 +73,10 @@ def _onto_ways(graph: Graph, cells: CellArray) -> Any:
 
 def gather_candidates(graph: Graph, given: Any, start_costs: Any = None) -> Sources:
     """As sources, but that each cell of a raster with only one value is a candidate of its own."""
-    try:
-        found = gather_sources(graph, given, start_costs)
-    except InputError as error:
-        renamed = re.sub(
-            "([Ss])ource", lambda word: "Candidate" if word[1] == "S" else "candidate", str(error), count=1
-        )
-        raise InputError(renamed) from None
-    is_array = isinstance(given, np.ndarray) and given.shape == graph.georef.shape
-    is_raster = is_array or isinstance(given, Grid) or hasattr(type(given), "dims")
-    if not (is_raster and len(found.names) == 1):
+    found = gather_sources(graph, given, start_costs, "Candidate")
+    if not (is_raster(given, graph.georef) and len(found.names) == 1):
         return found
-    cells = np.unique(found.seeds.cells, axis=0)
+    cells = found.seeds.cells
     return Sources(seeds_at(graph, cells), np.arange(len(cells)), [None] * len(cells), np.zeros(len(cells)))
 
 
