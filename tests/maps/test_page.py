@@ -367,3 +367,8 @@ def test_the_policy_refuses_requests_and_the_licence_is_kept(show, screens, made
     wait_until(page, lambda: any("Content Security Policy" in each.text for each in screens[0][1]))
     screens[0][1].clear()
     assert re.search(r"BSD 2-Clause.*Leaflet 1\.\d.*Agafonkin", made("route")[1].read_text("utf-8"), re.DOTALL)
+
+
+def test_an_area_at_the_end_of_a_route_is_outlined(show):
+    page = show(yomp.route(TERRAIN, HOME, shapely.box(10.07, 45.97, 10.08, 45.98)))
+    assert "outline" in page.inner_text(".key") and "Zone" not in page.inner_text(".key")

@@ -256,8 +256,8 @@ def _as_values(values: Any) -> NDArray[Any]:
     except (TypeError, ValueError):
         raise InputError("A grid must be a 2-D array of numbers, with rows of equal length.") from None
     if array.dtype.kind not in "biuf":
-        hint = " To load a file, use yomp.read(path)." if isinstance(values, str) else ""
-        raise InputError(f"A grid must hold real numbers, not {array.dtype}.{hint}")
+        given = "text. To load a file, use yomp.read(path)" if isinstance(values, str) else array.dtype
+        raise InputError(f"A grid must hold real numbers, not {given}.")
     if array.ndim != 2 or array.size == 0:
         raise InputError(f"A grid must be a 2-D array with at least one cell, not one of shape {array.shape}.")
     if np.ma.is_masked(array):

@@ -58,7 +58,9 @@ def _compose(result: Result, sheet: Sheet, scale: float | None) -> Scene:
     graph = result._graph
     if not (window := sheet.window(graph).intersection(graph.georef.window)).size:
         raise InputError(f"Sheet {sheet.name} lies off {graph.georef.name}. Give its centre in the raster's x and y.")
-    return replace(compose(result, View.of(graph, window), scale), skipped_off_map=0)
+    scene = compose(result, View.of(graph, window), scale)
+    markers = [each for each in scene.markers if each.kind != "skipped" or sheet.holds(graph, each.point, 0)]
+    return replace(scene, markers=markers, skipped_off_map=0)
 
 
 def _draw(axes: Any, scene: Scene, sheet: Sheet, tags: list[Tag], lines: list[Floats]) -> None:

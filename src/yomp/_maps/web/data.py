@@ -47,6 +47,7 @@ def _answer(result: Result, scene: Scene, start: datetime | None) -> dict[str, A
         "credit": scene.credit,
         "unit": scene.view.graph.unit,
         "shading": _shading(result, scene),
+        "borders": _borders(scene),
         "ways": _ways(scene),
         "offWayColour": OFF_WAY,
         "stretches": [[track.departure + each.start, stretch_label(each)] for track, each in stretches],
@@ -69,6 +70,12 @@ def _answer(result: Result, scene: Scene, start: datetime | None) -> dict[str, A
     }
 
 
+def _borders(scene: Scene) -> dict[str, Any] | None:
+    if not scene.borders:
+        return None
+    return simplified(scene.view, [scene.borders], 0.05)[0] | {"colour": BORDER, "name": scene.border_name}
+
+
 def _shading(result: Result, scene: Scene) -> dict[str, Any] | None:
     if not scene.key_title:
         return None
@@ -77,7 +84,6 @@ def _shading(result: Result, scene: Scene) -> dict[str, Any] | None:
         "title": scene.key_title,
         "rest": scene.unshaded,
         "bands": [band._asdict() | {"rings": rings} for band, rings in zip(scene.bands, outlines, strict=True)],
-        "borders": simplified(scene.view, [scene.borders], 0.05)[0] | {"colour": BORDER},
         "readings": readings_data(scene.view, result._shaded()._readings()),
     }
 

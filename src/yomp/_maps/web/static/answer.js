@@ -11,7 +11,7 @@ function areaSwatch(colour, isHatched) {
   return swatch(box, isHatched && svg("path", { d: "M-4 14l14-14M3 14l14-14M10 14l14-14M17 14l14-14", stroke: colour }));
 }
 
-function shadingLayer({ title, bands, rest, borders, readings }, plane, renderers) {
+function shadingLayer({ title, bands, rest, readings }, plane, renderers) {
   const areMany = bands.length > MOST_IN_KEY;
   const shapes = bands.map(({ colour, outline, rings }) =>
     L.polygon(plane.unpack(rings), {
@@ -27,11 +27,12 @@ function shadingLayer({ title, bands, rest, borders, readings }, plane, renderer
   }));
   if (rest) entries.push({ name: rest, swatch: areaSwatch("#d9ddd0") });
   shapes.reverse();
-  if (borders.lines.length) {
-    shapes.push(L.polyline(plane.unpack(borders), { renderer: renderers.thin, interactive: false, color: borders.colour, weight: 1.6 }));
-    entries.push({ name: "Zone", swatch: lineSwatch(borders.colour, 1.6) });
-  }
   return { name: title, layer: L.featureGroup(shapes), entries, readings };
+}
+
+function borderLayer(borders, plane, renderer) {
+  const layer = L.polyline(plane.unpack(borders), { renderer, interactive: false, color: borders.colour, weight: 1.6 });
+  return { name: borders.name, layer, swatch: lineSwatch(borders.colour, 1.6) };
 }
 
 // Each has the `ways` that it draws, which gain their `latlngs` and their `index` in the answer.

@@ -26,7 +26,7 @@ function mount(element, { ground, answer: firstAnswer }) {
   map.fitBounds(plane.bounds, { animate: false });
   const renderers = { bands: L.canvas({ pane: "bands" }), thin: L.canvas({ pane: "thin" }), ways: L.svg({ pane: "ways" }) };
   const [base, labels] = [groundLayers(ground, plane), labelLayer(map, plane)];
-  let [answer, shading, ways] = [NO_ANSWER, null, []];
+  let [answer, shading, ways, borders] = [NO_ANSWER, null, [], []];
 
   const shown = () => ({ answer, shading, ways, markers: map.hasLayer(labels.layer) ? labels.markers() : [] });
   const charts = makeCharts(parts.profile, parts.plots, (way, index) => pointing.readWay(way, index));
@@ -38,9 +38,10 @@ function mount(element, { ground, answer: firstAnswer }) {
       shading?.layer.remove();
       shading = next.shading && shadingLayer(next.shading, plane, renderers);
     }
-    for (const { layer } of ways) layer.remove();
+    for (const { layer } of [...ways, ...borders]) layer.remove();
+    borders = next.borders ? [borderLayer(next.borders, plane, renderers.thin)] : [];
     [answer, ways] = [next, wayLayers(next, plane, renderers.ways)];
-    const entries = [...answerEntries(answer, ways, labels), ...(shading ? [shading] : []), ...base];
+    const entries = [...answerEntries(answer, ways, labels), ...(shading ? [shading] : []), ...borders, ...base];
     for (const { name, layer } of entries) if (layer && !hidden.has(name)) layer.addTo(map);
     const readings = [...ground.readings, ...(shading?.readings ?? [])];
     credit.textContent = answer.credit;
