@@ -23,6 +23,7 @@ _COMMANDS = (
     "follow",
     "fit",
     "locate",
+    "explore",
     "climb",
     "judge",
     "models",

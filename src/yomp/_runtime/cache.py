@@ -85,6 +85,11 @@ def _source_digest(module: str) -> str:
     return hashlib.sha256(source + imported.encode()).hexdigest()
 
 
+def folder() -> Path:
+    """The one that can be written to."""
+    return _folders()[-1]
+
+
 @functools.cache
 def _folders() -> list[Path]:
     """The cache folder, followed by a private temporary one if the first is not writable."""

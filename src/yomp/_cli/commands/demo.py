@@ -3,16 +3,28 @@ from pathlib import Path
 from typing import Annotated
 
 import yomp
-from yomp._cli.options import Outputs, Planning
+from yomp._cli.commands.explore import NoBrowser, Port
+from yomp._cli.options import Layers, Outputs, Planning, Points, Reading
 from yomp._cli.parsing import option
 
 _HOME, _BUDGET = "-84.205,36.555", "5h"
 
 
-def demo(overwrite: Annotated[bool, option("Replace an earlier demo's files.", "--overwrite")] = False) -> None:
+def demo(
+    overwrite: Annotated[bool, option("Replace an earlier demo's files.", "--overwrite")] = False,
+    explore: Annotated[
+        bool, option("Open a live map of the same ground, and write nothing here.", "--explore")
+    ] = False,
+    port: Port = None,
+    no_browser: NoBrowser = False,
+) -> None:
     """Plan a round trip in the Cumberland Mountains, and write its map and track here."""
     from yomp._cli.job import Job
 
+    if explore:
+        return _explore(port, no_browser)
+    if port is not None or no_browser:
+        raise yomp.InputError("--port and --no-browser are for the live map. Add --explore, or leave them out.")
     stems = itertools.chain(["yomp-demo"], (f"yomp-demo-{number}" for number in itertools.count(2)))
     pairs = ([Path(f"{stem}.png"), Path(f"{stem}.gpx")] for stem in stems)
     paths = next(pair for pair in pairs if overwrite or not any(path.exists() for path in pair))
@@ -27,6 +39,15 @@ def demo(overwrite: Annotated[bool, option("Replace an earlier demo's files.", "
     print(
         f"  yomp reach --elevation DEM.tif --neighbours any --from {_HOME} --budget {_BUDGET} -o trip.gpx -o trip.png"
     )
+
+
+def _explore(port: int | None, no_browser: bool) -> None:
+    """The heights go in the cache, so that a command copied from the page has a file to read, then and later."""
+    from yomp._cli.exploring import run_explorer
+    from yomp._runtime.cache import folder
+
+    yomp.write(_jacksboro(), path := folder() / "jacksboro.tif")
+    run_explorer(Layers([str(path)], neighbours="any"), Reading(), Points(), port, no_browser)
 
 
 def _jacksboro() -> "yomp.Grid":

@@ -83,7 +83,7 @@ function mount(element, { ground, answer: firstAnswer }) {
   const ready = show(firstAnswer);
   fit();
   map.setMinZoom(map.getBoundsZoom(plane.bounds) - 3);
-  return { map, toCell: plane.toCell, fromCell: plane.fromCell, show, ready, fit, read: pointing.read, parts };
+  return { map, toCell: plane.toCell, fromCell: plane.fromCell, show, ready, fit, read: pointing.read, parts, plane, base };
 }
 
-window.yomp = { mount, data: JSON.parse(document.getElementById("data")?.textContent ?? "null") };
+window.yomp = { mount, planeOf, groundLayers, data: JSON.parse(document.getElementById("data")?.textContent ?? "null") };

@@ -1,0 +1,81 @@
+"""From a command's options to a running explorer."""
+
+import dataclasses
+import os
+import shutil
+import sys
+import threading
+import time
+import warnings
+import webbrowser
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, get_args
+
+import yomp
+from yomp._cli.job import Job
+from yomp._cli.loading import load_terrain, names_a_file
+from yomp._cli.options import Layers, Planning, Points, Reading
+from yomp._explore.replies import Replies
+from yomp._explore.server import listen, serving
+from yomp._explore.session import Session, Setup
+from yomp._runtime.errors import YompWarning, open_log
+
+
+def run_explorer(layers: Layers, reading: Reading, points: Points, port: int | None, no_browser: bool) -> None:
+    with listen(port) as listener:
+        setup = set_up(layers, reading, points)
+        warnings.simplefilter("ignore", YompWarning)  # from here on, the page shows them
+        replies = Replies(Session(setup))
+        replies.warm_up()
+        try:
+            with serving(listener, replies.page(), replies.by_name()) as address:
+                print(address, flush=True)
+                print("Open that address in a browser on this machine. Ctrl-C ends the explorer.", file=sys.stderr)
+                if not no_browser:  # a browser that runs in the terminal does not return
+                    threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+                while True:
+                    time.sleep(0.2)  # another thread may take the signal, and that would not end a longer sleep
+        except KeyboardInterrupt:
+            return
+
+
+def set_up(layers: Layers, reading: Reading, points: Points) -> Setup:
+    job = Job(yomp.Route, Planning(layers, reading, points))
+    style, georef = job.style, job.style.georef
+    if style.crs is not None and not isinstance(style.crs, str) and georef.crs is None:
+        raise yomp.InputError(f"--points-crs needs a CRS, and {georef.name} has none. Name it with --crs.")
+    if style.crs is None and not style.means_cells and not georef.has_ellipsoid:  # a site grid has no lon,lat
+        style, points = style._replace(crs="native"), dataclasses.replace(points, points_crs="native")
+    return Setup(
+        job.terrain,
+        style,
+        lambda pace: load_terrain(dataclasses.replace(layers, pace=pace), reading, points),
+        job.snapped,
+        _program(),
+        lambda pace: [*_flags(dataclasses.replace(layers, pace=pace)), *_flags(reading), *_flags(points)],
+        tuple(open_log.get() or ()),
+    )
+
+
+def _program() -> list[str]:
+    """After `make demo`, yomp is not on the PATH."""
+    found, own = (shutil.which("yomp", path=path) for path in (None, str(Path(sys.executable).parent)))
+    if found and own and Path(found).samefile(own):
+        return ["yomp"]
+    return [own] if own else [sys.executable, "-m", "yomp"]
+
+
+def _flags(group: Any) -> Iterator[str]:
+    """Those that differ from the defaults. Paths are made absolute, since the command runs in another terminal."""
+    for field in dataclasses.fields(group):
+        value = getattr(group, field.name)
+        if dataclasses.is_dataclass(value):
+            yield from _flags(value)
+        elif value != field.default:
+            described = get_args(field.type)[1]
+            flag = described.names[0] if described.names else f"--{field.name.replace('_', '-')}"
+            for each in value if isinstance(value, list) else [value]:
+                is_path = (described.metavar or "").startswith("FILE") or (field.name == "model" and names_a_file(each))
+                text = str(Path(os.path.expanduser(each)).absolute() if is_path else each)  # noqa: PTH111
+                yield from [flag] if each is True else [flag, text]

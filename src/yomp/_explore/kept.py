@@ -1,0 +1,90 @@
+"""The searches from one start, kept so that a new goal is only traced, and a new budget or pace only compared."""
+
+import functools
+import math
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from yomp._grid.field import ArrayField, Field
+from yomp._grid.window import Cell, CellArray, Window, extent_of
+from yomp._runtime.progress import Progress
+from yomp._runtime.threads import ThreadPool
+from yomp._search.in_memory import MemorySolver
+from yomp._search.solver import CellValues, CostField, Outcome, Query, Solver, seeds_at
+from yomp._terrain.graph import Graph
+
+
+class KeptSearches:
+    """The widest search so far in each direction."""
+
+    def __init__(self, graph: Graph, start: CellArray) -> None:
+        self.graph, self.seeds = graph, seeds_at(graph, start)
+        self._found: dict[bool, tuple[float, CostField]] = {}
+        self._searching = threading.Lock()
+
+    def field(self, reverse: bool, budget: float, progress: Progress) -> CostField:
+        """Exact to the budget at least. What is kept is given at once, even while a wider search runs."""
+        reverse = reverse and self.graph.is_directed
+
+        def is_lacking() -> bool:
+            return reverse not in self._found or self._found[reverse][0] < budget
+
+        while is_lacking():
+            progress("Waiting", 0.0)
+            if self._searching.acquire(timeout=0.02):
+                try:
+                    if is_lacking():
+                        solver = MemorySolver(self.graph, ThreadPool.of(None, progress))
+                        self._found[reverse] = budget, solver.search(Query(self.seeds, reverse, budget))
+                finally:
+                    self._searching.release()
+        return self._found[reverse][1]
+
+
+class KeptSolver(MemorySolver):
+    """Answers for the kept start alone, on a graph whose costs are those of the kept one times a factor."""
+
+    def __init__(self, graph: Graph, kept: KeptSearches, progress: Progress) -> None:
+        super().__init__(graph, ThreadPool.of(None, progress))
+        self.seeds = kept.seeds
+        self._kept, self._report, self._factor = kept, progress, kept.graph.rule.pace / graph.rule.pace
+
+    def search(self, query: Query) -> CostField:
+        assert np.array_equal(query.seeds.cells, self.seeds.cells)
+        found = self._kept.field(query.reverse, query.budget / self._factor, self._report)
+        return _ScaledField(found, self._factor, query.budget)
+
+    def run(self, stage: str, jobs: Sequence[Callable[[Solver], Outcome]]) -> list[Outcome]:
+        return [job(self) for job in jobs]
+
+    def trace(self, field: Any, seeds: CellValues, cell: Cell) -> CellValues:
+        path = MemorySolver(self._kept.graph, self._pool).trace(field.source, seeds, cell)
+        path.values[:] *= self._factor
+        return path
+
+
+class _ScaledField(CostField):
+    """`at` sees as far as the kept search went, and `values` only to the budget."""
+
+    def __init__(self, source: CostField, factor: float, budget: float) -> None:
+        self.source, self.seeds, self._factor, self._budget = source, source.seeds, factor, budget
+
+    @functools.cached_property
+    def values(self) -> Field:  # type: ignore[override]
+        """A copy, since questions add to it in place, and cropped, since they read all of it."""
+        whole = self.source.values
+        extent = extent_of(whole.whole() <= self._budget / self._factor, whole.window)
+        window = extent if extent.size else Window(*whole.window.corner, whole.window.top + 1, whole.window.left + 1)
+        costs = whole.over(window) * self._factor
+        costs[costs > self._budget] = math.inf
+        return ArrayField(window, costs)
+
+    def at(self, cells: CellArray) -> NDArray[Any]:
+        return self.source.at(cells) * self._factor
+
+    def descend(self, cell: Cell) -> CellValues:
+        raise NotImplementedError("Only the kept values account for each step exactly: use KeptSolver.trace.")

@@ -1,0 +1,42 @@
+"""Another pace on the same ground. Unless something is driven, it only divides every cost by one number."""
+
+import dataclasses
+import math
+
+import numpy as np
+
+from yomp._terrain.compiled_model import CompiledModel
+from yomp._terrain.graph import Graph
+from yomp._terrain.modes import DRIVE
+from yomp._terrain.pace import paced_model
+from yomp._terrain.step_rules import ModeRule
+from yomp._text.quantities import SECONDS
+
+
+def has_pace(graph: Graph) -> bool:
+    """Whether anything is walked or cycled by a time model."""
+    model, is_on_ways_alone = graph.rule.compiled, graph.rule.ground == math.inf
+    if model is None or model.model.unit != SECONDS:
+        return False
+    return not (is_on_ways_alone and (graph.ways.layout.lines.modes == DRIVE).all())
+
+
+def is_driven(graph: Graph) -> bool:
+    """Land classes in a file that is read by window are taken to have a road."""
+    layers, rule, ways = graph
+    if ways and (ways.layout.lines.modes == DRIVE).any():
+        return True
+    return isinstance(rule, ModeRule) and (
+        layers.is_lazy or bool(np.any(layers.read(layers.georef.window).modes == DRIVE))
+    )
+
+
+def scaled_to(graph: Graph, pace: float) -> Graph:
+    """What building the terrain with that pace would give, but for rounding, if nothing is driven."""
+    layers, rule, ways = graph
+    if (ratio := pace / rule.pace) == 1:
+        return graph
+    assert rule.compiled is not None
+    rule = dataclasses.replace(rule, compiled=CompiledModel(paced_model(rule.compiled.model, ratio)), pace=pace)
+    ways = ways and dataclasses.replace(ways, costs=ways.costs / ratio, link_costs=ways.link_costs / ratio)
+    return Graph(layers, rule, ways)

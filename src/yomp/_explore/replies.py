@@ -1,0 +1,103 @@
+"""The page, and what the server replies to each of its requests."""
+
+import contextlib
+import functools
+import tempfile
+import threading
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+from yomp._explore.answers import answer_for
+from yomp._explore.budgets import budget_stops
+from yomp._explore.ground import ground_in, middle_of
+from yomp._explore.question import MOST_SITES, Question, read_window
+from yomp._explore.server import Reply
+from yomp._explore.session import Session
+from yomp._explore.wording import command_line
+from yomp._io.writing import write
+from yomp._maps.web.document import document
+from yomp._orienteer.kernels import CLOSE, EXTEND
+from yomp._questions.result import Result
+from yomp._runtime.errors import YompError
+from yomp._runtime.kernel import load
+from yomp._runtime.progress import Progress
+
+_SCRIPTS = "requests.js", "ground.js", "controls.js", "explorer.js"
+_SAMPLE_SIDE = 512  # cells
+
+
+class Replies:
+    def __init__(self, session: Session) -> None:
+        self._session, self._graph, self._raster = session, session.graph, session.graph.georef.window
+        self._stops, self._first_budget = budget_stops(self._graph, middle_of(self._raster, _SAMPLE_SIDE))
+        self._writing = threading.Lock()  # Matplotlib's settings are global
+
+    def by_name(self) -> dict[str, Reply]:
+        files = {suffix: functools.partial(self._file, suffix) for suffix in ("gpx", "pdf")}
+        return {"answer": self._answer, "widen": self._widen, "ground": self._ground, "command": self._command, **files}
+
+    def page(self) -> str:
+        session, graph = self._session, self._graph
+        settings = {
+            "name": graph.georef.name,
+            "raster": list(self._raster),
+            "budgets": list(self._stops.items()),
+            "budget": self._first_budget,
+            "pace": graph.rule.pace if session.has_pace else None,
+            "isDriven": session.is_driven,
+            "isOnEarth": graph.georef.is_on_earth,
+            "mostSites": MOST_SITES,
+            "warnings": list(dict.fromkeys(session.setup.warnings + graph.layers.warnings)),
+            "credit": Result(_graph=graph)._credit,
+        }
+        data = {"ground": ground_in(graph, self._raster, _carry_on), "answer": None, "explorer": settings}
+        script = '(() => {\n"use strict";\n' + "\n".join(map(_static, _SCRIPTS)) + "})();"
+        parts: dict[str, Any] = {"style": _static("explorer.css"), "controls": _static("controls.html")}
+        return document(data, scripts=[script], connect="'self'", **parts)
+
+    def warm_up(self) -> None:
+        """Ask once, so that the first click waits for no compiling, import or index."""
+        sample, layers = middle_of(self._raster, _SAMPLE_SIDE), self._graph.layers
+        cells = sample.cells()[layers.read(sample).open_in(sample)].tolist()
+        near = [tuple(cell) for cell in cells[len(cells) // 2 :][:4]]
+        for goal in (None, *near[-1:]) if near else ():
+            with contextlib.suppress(YompError):
+                self._shown(Question(near[0], next(iter(self._stops)), returns=True, goal=goal), _carry_on)
+        load(EXTEND, CLOSE)
+
+    def _answer(self, body: bytes, progress: Progress) -> dict[str, Any]:
+        return self._shown(Question.read(body, self._raster), progress)
+
+    def _shown(self, question: Question, progress: Progress) -> dict[str, Any]:
+        session = self._session
+        result = session.quick(question, progress)
+        progress("Drawing", 0.0)
+        return answer_for(question, result, session.budget(question)) | {"isDraft": session.is_draft(question)}
+
+    def _widen(self, body: bytes, progress: Progress) -> dict[str, Any]:
+        self._session.widen(Question.read(body, self._raster), progress)
+        return {}
+
+    def _ground(self, body: bytes, progress: Progress) -> dict[str, Any]:
+        return ground_in(self._graph, read_window(body, self._raster), progress)
+
+    def _command(self, body: bytes, progress: Progress) -> dict[str, Any]:
+        question, setup = Question.read(body, self._raster), self._session.setup
+        flags, has_heights = setup.flags(self._session.pace(question)), self._graph.layers.has_heights
+        return {"command": command_line(question, setup.style, setup.program, flags, has_heights)}
+
+    def _file(self, suffix: str, body: bytes, progress: Progress) -> bytes:
+        result = self._session.exact(Question.read(body, self._raster), progress)
+        with self._writing, tempfile.TemporaryDirectory(prefix="yomp-") as folder:
+            progress("Writing", 0.0)
+            write(result, path := Path(folder, f"{type(result).__name__.lower()}.{suffix}"))
+            return path.read_bytes()
+
+
+def _carry_on(stage: str, done: float) -> None:
+    pass
+
+
+def _static(name: str) -> str:
+    return resources.files(__package__).joinpath("static", name).read_text("utf-8")

@@ -1,0 +1,47 @@
+// Requests. Dropping one closes its connection, which stops its work on the server.
+
+async function post(name, body, signal) {
+  try {
+    const response = await fetch(name, { method: "POST", body: JSON.stringify(body), signal });
+    if (response.status === 403) return { error: "This page is from an earlier yomp explore. Open the address that it printed last." };
+    if (!response.ok) return { error: `yomp could not answer (status ${response.status}). Its terminal may say why.` };
+    return response.headers.get("content-type") === "application/json" ? await response.json() : { file: await response.blob() };
+  } catch {
+    return { error: "yomp explore has stopped. Start it again, and open the address that it prints." };
+  }
+}
+
+// One request at a time. A newer one cancels the one that runs, whose reply is then never given.
+// During a drag that would leave nothing to see, so with `patience` the one that runs has so many ms in all to end.
+function lane(name, onReply, onChange = () => {}) {
+  let [running, next, timer] = [null, null, 0];
+
+  function cancel() {
+    clearTimeout(timer);
+    running?.controller.abort();
+    running = next = null;
+    onChange();
+  }
+
+  async function start(body) {
+    cancel();
+    const own = (running = { controller: new AbortController(), began: performance.now() });
+    onChange();
+    const reply = await post(name, body, own.controller.signal);
+    if (running !== own) return;
+    running = null;
+    if (next) start(next);
+    onReply(reply, body);
+    onChange();
+  }
+
+  function ask(body, patience = 0) {
+    const left = running ? running.began + patience - performance.now() : 0;
+    if (left <= 0) return void start(body);
+    next = body;
+    clearTimeout(timer);
+    timer = setTimeout(() => start(next), left);
+  }
+
+  return { ask, cancel, isBusy: () => running !== null };
+}
