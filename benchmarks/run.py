@@ -9,6 +9,7 @@ from pathlib import Path
 
 import any_angle
 import contests
+import explorer
 import networks
 import processes
 import reading
@@ -25,7 +26,7 @@ SECTIONS = {
     section.__name__: section
     for section in (
         *(searches.surfaces, searches.awkward, searches.tobler, searches.routes, searches.memory, searches.scaling),
-        *(any_angle.any_angle, ways.ways, networks.networks, siting.siting),
+        *(any_angle.any_angle, ways.ways, networks.networks, siting.siting, explorer.explorer),
         *(small_calls.small, small_calls.scenarios),
         *(processes.grass, processes.start_up, processes.first_run, contests.contests, reading.reading),
     )

@@ -14,30 +14,37 @@ from yomp._text.quantities import amount_text
 
 
 def answer_for(question: Question, result: Result, budget: float) -> dict[str, Any]:
-    # The route to the pointer stands in for the value of each cell, and a card waits until the route is kept.
+    """`area` is a sentence that stays when a route is shown over the area."""
+    # The route to the pointer stands in for the value of each cell, and what takes time to read waits for a click.
     light = copy.copy(result)
-    vars(light).update(_readings=list, _OFFERS=result._OFFERS - (set() if question.pointer == "pinned" else {CARD}))
-    answer, within = answer_data(light), amount_text(budget, result._graph.unit)
-    answer["budget"] = budget
+    vars(light).update(_readings=list)
+    if question.pointer != "pinned":
+        vars(light).update(_OFFERS=result._OFFERS - {CARD}, _stretches=list)
+    answer = answer_data(light)
+    names = [label for label in answer["labels"] if label["kind"] == "way"]
+    answer |= {"budget": budget, "labels": names, "charts": answer["charts"][:1]}
     if isinstance(result, Route):
-        return answer | _of_route(question, result, budget, answer["markers"])
+        return answer | _of_route(answer, result, question.returns, budget)
     if isinstance(result, Surface):
-        title = (
-            f"{result._reached.extent(result._graph)} in reach{', there and back,' * question.returns} within {within}"
-        )
+        trip = ", there and back," * question.returns
+        title = f"{result._reached.extent(result._graph)} in reach{trip} within {amount_text(budget, result.unit)}"
         answer["shading"]["title"] = answer["shading"]["title"].replace("a source", "the start")
         return answer | {"title": title, "markers": [], "markerKinds": [], "tables": [], "area": title}
     if isinstance(result, Reach):
         turn = amount_text(result.turnaround, result.unit)
         answer["area"] = (
-            f"{Extent(result.reachable, result.area_km2)} in reach, there and back. "
-            f"The highest point is {result.height:,.0f} m: turn round there after {turn} at the latest."
+            f"{Extent(result.reachable, result.area_km2)} in reach, there and back. The highest point is "
+            f"{result.height:,.0f} m: turn round there after {turn} at the latest."
         )
     return answer
 
 
-def _of_route(question: Question, route: Route, budget: float, markers: list[dict[str, Any]]) -> dict[str, Any]:
+def _of_route(answer: dict[str, Any], route: Route, returns: bool, budget: float) -> dict[str, Any]:
     cost, rest = (amount_text(amount, route.unit) for amount in (route.cost, abs(budget - route.cost)))
-    verdict = "over the budget" if route.cost > budget else "to spare"
-    title = f"{cost}{' there and back' * question.returns}, {rest} {verdict}"
-    return {"title": title, "markers": [markers[0], markers[1] | {"name": cost}]}
+    start, goal, *_ = answer["markers"]
+    return {
+        "title": f"{'Cost ' * (route.unit == 'cost')}{cost} {'there and back' if returns else 'to get there'}",
+        "details": [f"{rest} {'over the budget' if route.cost > budget else 'to spare'}", *answer["details"]],
+        "markers": [start, {"kind": "end", "name": cost, "cell": goal["cell"]}],
+        "markerKinds": [kind for kind in answer["markerKinds"] if kind["kind"] != "via"],
+    }

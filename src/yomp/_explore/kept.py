@@ -61,8 +61,8 @@ class KeptSolver(MemorySolver):
     def run(self, stage: str, jobs: Sequence[Callable[[Solver], Outcome]]) -> list[Outcome]:
         return [job(self) for job in jobs]
 
-    def trace(self, field: Any, seeds: CellValues, cell: Cell) -> CellValues:
-        path = MemorySolver(self._kept.graph, self._pool).trace(field.source, seeds, cell)
+    def trace(self, field: Any, seeds: CellValues, cell: Cell, *more: Any, **named: Any) -> CellValues:
+        path = MemorySolver(self._kept.graph, self._pool).trace(field.source, seeds, cell, *more, **named)
         path.values[:] *= self._factor
         return path
 

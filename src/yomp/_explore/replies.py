@@ -84,6 +84,7 @@ class Replies:
 
     def _command(self, body: bytes, progress: Progress) -> dict[str, Any]:
         question, setup = Question.read(body, self._raster), self._session.setup
+        self._session.budget(question)  # a bad one is refused here rather than in the terminal
         flags, has_heights = setup.flags(self._session.pace(question)), self._graph.layers.has_heights
         return {"command": command_line(question, setup.style, setup.program, flags, has_heights)}
 

@@ -94,6 +94,7 @@ function showControls() {
   const text = error || notice?.text || advice();
   if (hint.textContent !== text) hint.textContent = text; // or a screen reader would say it at every move
   hint.classList.toggle("error", Boolean(error));
+  root.classList.toggle("following", Boolean(isFollowing() && pointer));
   const { isArea } = keptQuestion();
   const reply = isArea ? area : line;
   const isAnswered = Boolean(start && reply && !reply.error);
@@ -112,7 +113,7 @@ const handles = L.layerGroup().addTo(map);
 
 function showHandles() {
   const add = (kind, cell, moved) => {
-    const icon = L.divIcon({ className: `handle ${kind}`, iconSize: [26, 26] });
+    const icon = L.divIcon({ className: `handle ${kind}`, iconSize: [22, 22] });
     const handle = L.marker(view.fromCell(cell), { icon, draggable: true, keyboard: false, title: `Drag to move the ${kind}` }).addTo(handles);
     handle.on("click", () => choose(handle.getLatLng()));
     handle.on("dragend", () => {

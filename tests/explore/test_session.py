@@ -1,0 +1,178 @@
+"""The explorer's quick answers against plain calls, and its commands in a real shell."""
+
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from affine import Affine
+from explorers import ask, carry_on, session_of
+from numpy.testing import assert_allclose
+from samples import hills, save_tif, save_town
+
+import yomp
+from yomp._explore import ground
+from yomp._explore.budgets import budget_stops
+from yomp._explore.question import Question
+from yomp._explore.wording import point_text
+from yomp._grid.locating import cells_of_places
+from yomp._grid.window import as_cell
+from yomp._search.in_memory import MemorySolver
+from yomp._terrain.layer_window import LayerSources
+from yomp._text.quantities import as_amount
+
+pytestmark = pytest.mark.filterwarnings("ignore::yomp.YompWarning")
+
+UTM = {"transform": Affine(30, 0, 500_000, 0, -30, 5_000_000), "crs": "EPSG:32632"}
+SITE_GRID = 'LOCAL_CS["Quarry",UNIT["metre",1],AXIS["x",EAST],AXIS["y",NORTH]]'
+HEIGHTS, TOWN = {"elevation": ["dem.tif"]}, {"osm": ["town.osm"]}
+TERRAINS = {
+    "heights": HEIGHTS | {"pace": 0.9},
+    "any angle": HEIGHTS | {"neighbours": "any"},
+    "ways": HEIGHTS | {"network": TOWN},
+    "speeds": HEIGHTS | {"speed": "cost.tif", "model": "naismith", "neighbours": "16"},
+    "cycled": HEIGHTS | {"network": TOWN | {"travel": "bike", "off_way": 0.5}},
+    "driven": HEIGHTS | {"network": TOWN | {"travel": "car", "off_way": 1.0}},
+    "energy": HEIGHTS | {"model": "minetti"},
+    "friction": {"friction": "cost.tif"},
+    "tolls": {"toll": "cost.tif"},
+}
+
+
+@pytest.fixture(autouse=True)
+def files(dem, here):
+    save_town(here / "town.osm", "High Street")
+    save_tif(here / "cost.tif", np.random.default_rng(0).uniform(1, 5, (80, 100)).astype(np.float32))
+
+
+@pytest.fixture
+def searches(monkeypatch):
+    queries, search = [], MemorySolver._search
+    monkeypatch.setattr(MemorySolver, "_search", lambda *given: queries.append(given[1]) or search(*given))
+    return queries
+
+
+@pytest.mark.parametrize("name", TERRAINS)
+def test_quick_answers_are_those_of_a_fresh_terrain_and_search(name):
+    session, rng = session_of(**TERRAINS[name]), np.random.default_rng(1)
+    assert session.has_pace == (name not in ("energy", "friction", "tolls"))
+    stops, _ = budget_stops(session.graph, session.graph.georef.window)
+    assert all(as_amount(text, session.graph.unit, "") == amount for text, amount in stops.items())
+    starts = [(39.1, 20.2), (20, 30)]
+    for turn in range(8):
+        pace = float(rng.choice([0.6, 1.0, 1.35])) if session.has_pace else None
+        area = Question(starts[turn // 4], str(rng.choice(list(stops))), pace, returns=turn % 2 == 1)
+        quick, exact = session.quick(area, carry_on), session.exact(area, carry_on)
+        assert (type(quick), quick.reachable) == (type(exact), exact.reachable)
+        assert_allclose(quick._array(), exact._array(), rtol=1e-6, atol=1e-2)
+        if isinstance(quick, yomp.Reach):
+            assert (quick.summit, quick.turnaround) == (exact.summit, pytest.approx(exact.turnaround, rel=1e-6))
+        way = area._replace(goal=(rng.uniform(0, 79), rng.uniform(55, 99)))
+        quick, exact = session.quick(way, carry_on), session.exact(way, carry_on)
+        if name == "tolls" or not way.returns:
+            assert_allclose(quick._vertices[[0, -1]], exact._vertices[[0, -1]])
+        assert quick.cost == pytest.approx(exact.cost, rel=1e-6)
+    tour = area._replace(sites=((25, 35), (15, 28), (70, 90)))
+    quick, exact = session.quick(tour, carry_on), session.exact(tour, carry_on)
+    assert (quick.score, quick.cost) == (exact.score, pytest.approx(exact.cost, rel=1e-6))
+
+
+@pytest.mark.parametrize(("name", "builds"), [("ways", 0), ("driven", 1)])
+def test_a_start_is_searched_once_and_only_driving_needs_a_new_terrain(name, builds, searches):
+    session, built = session_of(**TERRAINS[name]), []
+    rebuild = session.setup.rebuild
+    session.setup = session.setup._replace(rebuild=lambda pace: built.append(pace) or rebuild(pace))
+    question = Question((39, 20), "1h", returns=True)
+    session.quick(question, carry_on)
+    session.widen(question, carry_on)
+    assert len(searches) == 4
+    for change in ({"goal": (5, 5)}, {"goal": (70, 95)}, {"budget": "9h"}, {"returns": False}):
+        session.quick(question._replace(**change), carry_on)
+    assert len(searches) == 4
+    for _ in range(2):
+        session.quick(question._replace(pace=0.7), carry_on)
+    assert (len(built), len(searches)) == (builds, 4 + 2 * builds)
+
+
+def test_a_stopped_search_spoils_nothing():
+    def stop(stage, done):
+        if done > 0:
+            raise KeyError
+
+    session, question = session_of(**HEIGHTS), Question((39, 20), "2h")
+    with pytest.raises(KeyError):
+        session.quick(question, stop)
+    assert session.quick(question, carry_on).reachable == session.exact(question, carry_on).reachable
+
+
+def test_a_moving_pointer_gets_a_draft_that_straightening_only_improves():
+    session, question = session_of(**TERRAINS["any angle"]), Question((10, 10), "1h", goal=(70, 90))
+    draft, rested = (session.quick(question._replace(pointer=each), carry_on) for each in ("moving", "resting"))
+    assert rested.cost == session.exact(question, carry_on).cost < draft.cost < rested.cost * 1.02
+
+
+def test_a_large_raster_is_read_only_where_it_is_needed(here, monkeypatch):
+    save_tif(here / "big.tif", np.tile(hills(), (19, 15)))
+    sizes, read = [], LayerSources.read
+    monkeypatch.setattr(LayerSources, "read", lambda self, window: sizes.append(window.size) or read(self, window))
+    monkeypatch.setattr(ground, "MOST_CELLS", 200**2)
+    session, question = session_of(elevation=["big.tif"]), {"start": [700, 700], "budget": "1h"}
+    assert ask(session, "ground", top=0, left=0, bottom=9999, right=9999)["window"] == [660, 650, 860, 850]
+    assert ask(session, "answer", **question)["shading"]["bands"]
+    ask(session, "widen", **question)
+    with pytest.raises(yomp.NoRouteError, match="beyond the budget"):
+        ask(session, "answer", **question, goal=[820, 700], pointer="moving")
+    assert "over the budget" in ask(session, "answer", **question, goal=[820, 700])["details"][0]
+    assert max(sizes) < 1520 * 1500 / 8
+
+
+def pasted(command, more):
+    """In another folder, as in a second terminal."""
+    Path("elsewhere").mkdir(exist_ok=True)
+    finished = subprocess.run(["sh", "-c", f"{command} {more}"], cwd="elsewhere", capture_output=True, text=True)
+    assert finished.returncode == 0, finished.stderr
+    return finished.stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "more"),
+    [
+        ("reach", {"returns": True}),
+        ("route", {"goal": [12.3, 77.7], "returns": True}),
+        ("tour", {"sites": [[30.2, 30.9], [39.1, 60.3], [79.4, 99.4]]}),
+    ],
+)
+def test_the_command_writes_the_same_track_as_the_download(name, more, here):
+    odd = shutil.copy("dem.tif", "it's $HOME; a `dem` *.tif")
+    session = session_of({"nodata": -9.0}, {"snap": True}, TOWN, elevation=[odd], max_slope=50.0, pace=1.1)
+    question = {"start": [39.1, 20.2], "budget": "3 h 10 min", "pace": 0.75, **more}
+    pasted(ask(session, "command", **question)["command"], f"-o {name}.gpx")
+    assert (here / "elsewhere" / f"{name}.gpx").read_bytes() == ask(session, "gpx", **question)
+
+
+@pytest.mark.parametrize(
+    ("place", "points", "more"),
+    [
+        ({"transform": None, "crs": None}, {}, {"sites": [[30, 30], [45.4, 25.6]]}),
+        (UTM, {"points_crs": "EPSG:3857"}, {"sites": [[30, 30], [45.4, 25.6]]}),
+        (UTM | {"crs": SITE_GRID}, {}, {"returns": True}),
+        (UTM, {"cells": True}, {"goal": [-0.5, 99.49]}),
+    ],
+)
+def test_commands_for_other_coordinates(place, points, more, here):
+    save_tif(here / "other.tif", hills() / 1000, **place)
+    session, question = session_of(points=points, friction="other.tif"), {"start": [39, 20], "budget": "900", **more}
+    printed = json.loads(pasted(ask(session, "command", **question)["command"], "--json"))
+    shown = session.quick(Question.read(json.dumps(question), session.graph.georef.window), carry_on)
+    key = "cost" if "cost" in printed else "reachable"
+    assert printed[key] == pytest.approx(getattr(shown, key)) and printed[key] > 0
+    style = session.setup.style
+    for point in np.random.default_rng(0).integers(0, 79, (20, 2)) + np.array([-0.5, 0.4999]):
+        place = style.parse(point_text(style, point))
+        assert tuple(cells_of_places(style.georef, [place], "")[0]) == as_cell(point)
+
+
+def test_the_card_is_a_pdf():
+    assert ask(session_of(**HEIGHTS), "pdf", start=[39, 20], budget="20min", returns=True).startswith(b"%PDF")

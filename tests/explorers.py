@@ -1,0 +1,48 @@
+"""An explorer on a free port of 127.0.0.1, in this process."""
+
+import contextlib
+import http.client
+import json
+from urllib.parse import urlsplit
+
+from yomp._cli.exploring import set_up
+from yomp._cli.options import Layers, Points, Reading, Ways
+from yomp._explore.replies import Replies
+from yomp._explore.server import listen, serving
+from yomp._explore.session import Session
+
+
+def carry_on(stage, done):
+    pass
+
+
+def session_of(reading=None, points=None, network=None, **layers):
+    given = Layers(**layers, network=Ways(**network or {}))
+    return Session(set_up(given, Reading(**reading or {}), Points(**points or {})))
+
+
+def ask(session, name, **body):
+    return Replies(session).by_name()[name](json.dumps(body).encode(), carry_on)
+
+
+@contextlib.contextmanager
+def served(session, **instead):
+    replies = Replies(session)
+    with listen(None) as listener, serving(listener, replies.page(), replies.by_name() | instead) as address:
+        yield address
+
+
+def send(address, name="", body=None, headers=None, path=None):
+    """Gives the connection, whose response can be awaited or dropped."""
+    parts = urlsplit(address)
+    connection = http.client.HTTPConnection(parts.netloc, timeout=60)
+    body = json.dumps(body) if isinstance(body, dict) else body
+    connection.request("GET" if body is None else "POST", path or parts.path + name, body, headers or {})
+    return connection
+
+
+def fetch(*request, **more):
+    with contextlib.closing(send(*request, **more)) as connection:
+        response = connection.getresponse()
+        response.text = response.read().decode()
+        return response
