@@ -13,7 +13,7 @@ from numpy.testing import assert_allclose
 from samples import hills, save_tif, save_town
 
 import yomp
-from yomp._explore import ground
+from yomp._explore import answers, ground
 from yomp._explore.budgets import budget_stops
 from yomp._explore.question import Question
 from yomp._explore.wording import point_text
@@ -111,6 +111,20 @@ def test_a_moving_pointer_gets_a_draft_that_straightening_only_improves():
     session, question = session_of(**TERRAINS["any angle"]), Question((10, 10), "1h", goal=(70, 90))
     draft, rested = (session.quick(question._replace(pointer=each), carry_on) for each in ("moving", "resting"))
     assert rested.cost == session.exact(question, carry_on).cost < draft.cost < rested.cost * 1.02
+
+
+def test_a_draft_has_fewer_points_but_the_same_figures(monkeypatch):
+    monkeypatch.setattr(answers, "_DRAFT_VERTICES", 20)
+    session, question = session_of(**TERRAINS["ways"]), {"start": [9, 9], "goal": [70, 90], "budget": "1h"}
+    draft, whole = (ask(session, "answer", **question, returns=True, pointer=each) for each in ("moving", "resting"))
+    assert all(draft[key] == whole[key] for key in ("title", "details", "markers"))
+    [few], [many] = (each["charts"][0]["series"] for each in (draft, whole))
+    assert len(draft["ways"][0]["spent"]) == len(few["xs"]) < len(many["xs"]) / 3 and set(few["xs"]) < set(many["xs"])
+    parts = [
+        [(one["xs"][a], one["xs"][b - 1]) for a, b in each["ways"][0]["offWays"]]
+        for one, each in ((few, draft), (many, whole))
+    ]
+    assert parts[0] == parts[1] != []
 
 
 def test_a_large_raster_is_read_only_where_it_is_needed(here, monkeypatch):

@@ -3,6 +3,8 @@
 import copy
 from typing import Any
 
+import numpy as np
+
 from yomp._explore.question import Question
 from yomp._maps.web.data import answer_data
 from yomp._questions.extents import Extent
@@ -12,15 +14,12 @@ from yomp._questions.route_result import Route
 from yomp._questions.surface import Surface
 from yomp._text.quantities import amount_text
 
+_DRAFT_VERTICES = 300
+
 
 def answer_for(question: Question, result: Result, budget: float) -> dict[str, Any]:
     """`area` is a sentence that stays when a route is shown over the area."""
-    # The route to the pointer stands in for the value of each cell, and what takes time to read waits for a click.
-    light = copy.copy(result)
-    vars(light).update(_readings=list)
-    if question.pointer != "pinned":
-        vars(light).update(_OFFERS=result._OFFERS - {CARD}, _stretches=list)
-    answer = answer_data(light)
+    answer = answer_data(_lightened(result, question.pointer))
     names = [label for label in answer["labels"] if label["kind"] == "way"]
     answer |= {"budget": budget, "labels": names, "charts": answer["charts"][:1]}
     if isinstance(result, Route):
@@ -37,6 +36,23 @@ def answer_for(question: Question, result: Result, budget: float) -> dict[str, A
             f"{result.height:,.0f} m: turn round there after {turn} at the latest."
         )
     return answer
+
+
+def _lightened(result: Result, pointer: str) -> Result:
+    """A copy with less to draw and send. A moving pointer gets only a draft, and a card waits for a click."""
+    light = copy.copy(result)
+    vars(light).update(_readings=list)  # the route to the pointer stands in for the value of each cell
+    if pointer != "pinned":
+        vars(light).update(_OFFERS=result._OFFERS - {CARD})
+    if pointer == "moving" and isinstance(result, Route):
+        count, ways = len(result._vertices), result._ways
+        joins = np.flatnonzero(np.diff(ways < 0)) + 1 if ways is not None else np.zeros(0, int)
+        kept = np.unique(np.r_[0 : count : 1 + count // _DRAFT_VERTICES, joins, result._vias, count - 1]).astype(int)
+        for name in ("_vertices", "_spent", "_distances", "_heights"):
+            vars(light)[name] = None if (values := getattr(result, name)) is None else values[kept]
+        vars(light).update(_ways=None if ways is None else ways[kept[:-1]], _stretches=list)
+        vars(light).update(_caption=result._caption, _waypoints=result._waypoints)  # these are of the whole route
+    return light
 
 
 def _of_route(answer: dict[str, Any], route: Route, returns: bool, budget: float) -> dict[str, Any]:

@@ -73,7 +73,7 @@ class Replies:
         session = self._session
         result = session.quick(question, progress)
         progress("Drawing", 0.0)
-        return answer_for(question, result, session.budget(question)) | {"isDraft": session.is_draft(question)}
+        return answer_for(question, result, session.budget(question))
 
     def _widen(self, body: bytes, progress: Progress) -> dict[str, Any]:
         self._session.widen(Question.read(body, self._raster), progress)

@@ -5,9 +5,7 @@ import functools
 import math
 import threading
 from collections.abc import Callable
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import NamedTuple
 
 from yomp._explore import ground
 from yomp._explore.kept import KeptSearches, KeptSolver
@@ -56,7 +54,7 @@ class Session:
         self.has_pace, self.is_driven = has_pace(self.graph), is_driven(self.graph)
         self.is_held = self.graph.georef.window.size <= ground.MOST_CELLS
         self._hold(self.graph)
-        self._kept: KeptSearches | None = None
+        self._kept: tuple[Point, KeptSearches] | None = None
         self._last_built, self._building = self.graph, threading.Lock()
         self._scaled = functools.lru_cache(1)(functools.partial(scaled_to, self.graph))
 
@@ -119,15 +117,11 @@ class Session:
                 raise NoRouteError("That point is beyond the budget, or cut off. Set the goal there to search for it.")
             if cost == math.inf:
                 raise no_route(graph, *[as_point(seeds.cells[0]), as_point(goals[0])][:: -1 if reverse else 1])
-            if self.is_draft(question):
+            if question.pointer == "moving" and graph.rule.is_any_angle:  # straightening takes far longer than tracing
                 solver.graph = graph._replace(rule=dataclasses.replace(graph.rule, neighbours=8))
             legs.append(read_route(solver, field, seeds, as_point(goals[0]), homeward=reverse))
         warn_of_steep_ground(legs)
         return concatenate(legs)
-
-    def is_draft(self, question: Question) -> bool:
-        """Straightening an any-angle route takes far longer than tracing it, so it waits for the pointer to rest."""
-        return question.pointer == "moving" and self.graph.rule.is_any_angle
 
     def _paced(self, question: Question, progress: Progress) -> Graph:
         pace = self.pace(question)
@@ -148,12 +142,12 @@ class Session:
         return graph
 
     def _kept_solver(self, question: Question, progress: Progress) -> KeptSolver:
-        graph, kept = self._paced(question, progress), self._kept
-        searched, start = graph if self.is_driven else self.graph, self._place(question.start)
-        cells: Any = searched.open_cells([start], "The start")
-        if not (kept and kept.graph is searched and np.array_equal(kept.seeds.cells, cells)):
+        graph, (start, kept) = self._paced(question, progress), self._kept or (None, None)
+        searched = graph if self.is_driven else self.graph
+        if not (kept and kept.graph is searched and start == question.start):
+            kept = KeptSearches(searched, searched.open_cells([self._place(question.start)], "The start"))
             progress("Searching", 0.0)  # a dropped request must not displace a newer one's searches
-            self._kept = kept = KeptSearches(searched, cells)
+            self._kept = question.start, kept
         return KeptSolver(graph, kept, progress)
 
     def _place(self, point: Point) -> Place:

@@ -8,7 +8,7 @@ const isTouch = matchMedia("(pointer: coarse)");
 
 let [start, goal, sites, pointer] = [null, null, [], null]; // cells
 let mode = "goal"; // or "site"; what is set once there is a start
-let [area, line, notice, restTimer] = [null, null, null, 0]; // the first two are replies
+let [area, line, notice, restTimer, workTimer] = [null, null, null, 0, 0]; // the first two are replies
 
 const sliders = makeSliders(settings, (isDragging) => askAll(isDragging ? PATIENCE : 0));
 const areaQuestion = () => ({ start, returns: fields.trip.value === "back", ...sliders.values() });
@@ -22,12 +22,19 @@ function keptQuestion() {
 
 // Asking
 
-const showWork = () => root.setAttribute("aria-busy", areas.isBusy() || lines.isBusy());
+function showWork() {
+  const isBusy = Boolean(areas.running() ?? lines.running());
+  root.setAttribute("aria-busy", isBusy);
+  clearTimeout(workTimer);
+  if (isBusy) workTimer = setTimeout(() => root.classList.add("working"), PATIENCE / 1.5);
+  else root.classList.remove("working");
+}
+
 const widening = lane("widen", () => {});
 const areas = lane("answer", (reply, question) => {
   area = reply;
   if (reply.error?.startsWith("The start")) fields.tool.value = "start"; // on a lake, say: the next click tries again
-  if (!reply.error && !areas.isBusy()) {
+  if (!reply.error && !areas.running()) {
     sliders.follow(reply.budget);
     widening.ask(question);
   }
@@ -35,12 +42,14 @@ const areas = lane("answer", (reply, question) => {
 }, showWork);
 const lines = lane("answer", (reply, question) => {
   line = reply;
-  if (reply.isDraft && !lines.isBusy()) restTimer = setTimeout(() => lines.ask({ ...question, pointer: "resting" }), REST);
+  const isLastDraft = question.pointer === "moving" && !reply.error && !lines.running();
+  if (isLastDraft) restTimer = setTimeout(() => lines.ask({ ...question, pointer: "resting" }), REST);
   draw();
 }, showWork);
 
 function askLine(patience = 0) {
   clearTimeout(restTimer);
+  if (lines.running()?.pointer === "resting") patience = 0;
   const { question, isArea } = keptQuestion();
   if (start && !isArea) return lines.ask(question, patience);
   if (isFollowing() && pointer) return lines.ask({ ...question, goal: pointer, pointer: "moving" }, patience);

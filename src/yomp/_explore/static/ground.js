@@ -10,7 +10,7 @@ function followView(view, raster, redraw) {
   let wanted = first.window.join() === raster.join() ? raster : null;
 
   map.createPane("overview").style.cssText = "z-index: 299; pointer-events: none";
-  L.svgOverlay(base[0].layer.getElement().cloneNode(true), plane.bounds, { pane: "overview" }).addTo(map);
+  const overview = L.svgOverlay(base[0].layer.getElement().cloneNode(true), plane.bounds, { pane: "overview" });
   if (!wanted) { // too large to draw at once
     const corners = [[0, 0], [0, cols], [rows, cols], [rows, 0]].map(([row, col]) => view.fromCell([row - 0.5, col - 0.5]));
     plane.bounds = L.polygon(corners, { pane: "overview", color: "#57606a", weight: 1, interactive: false }).addTo(map).getBounds();
@@ -23,6 +23,7 @@ function followView(view, raster, redraw) {
     const own = yomp.planeOf(Object.assign(ground, next, { plane: first.plane })); // one plane, or the map would shift
     base.push(...yomp.groundLayers(ground, own));
     plane.holds = own.holds;
+    if (next !== first) base[0].layer.on({ add: () => overview.addTo(map), remove: () => overview.remove() }); // with its switch
     redraw();
   }
 

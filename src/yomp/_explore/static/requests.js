@@ -16,17 +16,16 @@ async function post(name, body, signal) {
 function lane(name, onReply, onChange = () => {}) {
   let [running, next, timer] = [null, null, 0];
 
-  function cancel() {
+  function replace(request) {
     clearTimeout(timer);
     running?.controller.abort();
-    running = next = null;
+    [running, next] = [request, null];
     onChange();
+    return request;
   }
 
   async function start(body) {
-    cancel();
-    const own = (running = { controller: new AbortController(), began: performance.now() });
-    onChange();
+    const own = replace({ controller: new AbortController(), began: performance.now(), body });
     const reply = await post(name, body, own.controller.signal);
     if (running !== own) return;
     running = null;
@@ -43,5 +42,5 @@ function lane(name, onReply, onChange = () => {}) {
     timer = setTimeout(() => start(next), left);
   }
 
-  return { ask, cancel, isBusy: () => running !== null };
+  return { ask, cancel: () => replace(null), running: () => running?.body };
 }
