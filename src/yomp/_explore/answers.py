@@ -47,7 +47,7 @@ def _lightened(result: Result, pointer: str) -> Result:
     if pointer == "moving" and isinstance(result, Route):
         count, ways = len(result._vertices), result._ways
         joins = np.flatnonzero(np.diff(ways < 0)) + 1 if ways is not None else np.zeros(0, int)
-        kept = np.unique(np.r_[0 : count : 1 + count // _DRAFT_VERTICES, joins, result._vias, count - 1]).astype(int)
+        kept = np.unique(np.r_[0 : count : 1 + count // _DRAFT_VERTICES, joins, count - 1]).astype(int)
         for name in ("_vertices", "_spent", "_distances", "_heights"):
             vars(light)[name] = None if (values := getattr(result, name)) is None else values[kept]
         vars(light).update(_ways=None if ways is None else ways[kept[:-1]], _stretches=list)

@@ -45,6 +45,7 @@ class Replies:
             "budgets": list(self._stops.items()),
             "budget": self._first_budget,
             "pace": graph.rule.pace if session.has_pace else None,
+            "isHeld": session.is_held,
             "isDriven": session.is_driven,
             "isOnEarth": graph.georef.is_on_earth,
             "mostSites": MOST_SITES,

@@ -4,6 +4,7 @@ const [view, settings] = [yomp.view, yomp.data.explorer];
 const [map, root, hint] = [view.map, document.getElementById("yomp"), document.getElementById("hint")];
 const container = map.getContainer();
 const [PATIENCE, REST, NEAR] = [350, 120, 15]; // ms, ms and pixels
+const TOO_LARGE = "This raster is too large to draw at once. The map draws the middle of the view: move it to see the rest.";
 const isTouch = matchMedia("(pointer: coarse)");
 
 let [start, goal, sites, pointer] = [null, null, [], null]; // cells
@@ -78,7 +79,7 @@ function changed(patience = 0) {
 function draw() {
   const [shownArea, shownLine] = [area, line].map((reply) => (reply?.error ? null : reply));
   const credit = settings.credit && `Map data ${settings.credit}`;
-  let answer = shownLine ?? shownArea ?? { title: `Explore ${settings.name}`, credit, warnings: [] };
+  let answer = shownLine ?? shownArea ?? { title: `Explore ${settings.name}`, details: settings.isHeld ? [] : [TOO_LARGE], credit, warnings: [] };
   if (shownLine && shownArea) {
     const [markers, markerKinds] = ["markers", "markerKinds"].map((key) => [...shownLine[key], ...shownArea[key].filter(({ kind }) => kind === "summit")]);
     answer = { ...shownLine, markers, markerKinds, shading: shownArea.shading, details: [...shownLine.details, shownArea.area] };

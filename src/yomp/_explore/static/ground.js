@@ -1,6 +1,6 @@
 // The ground is drawn again for the part in view, so that it stays sharp. The first relief stays beneath it.
 
-const [GROUND_MARGIN, FEWEST_CELLS, LOOSEST_FIT] = [0.15, 48, 1.7];
+const [GROUND_MARGIN, FEWEST_CELLS, LOOSEST_FIT] = [0.15, 48, 1.25];
 
 function followView(view, raster, redraw) {
   const { map, plane, base } = view;
