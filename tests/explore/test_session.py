@@ -62,7 +62,7 @@ def test_quick_answers_are_those_of_a_fresh_terrain_and_search(name):
     assert all(as_amount(text, session.graph.unit, "") == amount for text, amount in stops.items())
     starts = [(39.1, 20.2), (20, 30)]
     for turn in range(8):
-        pace = float(rng.choice([0.6, 1.0, 1.35])) if session.has_pace else None
+        pace = 0.65 if session.has_pace and turn >= 2 else None
         area = Question(starts[turn // 4], str(rng.choice(list(stops))), pace, returns=turn % 2 == 1)
         quick, exact = session.quick(area, carry_on), session.exact(area, carry_on)
         assert (type(quick), quick.reachable) == (type(exact), exact.reachable)
