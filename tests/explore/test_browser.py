@@ -15,7 +15,7 @@ from yomp._explore.replies import Replies
 pytestmark = pytest.mark.filterwarnings("ignore::yomp.YompWarning")
 expect.set_options(timeout=20_000)
 
-HOME, ALONG, RIVER = (39, 14), (39, 44), (15, 50)
+HOME, ALONG, RIVER = (39, 14), (39, 76), (15, 50)
 
 
 @pytest.fixture(scope="module")
@@ -70,6 +70,8 @@ def test_from_a_start_to_a_download(visit, address):
     heading(page, "in reach within")
 
     click(page, ALONG)
+    expect(page.locator(".tables")).to_contain_text(MARKUP)
+    page.get_by_role("button", name="Zoom in").click()
     expect(page.locator(".name.way")).to_have_text(MARKUP)
     assert heading(page, "to get there") == following and page.locator("#yomp img").count() == 0
     page.get_by_label("Pace").fill("0.5")
@@ -175,6 +177,7 @@ def test_a_newer_start_cancels_an_older_one_whose_answer_never_shows(visit, town
         assert stopped.wait(30)
         page.wait_for_timeout(200)
         heading(page, "in reach")
+        page.close()
 
 
 def test_the_ground_is_drawn_again_on_zooming_in_and_bare_costs_have_no_pace(visit, here):
@@ -193,3 +196,4 @@ def test_the_ground_is_drawn_again_on_zooming_in_and_bare_costs_have_no_pace(vis
         heading(page, "Cost ")
         expect(page.get_by_label("Pace")).to_be_hidden()
         expect(page.get_by_role("button", name="GPX")).to_be_hidden()
+        page.close()  # before its server does

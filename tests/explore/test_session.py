@@ -117,7 +117,8 @@ def test_a_draft_has_fewer_points_but_the_same_figures(monkeypatch):
     monkeypatch.setattr(answers, "_DRAFT_VERTICES", 20)
     session, question = session_of(**TERRAINS["ways"]), {"start": [9, 9], "goal": [70, 90], "budget": "1h"}
     draft, whole = (ask(session, "answer", **question, returns=True, pointer=each) for each in ("moving", "resting"))
-    assert all(draft[key] == whole[key] for key in ("title", "details", "markers"))
+    assert all(draft[key] == whole[key] for key in ("title", "markers")) and draft["details"][0] == whole["details"][0]
+    assert all(part in whole["details"][1] for part in draft["details"][1].split(", "))
     [few], [many] = (each["charts"][0]["series"] for each in (draft, whole))
     assert len(draft["ways"][0]["spent"]) == len(few["xs"]) < len(many["xs"]) / 3 and set(few["xs"]) < set(many["xs"])
     parts = [

@@ -12,7 +12,7 @@ from yomp._questions.reach import Reach
 from yomp._questions.result import CARD, Result
 from yomp._questions.route_result import Route
 from yomp._questions.surface import Surface
-from yomp._text.quantities import amount_text
+from yomp._text.quantities import amount_text, length_text
 
 _DRAFT_VERTICES = 300
 
@@ -51,7 +51,9 @@ def _lightened(result: Result, pointer: str) -> Result:
         for name in ("_vertices", "_spent", "_distances", "_heights"):
             vars(light)[name] = None if (values := getattr(result, name)) is None else values[kept]
         vars(light).update(_ways=None if ways is None else ways[kept[:-1]], _stretches=list)
-        vars(light).update(_caption=result._caption, _waypoints=result._waypoints)  # these are of the whole route
+        climb = "" if result._heights is None else f", {result.ascent:,.0f} m up and {result.descent:,.0f} m down"
+        headline = f"{amount_text(result.cost, result.unit)} over {length_text(result.length)}{climb}"
+        vars(light).update(_headline=lambda: headline, _waypoints=result._waypoints)  # of the whole route
     return light
 
 

@@ -120,7 +120,8 @@ class Session:
             if question.pointer == "moving" and graph.rule.is_any_angle:  # straightening takes far longer than tracing
                 solver.graph = graph._replace(rule=dataclasses.replace(graph.rule, neighbours=8))
             legs.append(read_route(solver, field, seeds, as_point(goals[0]), homeward=reverse))
-        warn_of_steep_ground(legs)
+        if question.pointer != "moving":
+            warn_of_steep_ground(legs)
         return concatenate(legs)
 
     def _paced(self, question: Question, progress: Progress) -> Graph:

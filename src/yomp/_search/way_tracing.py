@@ -94,7 +94,10 @@ class _Walk:
 
     def _along_ways(self, node: int, segment: int) -> Cell | None:
         """Gives the cell by which the ways were entered, or None at a start or a dead end."""
-        ways, network, values = self.ways, self.network, self.ways.nodes
+        ways, network = self.ways, self.network
+        # Items of a memoryview are read several times as fast as those of an array.
+        arrays: Any = ways.nodes, ways.arc_prices, network.first_arcs, network.arcs, network.arc_heads
+        values, prices, first_arcs, arcs, heads = (array.data for array in arrays)
         while True:
             self.seen.add(node)
             self.stations.append((network.layout.points[node], self.costs.nodes[node], node, segment))
@@ -102,13 +105,13 @@ class _Walk:
                 self._to_start(self.seeded[node])
                 return None
             level = None
-            for arc in range(network.first_arcs[node], network.first_arcs[node + 1]):
-                before = int(network.arc_heads[arc])
-                first, end = network.first_arcs[before], network.first_arcs[before + 1]
+            for arc in range(first_arcs[node], first_arcs[node + 1]):
+                before = heads[arc]
+                first, end = first_arcs[before], first_arcs[before + 1]
                 if before not in self.seen and values[before] <= values[node]:
-                    back = first + network.arcs[first:end].tolist().index(network.arcs[arc] ^ 1)
-                    if values[before] + ways.arc_prices[back] == values[node]:
-                        level = before, int(network.arcs[arc]) // 2
+                    back = first + arcs[first:end].tolist().index(arcs[arc] ^ 1)
+                    if values[before] + prices[back] == values[node]:
+                        level = before, arcs[arc] // 2
                         if values[before] < values[node]:
                             break
             if level is None or values[level[0]] == values[node]:

@@ -13,7 +13,7 @@ let [area, line, notice, restTimer, workTimer] = [null, null, null, 0, 0]; // th
 
 const sliders = makeSliders(settings, (isDragging) => askAll(isDragging ? PATIENCE : 0));
 const areaQuestion = () => ({ start, returns: fields.trip.value === "back", ...sliders.values() });
-const isFollowing = () => start && !goal && fields.tool.value === "goal";
+const isFollowing = () => start && !goal && !area?.error && fields.tool.value === "goal";
 
 function keptQuestion() {
   if (mode === "site" && sites.length) return { name: "tour", question: { ...areaQuestion(), sites } };
@@ -46,6 +46,7 @@ const lines = lane("answer", (reply, question) => {
   const isLastDraft = question.pointer === "moving" && !reply.error && !lines.running();
   if (isLastDraft) restTimer = setTimeout(() => lines.ask({ ...question, pointer: "resting" }), REST);
   draw();
+  if (question.pointer) view.read(view.fromCell(question.goal), { isRinged: false });
 }, showWork);
 
 function askLine(patience = 0) {
@@ -181,7 +182,7 @@ function point(latlng) {
   const cell = latlng && cellAt(latlng);
   if (String(cell) === String(pointer)) return;
   pointer = cell;
-  if (!isFollowing() || area?.error) return;
+  if (!isFollowing()) return;
   notice = null;
   askLine(PATIENCE);
 }
@@ -189,6 +190,8 @@ function point(latlng) {
 map.doubleClickZoom.disable();
 map.on("click", ({ latlng }) => choose(latlng));
 container.addEventListener("pointermove", (event) => event.pointerType === "touch" || event.buttons || point(map.mouseEventToLatLng(event)));
+// The place is read out when its route comes, which saves drawing a frame in between.
+container.addEventListener("mousemove", (event) => root.classList.contains("following") && !event.buttons && event.stopPropagation(), true);
 for (const type of ["pointerleave", "blur"]) container.addEventListener(type, () => point(null));
 map.on("move", () => container.classList.contains("by-keys") && point(map.getCenter()));
 container.addEventListener("keyup", showControls);
