@@ -107,11 +107,13 @@ class Session:
         assert question.goal is not None
         graph, seeds, legs = solver.graph, solver.seeds, list[Route]()
         goals = graph.open_cells([self._place(question.goal)], "The goal")
+        budget = self.budget(question)
         for reverse in (False, True)[: 1 + question.returns]:
-            field = solver.search(Query(seeds, reverse, self.budget(question)))
-            if field.at(goals)[0] > self.budget(question) and self.is_held:
+            field = solver.search(Query(seeds, reverse, budget))
+            if (cost := field.at(goals)[0]) == math.inf and self.is_held:
                 field = solver.search(Query(seeds, reverse))
-            if (cost := field.at(goals)[0]) > self.budget(question) and not self.is_held:
+                cost = field.at(goals)[0]
+            if cost > budget and not self.is_held:
                 if question.pointer == "pinned":
                     return self._anew(question, graph, progress)
                 raise NoRouteError("That point is beyond the budget, or cut off. Set the goal there to search for it.")

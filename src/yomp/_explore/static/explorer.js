@@ -189,7 +189,8 @@ function point(latlng) {
 
 map.doubleClickZoom.disable();
 map.on("click", ({ latlng }) => choose(latlng));
-container.addEventListener("pointermove", (event) => event.pointerType === "touch" || event.buttons || point(map.mouseEventToLatLng(event)));
+const moveType = "onpointerrawupdate" in window ? "pointerrawupdate" : "pointermove"; // the latter waits for a frame
+container.addEventListener(moveType, (event) => event.pointerType === "touch" || event.buttons || point(map.mouseEventToLatLng(event)));
 // The place is read out when its route comes, which saves drawing a frame in between.
 container.addEventListener("mousemove", (event) => root.classList.contains("following") && !event.buttons && event.stopPropagation(), true);
 for (const type of ["pointerleave", "blur"]) container.addEventListener(type, () => point(null));
