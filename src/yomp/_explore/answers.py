@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from yomp._explore.question import Question
+from yomp._maps.view import View
 from yomp._maps.web.data import answer_data
 from yomp._questions.extents import Extent
 from yomp._questions.reach import Reach
@@ -17,9 +18,9 @@ from yomp._text.quantities import amount_text, length_text
 _DRAFT_VERTICES = 300
 
 
-def answer_for(question: Question, result: Result, budget: float) -> dict[str, Any]:
-    """`area` is a sentence that stays when a route is shown over the area."""
-    answer = answer_data(_lightened(result, question.pointer))
+def answer_for(question: Question, result: Result, budget: float, whole: View) -> dict[str, Any]:
+    """`area` is a sentence that stays when a route is shown over the area. The `whole` raster saves framing a draft."""
+    answer = answer_data(_lightened(result, question.pointer), view=whole if question.pointer == "moving" else None)
     names = [label for label in answer["labels"] if label["kind"] == "way"]
     answer |= {"budget": budget, "labels": names, "charts": answer["charts"][:1]}
     if isinstance(result, Route):

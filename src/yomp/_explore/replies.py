@@ -16,6 +16,7 @@ from yomp._explore.server import Reply
 from yomp._explore.session import Session
 from yomp._explore.wording import command_line
 from yomp._io.writing import write
+from yomp._maps.view import View
 from yomp._maps.web.document import document
 from yomp._orienteer.kernels import CLOSE, EXTEND
 from yomp._questions.result import Result
@@ -31,6 +32,7 @@ class Replies:
     def __init__(self, session: Session) -> None:
         self._session, self._graph, self._raster = session, session.graph, session.graph.georef.window
         self._stops, self._first_budget = budget_stops(self._graph, middle_of(self._raster, _SAMPLE_SIDE))
+        self._view = View.of(self._graph, self._raster)
         self._writing = threading.Lock()  # Matplotlib's settings are global
 
     def by_name(self) -> dict[str, Reply]:
@@ -74,7 +76,7 @@ class Replies:
         session = self._session
         result = session.quick(question, progress)
         progress("Drawing", 0.0)
-        return answer_for(question, result, session.budget(question))
+        return answer_for(question, result, session.budget(question), self._view)
 
     def _widen(self, body: bytes, progress: Progress) -> dict[str, Any]:
         self._session.widen(Question.read(body, self._raster), progress)

@@ -45,7 +45,11 @@ const lines = lane("answer", (reply, question) => {
   line = reply;
   const isLastDraft = question.pointer === "moving" && !reply.error && !lines.running();
   if (isLastDraft) restTimer = setTimeout(() => lines.ask({ ...question, pointer: "resting" }), REST);
+  // The key and the notes hardly change, and are dear to draw, so they wait for the pointer to rest.
+  const { key, footer } = view.parts;
+  if (question.pointer === "moving" && !reply.error) Object.assign(view.parts, { key: key.cloneNode(), footer: footer.cloneNode() });
   draw();
+  Object.assign(view.parts, { key, footer });
   if (question.pointer) view.read(view.fromCell(question.goal), { isRinged: false });
 }, showWork);
 
