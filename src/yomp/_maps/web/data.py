@@ -30,13 +30,17 @@ def page_data(result: Result, start: datetime | None = None) -> dict[str, Any]:
     return {"ground": ground_data(scene.view), "answer": _answer(result, scene, start)}
 
 
-def answer_data(result: Result, start: datetime | None = None, view: View | None = None) -> dict[str, Any]:
+def answer_data(
+    result: Result, start: datetime | None = None, view: View | None = None, *, values: bool = True, card: bool = True
+) -> dict[str, Any]:
     """Without the work of the ground. Areas are shaded within `view`, which by default frames the result."""
-    return _answer(result, compose(result, view), start)
+    return _answer(result, compose(result, view), start, values, card)
 
 
-def _answer(result: Result, scene: Scene, start: datetime | None) -> dict[str, Any]:
-    card = card_of(result, start) if CARD in result._OFFERS else None
+def _answer(
+    result: Result, scene: Scene, start: datetime | None, values: bool = True, has_card: bool = True
+) -> dict[str, Any]:
+    card = card_of(result, start) if has_card and CARD in result._OFFERS else None
     listings = [*result._listings(start), *([card.listing()] if card else [])]
     stretches = result._stretches() if scene.in_sequence else []
     return {
@@ -46,7 +50,7 @@ def _answer(result: Result, scene: Scene, start: datetime | None) -> dict[str, A
         "notes": [note for note in (result._assumption, scene.caveat) if note],
         "credit": scene.credit,
         "unit": scene.view.graph.unit,
-        "shading": _shading(result, scene),
+        "shading": _shading(result, scene, values),
         "borders": _borders(scene),
         "ways": _ways(scene),
         "offWayColour": OFF_WAY,
@@ -76,7 +80,7 @@ def _borders(scene: Scene) -> dict[str, Any] | None:
     return simplified(scene.view, [scene.borders], 0.05)[0] | {"colour": BORDER, "name": scene.border_name}
 
 
-def _shading(result: Result, scene: Scene) -> dict[str, Any] | None:
+def _shading(result: Result, scene: Scene, values: bool) -> dict[str, Any] | None:
     if not scene.key_title:
         return None
     outlines = simplified(scene.view, [band.rings for band in scene.bands], 0.1)
@@ -84,7 +88,7 @@ def _shading(result: Result, scene: Scene) -> dict[str, Any] | None:
         "title": scene.key_title,
         "rest": scene.unshaded,
         "bands": [band._asdict() | {"rings": rings} for band, rings in zip(scene.bands, outlines, strict=True)],
-        "readings": readings_data(scene.view, result._shaded()._readings()),
+        "readings": readings_data(scene.view, result._shaded()._readings() if values else []),
     }
 
 

@@ -42,21 +42,22 @@ function makeChart(chart, range, marked = []) {
   const caption = html("figcaption", {}, html("b", {}, chart.y), key, chart.along && axis);
   const element = html("figure", { class: "chart", role: "img", "aria-label": `${chart.y} against ${chart.x}` }, caption, plot, !chart.along && axis);
   const { left, right, top, bottom } = CHART_MARGIN;
-  const across = () => plot.clientWidth - left - right;
-  const toX = (x) => left + ((x - range[0]) / (range[1] - range[0])) * across();
+  let across = 0; // read once for each drawing, since reading it forces a layout
+  const toX = (x) => left + ((x - range[0]) / (range[1] - range[0])) * across;
 
   function draw() {
+    across = plot.clientWidth - left - right;
     const [floor, [least, most]] = [plot.clientHeight - bottom, extent(chart.series.map((series) => series.ys))];
-    if (across() <= 0 || floor <= top) return;
+    if (across <= 0 || floor <= top) return;
     const [low, high] = [least - (most - least) * 0.05, most + (most - least) * 0.05];
     const toY = (y) => floor - ((y - low) / (high - low)) * (floor - top);
     const tick = (value) => (Math.abs(value) < 1e6 ? numberText(value) : value.toLocaleString("en", { notation: "compact", maximumSignificantDigits: 4 }));
     fill(plot, [
       roundTicks([low, high], Math.max((floor - top) / 22, 3.5)).map((y) => [
-        svg("path", { class: "grid", d: `M${left} ${toY(y)}h${across()}` }),
+        svg("path", { class: "grid", d: `M${left} ${toY(y)}h${across}` }),
         svg("text", { x: left - 6, y: toY(y) + 4, "text-anchor": "end" }, tick(y)),
       ]),
-      roundTicks(range, Math.max(across() / 60, 2.5)).map((x) => [
+      roundTicks(range, Math.max(across / 60, 2.5)).map((x) => [
         svg("path", { class: "grid", d: `M${toX(x)} ${top}V${floor + 3}` }),
         svg("text", { x: toX(x), y: floor + 15, "text-anchor": "middle" }, tick(x)),
       ]),
@@ -69,7 +70,7 @@ function makeChart(chart, range, marked = []) {
   return {
     element, draw,
     mark: (x) => cursor.setAttribute("d", x === null ? "" : `M${toX(x)} ${top}V${plot.clientHeight - bottom}`),
-    xAt: (event) => range[0] + ((event.clientX - plot.getBoundingClientRect().left - left) / across()) * (range[1] - range[0]),
+    xAt: (event) => range[0] + ((event.clientX - plot.getBoundingClientRect().left - left) / across) * (range[1] - range[0]),
   };
 }
 
