@@ -13,7 +13,7 @@ from measuring import Row, run
 from scipy.ndimage import gaussian_filter
 
 import yomp
-from yomp._questions.locate import DEFAULT_TIME_LIMIT
+from yomp._questions.people.locate import DEFAULT_TIME_LIMIT
 
 SIDE, COUNT = 548, 10
 # People, roads, budget, and how many candidates there are.

@@ -22,14 +22,13 @@ if TYPE_CHECKING:
     from yomp._questions.areas import Catchments, Isochrones
     from yomp._questions.climb import Climb, climb
     from yomp._questions.corridor import Corridor, corridor
-    from yomp._questions.coverage import coverage
-    from yomp._questions.coverage_result import Coverage
-    from yomp._questions.fit_result import Fit
-    from yomp._questions.locate import locate
-    from yomp._questions.locate_result import Locations
     from yomp._questions.matrix import Matrix, matrix
-    from yomp._questions.network import network
-    from yomp._questions.network_result import Network
+    from yomp._questions.networks.network import network
+    from yomp._questions.networks.network_result import Network
+    from yomp._questions.people.coverage import coverage
+    from yomp._questions.people.coverage_result import Coverage
+    from yomp._questions.people.locate import locate
+    from yomp._questions.people.locate_result import Locations
     from yomp._questions.reach import Reach, reach
     from yomp._questions.route import route, routes
     from yomp._questions.route_result import Route
@@ -37,6 +36,7 @@ if TYPE_CHECKING:
     from yomp._questions.surface import Surface, surface
     from yomp._questions.tour import tour
     from yomp._questions.tour_result import Tour
+    from yomp._questions.tracks.fit_result import Fit
     from yomp._terrain.terrain import Terrain
 
 __version__ = "0.1.0"
@@ -100,14 +100,14 @@ _HOMES = {
     "_questions.areas": ("Catchments", "Isochrones"),
     "_questions.climb": ("Climb", "climb"),
     "_questions.corridor": ("Corridor", "corridor"),
-    "_questions.coverage": ("coverage",),
-    "_questions.coverage_result": ("Coverage",),
-    "_questions.fit_result": ("Fit",),
-    "_questions.locate": ("locate",),
-    "_questions.locate_result": ("Locations",),
+    "_questions.people.coverage": ("coverage",),
+    "_questions.people.coverage_result": ("Coverage",),
+    "_questions.tracks.fit_result": ("Fit",),
+    "_questions.people.locate": ("locate",),
+    "_questions.people.locate_result": ("Locations",),
     "_questions.matrix": ("Matrix", "matrix"),
-    "_questions.network": ("network",),
-    "_questions.network_result": ("Network",),
+    "_questions.networks.network": ("network",),
+    "_questions.networks.network_result": ("Network",),
     "_orienteer": ("Itinerary", "orienteer"),
     "_questions.reach": ("Reach", "reach"),
     "_questions.route": ("route", "routes"),

@@ -4,7 +4,7 @@ import shapely
 from samples import hills, save_tif
 
 import yomp
-from yomp._questions import population
+from yomp._questions.people import population
 from yomp.cluster._store import StoredField
 
 

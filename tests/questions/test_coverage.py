@@ -12,7 +12,7 @@ from drawn import assert_legible, texts_of
 
 import yomp
 from yomp._maps.scene import compose
-from yomp._questions import population
+from yomp._questions.people import population
 
 UTM, CORNER = "EPSG:32636", Affine(100, 0, 600_000, 0, -100, 5_000_000)
 SHAPE = 24, 31

@@ -12,8 +12,8 @@ import yomp
 from yomp._grid.field import ArrayField
 from yomp._grid.window import Window
 from yomp._maps.scene import compose
-from yomp._questions.siting import exact, quadtree, solve
-from yomp._questions.siting.runs import runs_of, times_covered
+from yomp._questions.people.siting import exact, quadtree, solve
+from yomp._questions.people.siting.runs import runs_of, times_covered
 
 pytestmark = pytest.mark.filterwarnings("ignore::yomp.YompWarning")
 DIRECTIONS = ("back", "out", "round-trip")

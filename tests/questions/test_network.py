@@ -11,7 +11,7 @@ from samples import cells_box, hills, random_terrain, ways_of
 
 import yomp
 from yomp import XY, Grid, InputError, Terrain, YompWarning
-from yomp._questions import network_links, network_routes
+from yomp._questions.networks import network_links, network_routes
 from yomp._search import in_memory, trees
 
 pytestmark = pytest.mark.filterwarnings("ignore::yomp.YompWarning")

@@ -9,8 +9,8 @@ from affine import Affine
 import yomp
 from yomp._grid.point_style import PointStyle
 from yomp._io.population import read_population
-from yomp._questions import population, starting_cells
-from yomp._questions.population import gather_population
+from yomp._questions.people import population, starting_cells
+from yomp._questions.people.population import gather_population
 from yomp._terrain.terrain import graph_of
 
 UTM, CORNER = "EPSG:32636", Affine(100, 0, 600_000, 0, -100, 5_000_000)

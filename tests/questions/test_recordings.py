@@ -11,7 +11,7 @@ from walks import ground, record, save_gpx, winding, xys
 import yomp
 from yomp import InputError, fit, follow
 from yomp._questions.card import card_of
-from yomp._questions.timestamps import _longest_in_order
+from yomp._questions.tracks.timestamps import _longest_in_order
 
 pytestmark = pytest.mark.filterwarnings("ignore::yomp.YompWarning")
 

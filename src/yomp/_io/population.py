@@ -13,7 +13,7 @@ from yomp._io.sites import _read, is_raster_file
 from yomp._io.stored import FIRST_BAND
 from yomp._io.tables import TABLE_SUFFIXES, NoHeaderError
 from yomp._io.vectors import is_vector_file
-from yomp._questions.population import PEOPLE_TITLES, as_people
+from yomp._questions.people.population import PEOPLE_TITLES, as_people
 from yomp._questions.sources import Site
 from yomp._runtime.errors import InputError, warn
 

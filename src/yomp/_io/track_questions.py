@@ -5,12 +5,12 @@ from typing import Any
 
 from yomp._grid.point_style import PointStyle
 from yomp._io.tracks import points_as_track, read_track
-from yomp._questions.fit import fit_pace
-from yomp._questions.fit_result import Fit
-from yomp._questions.follow import follow_track
-from yomp._questions.follow_result import FollowedRoute
-from yomp._questions.recording import Recording, as_recording
 from yomp._questions.result import keeps_warnings
+from yomp._questions.tracks.fit import fit_pace
+from yomp._questions.tracks.fit_result import Fit
+from yomp._questions.tracks.follow import follow_track
+from yomp._questions.tracks.follow_result import FollowedRoute
+from yomp._questions.tracks.recording import Recording, as_recording
 from yomp._runtime.errors import InputError
 from yomp._terrain.graph import Graph
 from yomp._terrain.terrain import Terrain, graph_of

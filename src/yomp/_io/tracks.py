@@ -21,7 +21,7 @@ from yomp._io.gpx_reading import parse_xml, position
 from yomp._io.positions import ENOUGH, POSITION_UNITS, POSITIONS, places_of
 from yomp._io.tables import MAX_TABLE_BYTES, TABLE_SUFFIXES, read_table
 from yomp._io.vectors import read_arrays, read_vectors
-from yomp._questions.recording import Recording, Segment, limit_points, segments_of
+from yomp._questions.tracks.recording import Recording, Segment, limit_points, segments_of
 from yomp._runtime.errors import InputError, warn
 from yomp._text.decoding import decode
 from yomp._text.quantities import counted, parse_number, shorten

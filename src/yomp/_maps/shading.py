@@ -16,7 +16,7 @@ from yomp._maps.colouring import colours_of
 from yomp._maps.view import Floats, View
 from yomp._questions.areas import Catchments, Isochrones
 from yomp._questions.corridor import DETOURS, Corridor
-from yomp._questions.locate_result import Locations
+from yomp._questions.people.locate_result import Locations
 from yomp._questions.reach import Reach
 from yomp._questions.result import RASTER, Result
 from yomp._questions.surface import Surface

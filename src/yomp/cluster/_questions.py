@@ -7,8 +7,8 @@ from yomp._grid.places import Place
 from yomp._orienteer import DEFAULT_TIME_LIMIT
 from yomp._questions.corridor import Corridor, find_corridor
 from yomp._questions.matrix import Matrix, find_matrix
-from yomp._questions.network import LinkChoice, find_network
-from yomp._questions.network_result import Network
+from yomp._questions.networks.network import LinkChoice, find_network
+from yomp._questions.networks.network_result import Network
 from yomp._questions.reach import Reach, find_reach
 from yomp._questions.route import find_route
 from yomp._questions.route_result import Route

@@ -39,10 +39,10 @@ def coverage(
     from yomp._io.population import read_capacities, read_population
     from yomp._io.sites import read_sources
     from yomp._io.zones import read_zones
-    from yomp._questions.coverage import coverage_levels
-    from yomp._questions.population import gather_population
+    from yomp._questions.people.coverage import coverage_levels
+    from yomp._questions.people.population import gather_population
+    from yomp._questions.people.zones import gather_zones
     from yomp._questions.surface import check_direction
-    from yomp._questions.zones import gather_zones
     from yomp._terrain.terrain import graph_of
     from yomp._text.quantities import as_amount
 

@@ -20,8 +20,8 @@ def locate(
     from yomp._cli.job import Job
     from yomp._io.population import read_population
     from yomp._io.sites import read_sources
-    from yomp._questions.locate import as_count
-    from yomp._questions.siting.sites import gather_candidates
+    from yomp._questions.people.locate import as_count
+    from yomp._questions.people.siting.sites import gather_candidates
     from yomp._questions.sources import gather_sources
     from yomp._questions.surface import check_direction
     from yomp._terrain.terrain import graph_of

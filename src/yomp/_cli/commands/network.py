@@ -23,8 +23,8 @@ def network(
     from yomp._cli.job import Job
     from yomp._io.sites import read_places
     from yomp._io.writing import FORMATS
-    from yomp._questions.network import as_link_choice, fewest_links
-    from yomp._questions.network_result import require_few_lines
+    from yomp._questions.networks.network import as_link_choice, fewest_links
+    from yomp._questions.networks.network_result import require_few_lines
     from yomp._questions.result import FEATURES, TRACKS
 
     choice = as_link_choice(int(links) if links.strip().isdecimal() else links.strip().lower())

@@ -17,7 +17,7 @@ from yomp._grid.grid import MAX_SIDE
 from yomp._grid.pieces import Floats
 from yomp._grid.window import Window, extent_of
 from yomp._questions.budgets import out_and_back, sum_within
-from yomp._questions.population import Population, as_people
+from yomp._questions.people.population import Population, as_people
 from yomp._questions.sources import Sources
 from yomp._runtime.errors import InputError, warn
 from yomp._runtime.memory import require_memory

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yomp._grid.pieces import Floats
-from yomp._questions.jitter import running_median
-from yomp._questions.track_costs import Steps
+from yomp._questions.tracks.jitter import running_median
+from yomp._questions.tracks.track_costs import Steps
 
 _SHORTEST_STOP = 30.0  # seconds
 _SLOWEST = 20  # times the plan, or seconds a metre; slower is standing, however long it lasts

@@ -14,10 +14,10 @@ from yomp._grid.positions import coordinate_columns
 from yomp._grid.window import CellArray, Window, as_point
 from yomp._questions.areas import Isochrones
 from yomp._questions.outlines import Outline, outlines_of
-from yomp._questions.population import people_text
+from yomp._questions.people.population import people_text
+from yomp._questions.people.siting.sites import Sites
 from yomp._questions.readings import Listing, Reading
 from yomp._questions.result import Drawn, Raster, Table, Waypoint
-from yomp._questions.siting.sites import Sites
 from yomp._text.quantities import aligned, amount_text, counted, shorten
 
 _SHOWN_POSITIONS = (("lon", "lat"), 5), (("x", "y"), 2), (("row", "col"), 0)  # with their decimals

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from yomp._questions.siting.quadtree import Quadtree
-from yomp._questions.siting.runs import running_totals
-from yomp._questions.siting.watch import Watch
+from yomp._questions.people.siting.quadtree import Quadtree
+from yomp._questions.people.siting.runs import running_totals
+from yomp._questions.people.siting.watch import Watch
 from yomp._runtime.abi import Floats
 
 ROUNDING = 1e-10  # of all the people; a smaller difference may come of the order of a sum

@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from yomp._grid.pieces import Floats
-from yomp._questions.fit_result import Fit, TrackFit
-from yomp._questions.follow import follow_track
-from yomp._questions.follow_result import FollowedRoute
 from yomp._questions.plots import Curve
-from yomp._questions.recording import Recording
+from yomp._questions.tracks.fit_result import Fit, TrackFit
+from yomp._questions.tracks.follow import follow_track
+from yomp._questions.tracks.follow_result import FollowedRoute
+from yomp._questions.tracks.recording import Recording
 from yomp._runtime.errors import InputError, warn
 from yomp._terrain.compiled_model import CompiledModel
 from yomp._terrain.graph import Graph

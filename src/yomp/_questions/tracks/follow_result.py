@@ -16,7 +16,7 @@ from yomp._questions.plots import Curve, Plot
 from yomp._questions.readings import Listing
 from yomp._questions.result import Table, Track, frozen
 from yomp._questions.route_result import Route
-from yomp._questions.timing import Timing
+from yomp._questions.tracks.timing import Timing
 from yomp._text.quantities import SECONDS, aligned, amount_text, length_text, round_levels
 
 _SPLITS = ["After", "Planned", "Actual", "Moving"]

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from yomp._grid.window import CellArray
-from yomp._questions.siting.runs import Runs, runs_of, times_covered
-from yomp._questions.siting.sites import Sites, Trips
+from yomp._questions.people.siting.runs import Runs, runs_of, times_covered
+from yomp._questions.people.siting.sites import Sites, Trips
 from yomp._runtime.abi import Flags, Floats, Integers
 from yomp._runtime.kernel import Kernel
 from yomp._search.solver import Solver

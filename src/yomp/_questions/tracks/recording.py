@@ -13,10 +13,10 @@ from yomp._grid.locating import points_of_places, why_outside
 from yomp._grid.pieces import Floats, nearest_cells
 from yomp._grid.places import XY, LonLat, as_list
 from yomp._grid.shapes import Shape, as_shapes
-from yomp._questions.jitter import SPACING, cleaned, travel_speed
 from yomp._questions.line import Line
 from yomp._questions.sources import named_places
-from yomp._questions.timestamps import sound_times
+from yomp._questions.tracks.jitter import SPACING, cleaned, travel_speed
+from yomp._questions.tracks.timestamps import sound_times
 from yomp._runtime.errors import InputError, warn
 from yomp._terrain.graph import Graph
 from yomp._text.quantities import amount_text, length_text

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from yomp._questions.siting.greedy import Greedy
-from yomp._questions.siting.runs import running_totals
+from yomp._questions.people.siting.greedy import Greedy
+from yomp._questions.people.siting.runs import running_totals
 from yomp._runtime.abi import Floats
 
 _MEMORY = 0.8  # of the last direction, in the next

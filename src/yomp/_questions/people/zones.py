@@ -16,7 +16,7 @@ from yomp._grid.pieces import Floats, nearest_cells
 from yomp._grid.shapes import Geometries, Shape, as_shapes, outlines_in_cells
 from yomp._grid.warping import warp
 from yomp._grid.window import Window
-from yomp._questions.population import check_placed
+from yomp._questions.people.population import check_placed
 from yomp._runtime.errors import InputError, warn
 from yomp._runtime.quiet import ignoring
 

@@ -13,11 +13,11 @@ from yomp._grid.features import Feature
 from yomp._grid.pieces import Floats
 from yomp._questions.areas import FromSources, Isochrones
 from yomp._questions.outlines import Outline
+from yomp._questions.people.population import people_text
+from yomp._questions.people.zones import Ids, Zones
 from yomp._questions.plots import Curve, Plot
-from yomp._questions.population import people_text
 from yomp._questions.readings import Listing
 from yomp._questions.result import ARRAY, FEATURES, MAP, RASTER, TABLE, Table
-from yomp._questions.zones import Ids, Zones
 from yomp._text.quantities import SECONDS, aligned, amount_text, counted, shorten, unit_name
 
 _HEADINGS = {"out": "from", "back": "to", "round-trip": "there and back from"}

@@ -11,12 +11,12 @@ import numpy as np
 from yomp._grid.field import Field
 from yomp._grid.pieces import Floats
 from yomp._grid.window import Window
-from yomp._questions.capacity import as_capacities, served_within
-from yomp._questions.coverage_result import Coverage, Tally
-from yomp._questions.population import Population, Totals, gather_population
+from yomp._questions.people.capacity import as_capacities, served_within
+from yomp._questions.people.coverage_result import Coverage, Tally
+from yomp._questions.people.population import Population, Totals, gather_population
+from yomp._questions.people.zones import NO_ZONE, Ids, Zones, gather_zones
 from yomp._questions.result import keeps_warnings
 from yomp._questions.surface import Surface, listed_levels
-from yomp._questions.zones import NO_ZONE, Ids, Zones, gather_zones
 from yomp._runtime.errors import InputError
 from yomp._runtime.progress import Progress
 from yomp._terrain.graph import Graph

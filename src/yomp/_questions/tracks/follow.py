@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 
 from yomp._grid.pieces import Floats, nearest_cells
 from yomp._grid.window import as_cell
-from yomp._questions.follow_result import FollowedRoute, Gap
-from yomp._questions.recording import as_recording, course_of
 from yomp._questions.result import frozen
 from yomp._questions.steep_ground import warn_of_steep_ground
-from yomp._questions.timing import timing_of
-from yomp._questions.track_costs import Steps, estimated, price_line
+from yomp._questions.tracks.follow_result import FollowedRoute, Gap
+from yomp._questions.tracks.recording import as_recording, course_of
+from yomp._questions.tracks.timing import timing_of
+from yomp._questions.tracks.track_costs import Steps, estimated, price_line
 from yomp._runtime.errors import InputError, warn
 from yomp._terrain.graph import Graph
 from yomp._text.quantities import SECONDS, counted, length_text

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from yomp._questions.siting.bounds import Relaxation
-from yomp._questions.siting.exact import CoveringProgram
-from yomp._questions.siting.greedy import Greedy
-from yomp._questions.siting.quadtree import Quadtree
-from yomp._questions.siting.watch import Watch
+from yomp._questions.people.siting.bounds import Relaxation
+from yomp._questions.people.siting.exact import CoveringProgram
+from yomp._questions.people.siting.greedy import Greedy
+from yomp._questions.people.siting.quadtree import Quadtree
+from yomp._questions.people.siting.watch import Watch
 from yomp._runtime.abi import Floats, Integers
 
 _WIDTHS = (4, 16, 64, 256, 1024)  # blocks that a step may split at each level

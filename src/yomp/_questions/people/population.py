@@ -19,8 +19,8 @@ from yomp._grid.places import as_list
 from yomp._grid.shapes import Shape
 from yomp._grid.summing import summed
 from yomp._grid.window import CellArray, Window
+from yomp._questions.people.starting_cells import starting_cells
 from yomp._questions.sources import Site, as_site
-from yomp._questions.starting_cells import starting_cells
 from yomp._runtime.errors import InputError, warn
 from yomp._terrain.graph import Graph
 from yomp._text.quantities import length_text

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from yomp._grid.features import Feature
 from yomp._grid.field import Field
 from yomp._questions.ends import Ends
-from yomp._questions.network_links import Links
+from yomp._questions.networks.network_links import Links
 from yomp._questions.outlines import Outline
 from yomp._questions.readings import Listing, Reading
 from yomp._questions.result import Drawn, Raster, Table, Track, Waypoint

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from yomp._questions.siting.runs import Runs
-from yomp._questions.siting.watch import Watch
+from yomp._questions.people.siting.runs import Runs
+from yomp._questions.people.siting.watch import Watch
 from yomp._runtime.abi import Floats, Integers
 from yomp._terrain.ways.layout import members_of_ranges
 

@@ -9,14 +9,14 @@ import numpy as np
 from yomp._orienteer.checks import check_effort
 from yomp._questions.areas import Isochrones
 from yomp._questions.budgets import Reached, warn_of_budget
-from yomp._questions.locate_result import Locations
-from yomp._questions.population import gather_population, people_text
+from yomp._questions.people.locate_result import Locations
+from yomp._questions.people.population import gather_population, people_text
+from yomp._questions.people.siting.finishing import Plan
+from yomp._questions.people.siting.quadtree import SUM_RUNS, Quadtree
+from yomp._questions.people.siting.sites import Sites, Trips, gather_candidates
+from yomp._questions.people.siting.solve import Solution, choose_sites
+from yomp._questions.people.siting.watch import Watch
 from yomp._questions.result import frozen, keeps_warnings
-from yomp._questions.siting.finishing import Plan
-from yomp._questions.siting.quadtree import SUM_RUNS, Quadtree
-from yomp._questions.siting.sites import Sites, Trips, gather_candidates
-from yomp._questions.siting.solve import Solution, choose_sites
-from yomp._questions.siting.watch import Watch
 from yomp._questions.sources import Sources, gather_sources
 from yomp._questions.surface import check_direction
 from yomp._runtime.errors import InputError, warn

@@ -6,9 +6,9 @@ import math
 
 import numpy as np
 
-from yomp._questions.population import Census
-from yomp._questions.siting.runs import homes_in, runs_of
-from yomp._questions.siting.sites import Sites, Trips
+from yomp._questions.people.population import Census
+from yomp._questions.people.siting.runs import homes_in, runs_of
+from yomp._questions.people.siting.sites import Sites, Trips
 from yomp._runtime.abi import Floats, Integers
 from yomp._search.solver import Solver
 

@@ -1,0 +1,1 @@
+"""Questions of a population: coverage and locate."""

@@ -1,0 +1,1 @@
+"""Questions of a given line or a recorded track: follow and fit."""
