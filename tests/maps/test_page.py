@@ -269,7 +269,9 @@ def test_the_ground_has_its_true_shape_and_lies_under_its_cells(show, tmp_path, 
     assert position in read(page, (8, 30))
     page.screenshot(path=tmp_path / "a.png")
     with Image.open(tmp_path / "a.png") as picture:
-        greys = [picture.convert("L").getpixel(pixel_of(page, cell)) for cell in [(7, 29), (9, 31), (6, 29), (9, 32)]]
+        greys = [
+            picture.convert("L").getpixel(tuple(pixel_of(page, cell))) for cell in [(7, 29), (9, 31), (6, 29), (9, 32)]
+        ]
     assert max(greys[:2]) < 130 < 200 < min(greys[2:])
 
 

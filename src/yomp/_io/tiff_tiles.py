@@ -19,11 +19,16 @@ def creation_options(side: int, dtype: np.dtype[Any]) -> dict[str, Any]:
         "blockxsize": side,
         "blockysize": side,
         "compress": "deflate",
-        "predictor": 3 if dtype.kind == "f" else 2,
+        "predictor": _predictor(dtype),
         "endianness": "little",
         "sparse_ok": True,
         "num_threads": 1,  # whatever GDAL_NUM_THREADS says
     }
+
+
+def _predictor(dtype: np.dtype[Any]) -> int:
+    """libtiff before 4.4 cannot take differences of 64-bit integers."""
+    return 3 if dtype.kind == "f" else 2 if dtype.itemsize < 8 else 1
 
 
 def encode(tile: NDArray[Any]) -> bytes:
@@ -31,6 +36,8 @@ def encode(tile: NDArray[Any]) -> bytes:
     from isal import isal_zlib
 
     rows = np.ascontiguousarray(tile, tile.dtype.newbyteorder("<"))
+    if _predictor(tile.dtype) == 1:
+        return isal_zlib.compress(rows.data, 1)
     if tile.dtype.kind == "f":
         rows = rows.view(np.uint8).reshape(*tile.shape, -1)[..., ::-1].transpose(0, 2, 1).reshape(len(tile), -1)
     differences = np.empty(rows.shape, rows.dtype)

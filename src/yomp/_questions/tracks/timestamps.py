@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yomp._grid.pieces import Floats
+from yomp._questions.tracks.jitter import running_median
 from yomp._runtime.errors import warn
 from yomp._text.quantities import SECONDS, amount_text, counted
 
@@ -15,10 +16,8 @@ _MOST_UNREMARKED = 0.02  # the share of times that may be out of order
 
 def sound_times(times: Floats, name: str) -> Floats:
     """Times that never run backwards, with NaN for those that are wrong."""
-    from scipy.ndimage import median_filter
-
-    known = np.flatnonzero(np.isfinite(times))
-    known = known[np.abs(times[known] - median_filter(times[known], 5, mode="mirror")) < _DAY]
+    if len(known := np.flatnonzero(np.isfinite(times))):
+        known = known[np.abs(times[known] - running_median(times[known], 2)) < _DAY]
     clock = _on_one_clock(times[known], name) if len(known) > 1 else times[known]
     kept = _longest_in_order(clock)
     if (wrong := len(known) - len(kept)) > _MOST_UNREMARKED * len(known):
