@@ -374,3 +374,22 @@ def test_the_policy_refuses_requests_and_the_licence_is_kept(show, screens, made
 def test_an_area_at_the_end_of_a_route_is_outlined(show):
     page = show(yomp.route(TERRAIN, HOME, shapely.box(10.07, 45.97, 10.08, 45.98)))
     assert "outline" in page.inner_text(".key") and "Zone" not in page.inner_text(".key")
+
+
+def test_a_chain_is_read_at_its_cells(show, made):
+    page, cells = show("climb"), made("climb")[0].cells
+    assert re.search(r"Chain After \d+ moves Height", point_at(page, np.average(cells[5:7], axis=0, weights=(2, 1))))
+
+
+def test_no_line_ends_inside_an_amount_or_a_flag(show):
+    page = show("climb")
+    page.evaluate("yomp.view.show({title: 'in 3 h 39 min by 1,205 m with --max-slope'})")
+    page.evaluate("document.querySelector('h1').style.width = '30px'")
+    lines = "spans => spans.map(span => [span.textContent, span.getClientRects().length])"
+    assert page.locator("h1 span").evaluate_all(lines) == [["3 h 39 min", 1], ["205 m", 1], ["--max-slope", 1]]
+
+
+def test_no_marker_opens_under_the_buttons(show):
+    page = show(yomp.route(yomp.Terrain(friction=np.ones((120, 90))), (0, 0), (119, 89)), on_phone=True)
+    buttons = page.locator(".leaflet-top.leaflet-left").bounding_box()
+    assert pixel_of(page, (0, 0))[0] > buttons["x"] + buttons["width"]

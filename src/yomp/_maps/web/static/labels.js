@@ -6,6 +6,7 @@ const SYMBOLS = { // by Matplotlib's names
 };
 const NAME_FONTS = { name: "600 12.5px", skipped: "11.5px", way: "italic 11px", "off-way": "11px", steep: "600 11px", zone: "italic 13px" };
 const [NAME_HEIGHT, LONGEST_NAME, MOST_PLACED, NAMED_SHARE] = [16, 250, 400, 0.16];
+const RING_RADIUS = 13; // a name stands clear of the ring round its marker, which would hide its first letter or digit
 const AROUND = [[1, 0], [-1, 0], [0, -1], [0, 1], [0.8, -0.8], [0.8, 0.8], [-0.8, -0.8], [-0.8, 0.8]];
 
 const symbolPath = ({ symbol, colour }, transform) =>
@@ -27,7 +28,7 @@ function labelLayer(map, plane) {
       const icon = L.divIcon({ html: make(), className: "label", iconSize: size, iconAnchor: corner.subtract(offset) });
       L.marker(latlng, { icon, interactive: false, keyboard: false }).addTo(placed);
       taken.push(box);
-      return { latlng, offset: L.point(offset), radius: corner.x };
+      return { latlng, offset: L.point(offset), radius: Math.max(corner.x, RING_RADIUS) };
     }
     return null;
   }

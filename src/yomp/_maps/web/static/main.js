@@ -56,12 +56,12 @@ function mount(element, { ground, answer: firstAnswer }) {
   }
 
   // With at least some cells round about, and no wider than the ground.
-  function frame(bounds, cells) {
+  function frame(bounds, cells, padding = [40, 40]) {
     const margin = cells * plane.cellSize;
     const [south, west, north, east] = ["getSouth", "getWest", "getNorth", "getEast"].map((edge) => bounds[edge]());
     map.invalidateSize({ animate: false });
     const wanted = L.latLngBounds([south - margin, west - margin], [north + margin, east + margin]);
-    const zooms = [wanted, plane.bounds].map((each) => map.getBoundsZoom(each, false, L.point(40, 40)));
+    const zooms = [wanted, plane.bounds].map((each) => map.getBoundsZoom(each, false, padding));
     map.setView((zooms[0] < zooms[1] ? plane.bounds : wanted).getCenter(), Math.max(...zooms), { animate: false });
   }
 
@@ -69,6 +69,10 @@ function mount(element, { ground, answer: firstAnswer }) {
     const bounds = L.latLngBounds(labels.markers().filter(({ kind }) => kind !== "skipped").map(({ latlng }) => latlng));
     for (const each of [shading, ...ways]) if (each) bounds.extend(each.layer.getBounds());
     frame(bounds.isValid() ? bounds : plane.bounds, 8);
+    const buttons = parts.map.querySelector(".leaflet-top.leaflet-left");
+    const covered = L.bounds([0, 0], [buttons.offsetWidth + 8, buttons.offsetHeight + 8]);
+    const isCovered = ({ latlng }) => covered.contains(map.latLngToContainerPoint(latlng));
+    if (bounds.isValid() && labels.markers().some(isCovered)) frame(bounds, 8, [2 * covered.max.x + 10, 40]);
   }
 
   function visit(cells, name) {

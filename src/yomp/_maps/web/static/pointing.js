@@ -31,15 +31,17 @@ function makePointing(map, plane, ground, readout, shown, markProfile) {
   }
 
   // The first chart along the ways has a point for each of theirs.
-  function readWay(number, index) {
+  function readWay(number, along) {
     const { answer, ways } = shown();
+    const isChain = answer.unit === "moves"; // nothing lies between its cells
+    const index = isChain ? Math.round(along) : along;
     const way = ways.flatMap((layer) => layer.ways).find((each) => each.index === number);
     const [before, after, share] = [way.latlngs[Math.floor(index)], way.latlngs[Math.ceil(index)], index % 1];
     const latlng = L.latLng(valueAt([before.lat, after.lat], share), valueAt([before.lng, after.lng], share));
     const [spent, [first, ...others]] = [valueAt(way.spent, index), answer.charts.filter((chart) => chart.along)];
     const facts = [["After", amountText(spent, answer.unit)], ["at", clockText(answer.clock, spent)]];
-    const x = first ? valueAt(first.series[number].xs, index) : null;
-    if (first) facts.push(axisFact(first.x, x), /^Height/.test(first.y) && axisFact(first.y, valueAt(first.series[number].ys, index)));
+    const x = first ? valueAt(first.series[number].xs, along) : null;
+    if (first) facts.push(!isChain && axisFact(first.x, x), /^Height/.test(first.y) && axisFact(first.y, valueAt(first.series[number].ys, index)));
     for (const { y, series } of others) {
       for (const { name, xs, ys } of series.some((each) => each.name) ? series : [series[number] ?? series[0]]) {
         facts.push(axisFact(y, valueAt(ys, fractionalIndex(xs, x)), name));

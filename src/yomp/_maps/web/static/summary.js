@@ -1,10 +1,14 @@
 // The words beside the map: the heading, the key with its switches, and the notes.
 
+// No line ends inside an amount or a flag.
+const WHOLE = /(\d+ h \d+ min|\d+ min \d+ s|\d+ (?:h|min|s|km|m)\b|--[a-z-]{1,15})/;
+const unbroken = (text) => text.split(WHOLE).map((part, at) => (at % 2 ? html("span", { class: "whole" }, part) : part));
+
 function showHeading(header, { title, details, warnings }) {
   fill(header, [
-    title && html("h1", {}, title),
-    details.map((line) => html("p", {}, line)),
-    warnings.length > 0 && html("ul", { class: "warnings", "aria-label": "Warnings" }, warnings.map((text) => html("li", {}, text))),
+    title && html("h1", {}, unbroken(title)),
+    details.map((line) => html("p", {}, unbroken(line))),
+    warnings.length > 0 && html("ul", { class: "warnings", "aria-label": "Warnings" }, warnings.map((text) => html("li", {}, unbroken(text)))),
   ]);
 }
 
@@ -32,4 +36,4 @@ function answerEntries(answer, ways, labels) {
   ];
 }
 
-const showNotes = (footer, notes) => fill(footer, notes.filter(Boolean).map((note) => html("p", { class: "note" }, note)));
+const showNotes = (footer, notes) => fill(footer, notes.filter(Boolean).map((note) => html("p", { class: "note" }, unbroken(note))));
