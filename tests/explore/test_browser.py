@@ -110,6 +110,8 @@ def test_there_and_back_a_tour_and_errors(visit, address):
     heading(page, "2 of 3 sites")
     click(page, (30, 20))
     heading(page, "1 of 2 sites")
+    expect(page.get_by_label("One way")).to_be_disabled()
+    assert page.get_by_text("off the map").count() == 0
     page.mouse.move(*pixel_of(page, (70, 95)))
     page.mouse.down()
     page.mouse.move(*pixel_of(page, (45, 20)), steps=4)
@@ -118,6 +120,30 @@ def test_there_and_back_a_tour_and_errors(visit, address):
     page.get_by_role("button", name="Clear").click()
     heading(page, "Explore")
     assert page.locator(".handle, .way").count() == 0
+
+
+def test_a_click_keeps_the_route_that_is_shown_and_so_does_a_reload(visit, address):
+    page = visit(address)
+    page.evaluate("void yomp.view.map.setZoom(yomp.view.map.getZoom() - 2.5, {animate: false})")
+    page.get_by_label("There and back").check()
+    page.get_by_label("Pace").fill("0.5")
+    click(page, HOME)
+    heading(page, "and back within")
+    between_pixels = [int(each) + 0.9 for each in pixel_of(page, (30, 60))]
+    with page.expect_request("**/answer") as following:
+        page.mouse.move(*between_pixels)
+    title = heading(page, "there and back")
+    with page.expect_request(lambda request: '"pointer"' not in request.post_data) as kept:
+        page.mouse.click(*between_pixels)
+    assert kept.value.post_data_json["goal"] == following.value.post_data_json["goal"]
+
+    wait_until(page, lambda: page.evaluate("history.state?.goal"))
+    before = view_of(page)
+    page.reload()
+    assert heading(page, "there and back") == title and view_of(page) == pytest.approx(before, abs=0.6)
+    assert page.input_value("#pace") == "0.5" and page.locator(".handle").count() == 2
+    ring, name = page.locator(".handle.goal").bounding_box(), page.locator(".name.end").bounding_box()
+    assert name["x"] >= ring["x"] + ring["width"]
 
 
 def test_touch_and_a_turned_phone(visit, address):
@@ -181,7 +207,7 @@ def test_a_newer_start_cancels_an_older_one_whose_answer_never_shows(visit, town
 
 
 def test_the_ground_is_drawn_again_on_zooming_in_and_bare_costs_have_no_pace(visit, here):
-    np.save("cost.npy", np.random.default_rng(0).uniform(1, 9, (1300, 200)))
+    np.save("cost.npy", np.random.default_rng(0).uniform(1e4, 9e4, (1300, 200)))
     with served(session_of(friction="cost.npy")) as address:
         page = visit(address)
         assert page.evaluate("yomp.data.ground.step") == 2
@@ -194,6 +220,8 @@ def test_the_ground_is_drawn_again_on_zooming_in_and_bare_costs_have_no_pace(vis
         click(page, (900, 100))
         page.mouse.move(*pixel_of(page, (910, 120)))
         heading(page, "Cost ")
+        page.fill("#budget", max((text for text, _ in page.evaluate("yomp.data.explorer.budgets")), key=len))
+        assert page.locator("#budget").evaluate("box => box.scrollWidth <= box.clientWidth")
         expect(page.get_by_label("Pace")).to_be_hidden()
         expect(page.get_by_role("button", name="GPX")).to_be_hidden()
         page.close()  # before its server does

@@ -191,3 +191,17 @@ def test_commands_for_other_coordinates(place, points, more, here):
 
 def test_the_card_is_a_pdf():
     assert ask(session_of(**HEIGHTS), "pdf", start=[39, 20], budget="20min", returns=True).startswith(b"%PDF")
+
+
+@pytest.mark.parametrize("pointer", ["resting", "pinned"])
+def test_a_route_from_a_kept_start_still_says_that_it_was_moved(pointer):
+    session, question = session_of(**HEIGHTS, network=TOWN | {"travel": "car"}), {"start": [70, 10], "budget": "1h"}
+    [moved] = [text for text in ask(session, "answer", **question)["warnings"] if "moved" in text]
+    assert moved in ask(session, "answer", **question, goal=[39, 76], pointer=pointer)["warnings"]
+
+
+def test_the_first_budget_leaves_the_start_of_a_tiny_grid():
+    Path("tiny.txt").write_text("1 2 3 4\n2 9 9 5\n3 4 1 6\n")
+    session = session_of(friction="tiny.txt")
+    _, first = budget_stops(session.graph, session.graph.georef.window)
+    assert session.quick(Question((1, 1), first), carry_on).reachable > 4

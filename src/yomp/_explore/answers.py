@@ -11,7 +11,8 @@ from yomp._questions.reach import Reach
 from yomp._questions.result import Result
 from yomp._questions.route_result import Route
 from yomp._questions.surface import Surface
-from yomp._text.quantities import amount_text
+from yomp._questions.tour_result import Tour
+from yomp._text.quantities import SECONDS, amount_text, counted
 
 
 def answer_for(question: Question, result: Result, budget: float, whole: View) -> dict[str, Any]:
@@ -24,6 +25,8 @@ def answer_for(question: Question, result: Result, budget: float, whole: View) -
     answer |= {"budget": budget, "labels": names, "charts": answer["charts"][:1]}
     if isinstance(result, Route):
         return answer | _of_route(answer, result, question.returns, budget)
+    if isinstance(result, Tour):
+        return answer | _of_tour(answer, result, len(question.sites))
     if isinstance(result, Surface):
         trip = ", there and back," * question.returns
         title = f"{result._reached.extent(result._graph)} in reach{trip} within {amount_text(budget, result.unit)}"
@@ -47,3 +50,10 @@ def _of_route(answer: dict[str, Any], route: Route, returns: bool, budget: float
         "markers": [start, {"kind": "end", "name": cost, "cell": goal["cell"]}],
         "markerKinds": [kind for kind in answer["markerKinds"] if kind["kind"] != "via"],
     }
+
+
+def _of_tour(answer: dict[str, Any], tour: Tour, sites: int) -> dict[str, Any]:
+    """Prizes are equal, so the score says nothing, and no site is off this map."""
+    cost = f"{'in' if tour.unit == SECONDS else 'at a cost of'} {amount_text(tour.cost, tour.unit)}"
+    kinds = [kind | {"name": "Skipped"} if kind["kind"] == "skipped" else kind for kind in answer["markerKinds"]]
+    return {"title": f"{sites - len(tour.skipped)} of {counted(sites, 'site')} {cost}", "markerKinds": kinds}

@@ -16,7 +16,7 @@ _USUAL_TRIP = 3 * 3600
 
 def budget_stops(graph: Graph, sample: Window) -> tuple[dict[str, float], str]:
     """Budgets as they are typed, with their amounts, and the one to begin with."""
-    usual = _cost_of_a_cell(graph, sample) * min(max(graph.georef.shape) / 3, _MOST_CELLS)
+    usual = _cost_of_a_cell(graph, sample) * min(max(*graph.georef.shape, 9) / 3, _MOST_CELLS)
     if graph.unit == SECONDS and 600 <= usual <= 24 * _USUAL_TRIP:
         usual = min(usual, _USUAL_TRIP)
         stops = {_duration(minutes): minutes * 60.0 for minutes in _MINUTES}
@@ -39,7 +39,7 @@ def _cost_of_a_cell(graph: Graph, sample: Window) -> float:
     layers, rule, ways = graph
     if rule.ground == math.inf:
         return ways.usual_cost or 1.0
-    weights = layers.read(sample).weights_in(sample)[::8, ::8] if layers.has_weights else np.ones(1)
+    weights = layers.read(sample).weights_in(sample) if layers.has_weights else np.ones(1)
     weights = weights[(weights > 0) & (weights < math.inf)]
     run = layers.metric.runs_at(np.array([sample.corner]))[0, :1]
     cost = (1.0 if rule.pays_first else rule.part_costs(np.zeros(1), run)[0]) * rule.ground

@@ -123,6 +123,7 @@ class Session:
                 solver.graph = graph._replace(rule=dataclasses.replace(graph.rule, neighbours=8))
             legs.append(read_route(solver, field, seeds, as_point(goals[0]), homeward=reverse))
         if question.pointer != "moving":
+            graph.open_cells([self._place(question.start)], "The start")  # warns again, if the kept start was moved
             warn_of_steep_ground(legs)
         return concatenate(legs)
 

@@ -14,6 +14,7 @@ function makeSliders({ budgets, budget, pace: firstPace, isDriven }, changed) {
   }
 
   Object.assign(fields.stop, { max: budgets.length - 1, value: budgets.findIndex(([text]) => text === budget) });
+  form.style.setProperty("--letters", Math.max(6, ...budgets.map(([text]) => text.length))); // a clipped number misleads
   fields.stop.addEventListener("input", () => {
     [budget] = budgets[fields.stop.value];
     showValues();

@@ -7,11 +7,13 @@ const [PATIENCE, REST, NEAR] = [350, 120, 15]; // ms, ms and pixels
 const TOO_LARGE = "This raster is too large to draw at once. The map draws the middle of the view: move it to see the rest.";
 const isTouch = matchMedia("(pointer: coarse)");
 
-let [start, goal, sites, pointer] = [null, null, [], null]; // cells
-let mode = "goal"; // or "site"; what is set once there is a start
-let [area, line, notice, restTimer, workTimer] = [null, null, null, 0, 0]; // the first two are replies
+const saved = history.state ?? {}; // from before a reload
+let { start = null, goal = null, sites = [] } = saved; // cells
+let pointer = null;
+let mode = saved.mode ?? "goal"; // or "site"; what is set once there is a start
+let [area, line, notice, restTimer, workTimer, saveTimer] = [null, null, null, 0, 0, 0]; // the first two are replies
 
-const sliders = makeSliders(settings, (isDragging) => askAll(isDragging ? PATIENCE : 0));
+const sliders = makeSliders({ ...settings, ...saved.sliders }, (isDragging) => askAll(isDragging ? PATIENCE : 0));
 const areaQuestion = () => ({ start, returns: fields.trip.value === "back", ...sliders.values() });
 const isFollowing = () => start && !goal && !area?.error && fields.tool.value === "goal";
 
@@ -77,6 +79,14 @@ function changed(patience = 0) {
   forgetCommand();
   askLine(patience);
   showControls();
+  save();
+}
+
+// Not at once, since browsers limit how often the history may change.
+function save() {
+  const state = { start, goal, sites, mode, trip: fields.trip.value, sliders: sliders.values(), frame: [map.getCenter(), map.getZoom()] };
+  clearTimeout(saveTimer);
+  saveTimer = setTimeout(() => history.replaceState(state, ""), REST);
 }
 
 // Showing
@@ -117,6 +127,7 @@ function showControls() {
   fields.command.disabled = !isAnswered;
   fields.clear.disabled = !start;
   for (const choice of fields.tool) choice.disabled = !start && choice.value !== "start";
+  for (const choice of fields.trip) choice.disabled = mode === "site" && choice.value !== "back";
 }
 
 function say(text, isError = false) {
@@ -171,12 +182,13 @@ function setSites(cells) {
 }
 
 function choose(latlng) {
-  const isNear = (cell) => map.project(view.fromCell(cell)).distanceTo(map.project(latlng)) < NEAR;
-  const cell = cellAt(latlng);
+  const isNear = (cell, pixels = NEAR) => map.project(view.fromCell(cell)).distanceTo(map.project(latlng)) < pixels;
+  // A click is rounded to a whole pixel, which may be many cells from the route that is shown.
+  const cell = pointer && isNear(pointer, 2) ? pointer : cellAt(latlng);
   if (!cell) return say("That is off the raster. Choose a point on the map.", true);
   if (fields.tool.value === "start") return setStart(cell);
   if (mode === "goal") return setGoal(goal && isNear(goal) ? null : cell);
-  const hit = sites.findLast(isNear);
+  const hit = sites.findLast((site) => isNear(site));
   if (hit) return setSites(sites.filter((site) => site !== hit));
   if (sites.length < settings.mostSites) return setSites([...sites, cell]);
   say(`The explorer takes up to ${settings.mostSites} sites. For more, use yomp tour.`, true);
@@ -229,4 +241,7 @@ document.title = `yomp: ${settings.name}`;
 fields.gpx.hidden = !settings.isOnEarth;
 container.after(hint);
 followView(view, settings.raster, draw);
-draw();
+map.on("moveend", save);
+if (saved.frame) map.setView(...saved.frame, { animate: false });
+fields.trip.value = saved.trip ?? "out";
+setStart(start);
