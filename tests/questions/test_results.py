@@ -52,3 +52,10 @@ def test_a_corridors_map_has_no_table_in_its_caption():
     )
     found = yomp.corridor(terrain, (0, 0), (8, 29))
     assert "unnamed way" in str(found) and "unnamed way" not in found._caption()[1][0]
+
+
+@pytest.mark.filterwarnings("ignore::yomp.YompWarning")
+def test_a_corridor_warns_of_steep_ground_as_a_route_does():
+    terrain = yomp.Terrain(elevation=yomp.Grid(np.tile(np.arange(9.0) * 30, (3, 1)), cell_size=30))
+    [warning] = yomp.corridor(terrain, (1, 0), (1, 8)).warnings
+    assert "as steep as 45°" in warning

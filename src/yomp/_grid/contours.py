@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from yomp._grid.field import Field
 from yomp._grid.georeference import Georeference, apply
 from yomp._grid.window import Window, crop_or_pad, extent_of
+from yomp._runtime.quiet import ignoring
 
 
 def area_within(costs: Field, level: float, georef: Georeference) -> Any:
@@ -82,7 +83,9 @@ def polygons_of(geometry: Any) -> Any:
     """A valid MultiPolygon of whatever area a geometry has."""
     import shapely
 
-    if not geometry.is_valid:
+    with ignoring():  # Shapely 2.1.0 swaps the warning filters here
+        is_valid = geometry.is_valid
+    if not is_valid:
         geometry = shapely.make_valid(geometry, method="structure", keep_collapsed=False)
     parts = shapely.get_parts(shapely.get_parts(geometry))
     return shapely.MultiPolygon([part for part in parts if part.geom_type == "Polygon" and not part.is_empty])

@@ -21,6 +21,7 @@ from yomp._questions.readings import Listing, Reading, cost_noun
 from yomp._questions.result import Drawn, Raster, Track, Waypoint, keeps_warnings
 from yomp._questions.route import route_into
 from yomp._questions.route_result import Route
+from yomp._questions.steep_ground import warn_of_steep_ground
 from yomp._runtime.progress import Progress
 from yomp._search.in_memory import MemorySolver
 from yomp._search.solver import Solver, seeds_at
@@ -103,6 +104,7 @@ def find_corridor(solver: Solver, start: Any, goal: Any) -> Corridor:
     solver.begin(corridor=tuple(end.identity for end in ends))
     out, back = out_and_back(solver, seeds_at(graph, first.cells), seeds_at(graph, last.cells))
     cost, best = float(last.costs_in(out)[0]), route_into(solver, out, first, last)
+    warn_of_steep_ground([best])
     costs = solver.combine(_through, out.values, back.values)
     return Corridor(cost=cost, unit=graph.unit, route=replace(best, _ends=ends), _costs=costs, _graph=graph)
 
