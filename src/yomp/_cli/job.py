@@ -20,7 +20,6 @@ from yomp._io.files import split_layer
 from yomp._io.settings import Settings
 from yomp._io.staging import check_target
 from yomp._io.writing import check_format, write_all
-from yomp._questions.card import card_of
 from yomp._questions.result import CARD, Result
 from yomp._questions.sources import Site
 from yomp._runtime.errors import InputError, open_log
@@ -101,7 +100,7 @@ class Job(contextlib.ExitStack):
             print(f"Wrote {', '.join(str(path) for _, path in outputs)}", file=sys.stderr)
 
     def _as_json(self, result: Result, more: Sequence[Result]) -> str:
-        card = {"card": card_of(result, self._settings.start).records()} if CARD in result._OFFERS else {}
+        card = {"card": self._card(result).records()} if CARD in result._OFFERS else {}
         notes = {"assumption": result._assumption, "attribution": result._credit}
         notes = {name: note for name, note in notes.items() if note}
         summary = {key: value for each in (result, *more) for key, value in each._summary().items()}
@@ -111,9 +110,14 @@ class Job(contextlib.ExitStack):
         start, shows_card = self._settings.start, self._options.outputs.card
         lines = [result._timed(start), *map(str, more)]
         if CARD in result._OFFERS and (start or shows_card):
-            card = card_of(result, start)
+            card = self._card(result)
             lines += [card.times(), f"\n{card}" if shows_card else ""]
         return "\n".join(filter(None, [*lines, result._credit and f"Map data {result._credit}"]))
+
+    def _card(self, result: Result) -> Any:
+        from yomp._questions.card import card_of
+
+        return card_of(result, self._settings.start)
 
     def _snapped(self, place: Place) -> Place:
         if not self._options.points.snap:

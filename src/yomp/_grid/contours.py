@@ -79,6 +79,16 @@ def placed(geometry: Any, georef: Georeference) -> Any:
     return shapely.transform(geometry, lambda points: np.column_stack(apply(georef.terms, *points.T)))
 
 
+def polygons_by_label(labels: NDArray[Any], window: Window, count: int, georef: Georeference) -> list[Any]:
+    """A MultiPolygon for each label from 0 to `count` - 1, in the grid's own coordinates. It may be empty."""
+    import shapely
+
+    parts: list[list[Any]] = [[] for _ in range(count)]
+    for label, polygon in labelled_areas(labels, window):
+        parts[label].append(polygon)
+    return [polygons_of(placed(shapely.MultiPolygon(polygons), georef)) for polygons in parts]
+
+
 def polygons_of(geometry: Any) -> Any:
     """A valid MultiPolygon of whatever area a geometry has."""
     import shapely

@@ -17,6 +17,7 @@ from yomp._grid.pieces import Floats
 from yomp._grid.point_style import PointStyle
 from yomp._io.columns import Layout, Table
 from yomp._io.files import check_size, existing, read_text, split_layer
+from yomp._io.geopackage import LAYERS
 from yomp._io.gpx_reading import parse_xml, position
 from yomp._io.positions import ENOUGH, POSITION_UNITS, POSITIONS, places_of
 from yomp._io.tables import MAX_TABLE_BYTES, TABLE_SUFFIXES, read_table
@@ -26,7 +27,6 @@ from yomp._runtime.errors import InputError, warn
 from yomp._text.decoding import decode
 from yomp._text.quantities import counted, parse_number, shorten
 
-_OWN_LAYERS = {"ways", "stretches", "areas", "points"}
 _BARE_CLOCK = re.compile(r"\d\d?:.{2,20}")
 _TIMES = {"time": ("datetime", "timestamp", "time", "utc", "when"), "date": ("date", "day")}
 _OWNERS = ("trackid", "trackfid", "trackname", "route", "deviceid", "device", "imei", "callsign", "person", "user")
@@ -72,7 +72,7 @@ def _has_ways(file: Path) -> bool:
     import pyogrio
 
     with contextlib.suppress(pyogrio.errors.DataSourceError):  # reading it will say what is wrong
-        return "ways" in (names := set(pyogrio.list_layers(file)[:, 0])) and names <= _OWN_LAYERS
+        return "ways" in (names := set(pyogrio.list_layers(file)[:, 0])) and names <= LAYERS.keys()
     return False
 
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from yomp._grid.ranges import true_runs
 from yomp._maps.view import Floats, View
 from yomp._questions.result import SLIGHT, Track, stretch_label
 
@@ -37,7 +38,7 @@ def ways_of(view: View, tracks: list[Track]) -> list[Way]:
     for name, line, departure in tracks:
         colour, points = BACK if name == "Back" else OUT, view.place_cells(line._vertices)
         is_off = np.zeros(0, bool) if line._ways is None else line._ways < 0
-        edges = np.flatnonzero(np.diff(np.r_[False, is_off, False])).reshape(-1, 2).tolist()
+        edges = true_runs(is_off)
         ways.append(Way(name, colour, points, departure + line._spent, [slice(a, b + 1) for a, b in edges]))
     return ways
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from yomp._grid.contours import area_within, labelled_areas, placed, polygons_of
+from yomp._grid.contours import area_within, polygons_by_label, polygons_of
 from yomp._grid.features import Feature
 from yomp._grid.field import Field
 from yomp._grid.window import CellArray
@@ -83,12 +83,7 @@ class Catchments(FromSources):
     @functools.cached_property
     def polygons(self) -> tuple[Any, ...]:
         """A Shapely MultiPolygon for each source, in the grid's own coordinates. It may be empty."""
-        import shapely
-
-        parts: list[list[Any]] = [[] for _ in self._sources.names]
-        for label, polygon in labelled_areas(self._field.whole(), self._field.window):
-            parts[label].append(polygon)
-        return tuple(polygons_of(placed(shapely.MultiPolygon(polygons), self._graph.georef)) for polygons in parts)
+        return tuple(polygons_by_label(self._field.whole(), self._field.window, len(self._sources.names), self._georef))
 
     @functools.cached_property
     def _extents(self) -> list[Extent]:

@@ -12,7 +12,7 @@ from yomp._grid.field import Field
 from yomp._grid.window import Window
 from yomp._questions.extents import Extent
 from yomp._runtime.errors import warn
-from yomp._search.solver import NO_GOALS, CellValues, CostField, Query, Solver
+from yomp._search.solver import NO_GOALS, CellValues, CostField, Query, Solver, seeds_at
 from yomp._terrain.graph import Graph
 from yomp._text.quantities import SECONDS, SUSPICIOUSLY_BRIEF, amount_text, unit_name
 
@@ -53,6 +53,12 @@ def out_and_back(solver: Solver, start: CellValues, end: CellValues, budget: flo
     return solver.run(
         "Searching", [functools.partial(search, *way) for way in ((start, end, False), (end, start, True))]
     )
+
+
+def round_trips(solver: Solver, seeds: CellValues, budget: float) -> Field:
+    """Out from some seeds and back to them, with their start costs paid once."""
+    out, back = out_and_back(solver, seeds, seeds_at(solver.graph, seeds.cells), budget)
+    return solver.combine(functools.partial(sum_within, budget=budget, in_place=True), out.values, back.values)
 
 
 def sum_within(graph: Graph, window: Window, out: Floats, back: Floats, *, budget: float, in_place: bool) -> Floats:

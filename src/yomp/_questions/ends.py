@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yomp._grid.places import is_area
+from yomp._grid.ranges import Indices, firsts_of_least, members_of_ranges
 from yomp._grid.window import CellArray, as_point
 from yomp._questions.outlines import Outline, outlines_of
 from yomp._questions.result import Waypoint
 from yomp._questions.sources import gather_cells, is_on_way, is_raster, middle_cells
 from yomp._search.solver import CostField, Query, Solver, seeds_at
 from yomp._terrain.graph import Graph
-from yomp._terrain.ways.layout import Indices, firsts_of_least, members_of_ranges
 
 
 def is_extent(graph: Graph, given: Any) -> bool:

@@ -13,12 +13,12 @@ from yomp._grid.georeference import Georeference
 from yomp._grid.grid import MAX_SIDE, Grid, as_grid, marked
 from yomp._grid.locating import OWN_COORDINATES, cells_of_places
 from yomp._grid.places import XY, LonLat, Place, as_list, as_place
+from yomp._grid.ranges import firsts_of_least
 from yomp._grid.shapes import Shape, as_shapes, outlines_in_cells
 from yomp._grid.window import CellArray
 from yomp._runtime.errors import InputError
 from yomp._search.solver import CellValues, seeds_at
 from yomp._terrain.graph import Graph
-from yomp._terrain.ways.layout import firsts_of_least
 from yomp._text.quantities import as_amount
 
 MAX_SOURCE_CELLS = 50_000_000

@@ -15,7 +15,7 @@ from yomp._grid.field import BlankField, Field, MappedField
 from yomp._grid.places import Place
 from yomp._grid.window import Cell, Window, as_cell, as_point
 from yomp._questions.areas import Catchments, FromSources, Isochrones
-from yomp._questions.budgets import Floats, Reached, out_and_back, sum_within, warn_of_budget
+from yomp._questions.budgets import Floats, Reached, round_trips, warn_of_budget
 from yomp._questions.readings import Reading, cost_noun
 from yomp._questions.result import keeps_warnings
 from yomp._questions.route import read_route
@@ -218,9 +218,7 @@ def find_surface(solver: Solver, sources: Any, direction: str, budget: Any, star
 
 
 def _round_trips(sources: Sources, label: int, budget: float, solver: Solver) -> Field:
-    seeds = sources.of(label)
-    out, back = out_and_back(solver, seeds, seeds_at(solver.graph, seeds.cells), budget)
-    return solver.combine(functools.partial(sum_within, budget=budget, in_place=True), out.values, back.values)
+    return round_trips(solver, sources.of(label), budget)
 
 
 def _count_open(graph: Graph, window: Window, _: Floats) -> int:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yomp._grid.pieces import Floats
+from yomp._grid.ranges import Indices, firsts_of_least
 from yomp._grid.window import CellArray
 from yomp._runtime.errors import InputError
 from yomp._search import layout
@@ -18,7 +19,6 @@ from yomp._search.solver import FICKLE_MODEL, CellValues, CostField, Solver, sta
 from yomp._search.space import SearchSpace, move_kernels, new_scratch
 from yomp._search.way_tracing import GROUND, WayPath, approaches_to
 from yomp._search.way_values import WayValues
-from yomp._terrain.ways.layout import Indices, firsts_of_least
 from yomp._terrain.ways.places import access_of
 
 _FIRST_ROOM = 1 << 18  # vertices

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from yomp._grid.pieces import Floats
+from yomp._grid.ranges import Indices
 from yomp._grid.window import Cell, as_cell
 from yomp._search.solver import CellValues, CostField
 from yomp._search.way_values import WayValues
-from yomp._terrain.ways.layout import Indices
 from yomp._terrain.ways.places import Access, access_of
 
 GROUND = -1

@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yomp._grid.pieces import Floats
+from yomp._grid.ranges import members_of_ranges
 from yomp._grid.window import CellArray
 from yomp._search.layout import LABELS
 from yomp._search.solver import CellValues, CostField
 from yomp._terrain.graph import Graph
-from yomp._terrain.ways.layout import members_of_ranges
 from yomp._terrain.ways.network import Network
 from yomp._terrain.ways.places import Access, access_of
 

@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from yomp._grid.pieces import Floats
+from yomp._grid.ranges import Indices
 from yomp._grid.window import CellArray
 from yomp._questions.ends import Ends
 from yomp._questions.networks.network_links import Links, nearest_links, tree_links
@@ -23,7 +24,6 @@ from yomp._runtime.progress import Progress
 from yomp._search.in_memory import MemorySolver
 from yomp._search.solver import Solver
 from yomp._terrain.terrain import Terrain
-from yomp._terrain.ways.layout import Indices
 from yomp._text.quantities import counted, shorten
 
 LinkChoice = Literal["tree", "all"] | int

@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from yomp._grid.pieces import Floats, nearest_cells
+from yomp._grid.ranges import Indices
 from yomp._questions.ends import Ends
 from yomp._search.solver import Solver
-from yomp._terrain.ways.layout import Indices
 
 _SPARE = 4  # sites searched for at first, beyond those wanted
 _GROWTH = 4

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from yomp._grid.pieces import Floats
+from yomp._grid.ranges import Indices
 from yomp._grid.window import CellArray
 from yomp._questions.ends import Ends
 from yomp._questions.route_result import Route, route_along
 from yomp._questions.steep_ground import mark_steep_ground
 from yomp._search.solver import CellValues, Solver
 from yomp._search.trees import Tree, tree_to
-from yomp._terrain.ways.layout import Indices
 from yomp._text.quantities import counted
 
 _BATCH = 5000  # links

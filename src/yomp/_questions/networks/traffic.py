@@ -7,13 +7,13 @@ import numpy as np
 
 from yomp._grid.field import ArrayField
 from yomp._grid.pieces import crossings, cut, nearest_cells
+from yomp._grid.ranges import Indices
 from yomp._grid.window import CellArray, Window
 from yomp._questions.line import Line
 from yomp._questions.way_lines import real_steps
 from yomp._runtime.memory import require_memory
 from yomp._search.trees import Tree
 from yomp._terrain.graph import Graph
-from yomp._terrain.ways.layout import Indices
 
 _MARGIN = 64  # cells
 

@@ -16,12 +16,12 @@ from numpy.typing import NDArray
 from yomp._grid.grid import MAX_SIDE
 from yomp._grid.pieces import Floats
 from yomp._grid.window import Window, extent_of
-from yomp._questions.budgets import out_and_back, sum_within
+from yomp._questions.budgets import round_trips
 from yomp._questions.people.population import Population, as_people
 from yomp._questions.sources import Sources
 from yomp._runtime.errors import InputError, warn
 from yomp._runtime.memory import require_memory
-from yomp._search.solver import CellValues, Query, Solver, seeds_at
+from yomp._search.solver import CellValues, Query, Solver
 
 Keys = NDArray[np.uint64]
 _UNITS = 1 << 30  # SciPy's flows are 32-bit integers
@@ -92,8 +92,7 @@ def served_within(
 
 def _area(seeds: CellValues, direction: str, levels: Sequence[float], solver: Solver) -> Area:
     if direction == "round-trip":
-        out, back = out_and_back(solver, seeds, seeds_at(solver.graph, seeds.cells), levels[-1])
-        field = solver.combine(functools.partial(sum_within, budget=levels[-1], in_place=True), out.values, back.values)
+        field = round_trips(solver, seeds, levels[-1])
     else:
         field = solver.search(Query(seeds, direction == "back", levels[-1])).values
     window = extent_of(field.whole() <= levels[-1], field.window)

@@ -16,7 +16,7 @@ from yomp._questions.outlines import Outline
 from yomp._questions.people.population import people_text
 from yomp._questions.people.zones import Ids, Zones
 from yomp._questions.plots import Curve, Plot
-from yomp._questions.readings import Listing
+from yomp._questions.readings import Listing, cost_noun
 from yomp._questions.result import ARRAY, FEATURES, MAP, RASTER, TABLE, Table
 from yomp._text.quantities import SECONDS, aligned, amount_text, counted, shorten, unit_name
 
@@ -90,11 +90,8 @@ class Coverage(FromSources):
             start = "cell on a way" if self._graph.rule.ground == math.inf else "open cell"
             lines.append(f"Counted from the nearest {start}: {some(self.moved)}")
         sources = counted(len(self.by_source), "source")
-        return f"{people_text(self.total)} people, by {self._noun} {_HEADINGS[self.direction]} {sources}", lines
-
-    @property
-    def _noun(self) -> str:
-        return "time" if self.unit == SECONDS else "cost"
+        by = f"by {cost_noun(self.unit).lower()} {_HEADINGS[self.direction]} {sources}"
+        return f"{people_text(self.total)} people, {by}", lines
 
     def _summary(self) -> dict[str, Any]:
         names = "unit", "direction", "levels", "total", "within", "beyond", "unreached", "outside", "moved", "served"
@@ -183,7 +180,7 @@ class Coverage(FromSources):
         curves.append(Curve("Levels", levels / per, 100 * np.array(self.within) / self.total, "points"))
         if self.served is not None:
             curves.append(Curve("With capacity", levels / per, 100 * np.array(self.served) / self.total, "points"))
-        return [Plot("Cost" if self.unit == "cost" else f"{self._noun.title()} ({shown})", "People (%)", curves)]
+        return [Plot("Cost" if self.unit == "cost" else f"{cost_noun(self.unit)} ({shown})", "People (%)", curves)]
 
 
 def _share(people: float, total: float) -> str:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._grid.pieces import Floats
+from yomp._grid.pieces import Floats, nearest_cells
 from yomp._grid.window import CellArray, Window, as_cell
 from yomp._runtime.errors import InputError
 from yomp._terrain.graph import Graph
@@ -17,7 +17,7 @@ _NUDGE = np.array([-1e-5, -1e-5 / math.pi])  # settles ties, for the upper cell 
 
 def starting_cells(graph: Graph, homes: Floats) -> tuple[CellArray, Floats]:
     """For points on the raster, the nearest cells that travel can start from, and the metres to those not their own."""
-    cells, moves = np.floor(homes + 0.5).astype(np.int64), np.zeros(len(homes))
+    cells, moves = nearest_cells(homes), np.zeros(len(homes))
     is_on_ways = graph.rule.ground == math.inf
     closed = np.flatnonzero(~(graph.ways.is_linked(cells) if is_on_ways else graph.layers.is_open(cells)))
     tiles = cells[closed] // _TILE @ (graph.georef.shape[1], 1)

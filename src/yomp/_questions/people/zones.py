@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._grid.contours import labelled_areas, placed, polygons_of
+from yomp._grid.contours import placed, polygons_by_label, polygons_of
 from yomp._grid.georeference import Georeference
 from yomp._grid.grid import Grid, as_grid
 from yomp._grid.pieces import Floats, nearest_cells
@@ -88,13 +88,9 @@ class RasterZones:
         return str(zone)
 
     def polygons(self, ids: Ids) -> list[Any]:
-        import shapely
-
         values, georef = self.grid.values, self.grid._georef
-        parts: list[list[Any]] = [[] for _ in ids]
-        for index, part in labelled_areas(np.where(np.isnan(values), -1, np.searchsorted(ids, values)), georef.window):
-            parts[index].append(part)
-        return [polygons_of(placed(shapely.MultiPolygon(polygons), georef)) for polygons in parts]
+        labels = np.where(np.isnan(values), -1, np.searchsorted(ids, values))
+        return polygons_by_label(labels, georef.window, len(ids), georef)
 
 
 Zones = PolygonZones | RasterZones

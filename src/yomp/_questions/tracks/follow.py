@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yomp._grid.pieces import Floats, nearest_cells
+from yomp._grid.ranges import true_runs
 from yomp._grid.window import as_cell
 from yomp._questions.result import frozen
 from yomp._questions.steep_ground import warn_of_steep_ground
@@ -77,7 +78,7 @@ def follow_track(graph: Graph, track: Any) -> FollowedRoute:
 
 
 def _named_gaps(graph: Graph, name: str, kind: str, mask: NDArray[np.bool_], steps: Steps, along: Floats) -> list[Gap]:
-    edges = np.flatnonzero(np.diff(np.r_[False, mask, False])).reshape(-1, 2).tolist()
+    edges = true_runs(mask)
     gaps = [Gap(kind, float(along[first]), float(steps.runs[first:end].sum())) for first, end in edges]
     longest = sorted(sorted(range(len(gaps)), key=lambda at: -gaps[at].length)[:_MOST_NAMED])
     named = [

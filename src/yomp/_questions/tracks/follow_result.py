@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yomp._grid.pieces import Floats
+from yomp._grid.ranges import true_runs
 from yomp._grid.window import CellArray
 from yomp._questions.line import Stretch
 from yomp._questions.plots import Curve, Plot
@@ -125,10 +126,9 @@ class FollowedRoute(Route):
         cells, spent = map(np.concatenate, zip(*parts, strict=True))
         return frozen(cells), spent
 
-    def _spans(self) -> list[tuple[int, int]]:
+    def _spans(self) -> list[list[int]]:
         """The first and last vertex of each part between jumps."""
-        edges = np.flatnonzero(np.diff(np.r_[True, self._is_jump, True])).reshape(-1, 2)
-        return [(first, last) for first, last in edges.tolist()]
+        return true_runs(~self._is_jump)
 
     def _tracks(self) -> list[Track]:
         if not self._is_jump.any():

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yomp._grid.pieces import Floats, Parts, crossings, cut, nearest_cells
+from yomp._grid.ranges import Indices
 from yomp._terrain.graph import Graph
 from yomp._terrain.line_costs import knight_costs, part_costs
 from yomp._terrain.ways.building import way_costs
-from yomp._terrain.ways.layout import Indices
 from yomp._terrain.ways.matching import Match, match_to_ways
 
 _ROUNDING = 1e-6  # cells

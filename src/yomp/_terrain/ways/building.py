@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from yomp._grid.pieces import Floats
+from yomp._grid.ranges import Indices, firsts_of_least
 from yomp._runtime.errors import InputError, warn
 from yomp._runtime.memory import require_memory
 from yomp._terrain.compiled_model import CompiledModel
@@ -15,7 +16,7 @@ from yomp._terrain.models import CATALOGUE, cycling_model
 from yomp._terrain.modes import CYCLE, DRIVE
 from yomp._terrain.ways.attributes import as_lines
 from yomp._terrain.ways.joining import join
-from yomp._terrain.ways.layout import Indices, Layout, firsts_of_least
+from yomp._terrain.ways.layout import Layout
 from yomp._terrain.ways.lines import Lines
 from yomp._terrain.ways.network import Network
 from yomp._text.quantities import SECONDS, unit_name

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yomp._grid.pieces import Floats, crossings, cut, nearest_cells
+from yomp._grid.ranges import Indices, firsts_of_least, members_of_ranges
 from yomp._grid.window import CellArray, Window
 from yomp._terrain.ways.joining import Joined
 from yomp._terrain.ways.lines import Lines
 
-Indices = NDArray[np.int64]
 _ROUNDING = 1e-9  # as a share of a part
 _BATCH = 1 << 14  # parts; whole lines are taken about this many at a time, to stay in the cache
 _AT_THE_EDGE = 1e-3  # cells
@@ -87,22 +87,6 @@ class Layout:
         middles = nearest_cells((self.points[self.tails[segments]] + self.points[self.heads[segments]]) / 2)
         order = np.argsort(numbers := middles[:, 0] * self.raster.right + middles[:, 1], kind="stable")
         return numbers[order], segments[order]
-
-
-def members_of_ranges(firsts: Indices, ends: Indices) -> tuple[Indices, Indices]:
-    """Every number in some ranges, in order: the index of its range, and itself."""
-    ranges = np.repeat(np.arange(len(firsts)), counts := ends - firsts)
-    return ranges, np.arange(len(ranges)) + (ends - counts.cumsum())[ranges]
-
-
-def firsts_of_least(groups: Indices, values: Floats) -> Indices:
-    """The index of the lowest value in each run of equal `groups`."""
-    if len(groups) == 0:
-        return np.zeros(0, np.int64)
-    is_first = np.diff(groups, prepend=groups[0] - 1) != 0
-    runs = is_first.cumsum() - 1
-    lowest = np.flatnonzero(values == np.minimum.reduceat(values, np.flatnonzero(is_first))[runs])
-    return lowest[np.diff(runs[lowest], prepend=-1) != 0]
 
 
 def _passages(

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yomp._grid.pieces import Floats, nearest_cells
+from yomp._grid.ranges import Indices, firsts_of_least
 from yomp._terrain.graph import Graph
-from yomp._terrain.ways.layout import Indices, firsts_of_least
 
 _TRACED, _ROUNDED = 1e-5, 0.05  # metres: a line traced on the ways, and the same with its coordinates rounded
 _NEAR = 30.0  # metres between a way and a line that was recorded or drawn along it

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yomp._grid.pieces import Floats
+from yomp._grid.ranges import Indices
 from yomp._grid.window import CellArray
-from yomp._terrain.ways.layout import Indices, Layout
+from yomp._terrain.ways.layout import Layout
 from yomp._terrain.ways.places import settle
 
 

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yomp._grid.pieces import Floats, nearest_cells
+from yomp._grid.ranges import Indices, firsts_of_least
 from yomp._grid.window import CellArray, as_cell
 from yomp._runtime.errors import warn
 from yomp._terrain.graph import Graph
 from yomp._terrain.line_costs import piece_costs
-from yomp._terrain.ways.layout import Indices, firsts_of_least
 from yomp._text.quantities import length_text
 
 _TOUCHING = 1e-7  # cells

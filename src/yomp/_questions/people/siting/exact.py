@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from yomp._grid.ranges import members_of_ranges
 from yomp._questions.people.siting.runs import Runs
 from yomp._questions.people.siting.watch import Watch
 from yomp._runtime.abi import Floats, Integers
-from yomp._terrain.ways.layout import members_of_ranges
 
 _SCALE = 1e6  # what all the people are to HiGHS, whose tolerances are absolute
 _SLACK = 1e-3  # added to an unproven bound on that scale, for those tolerances

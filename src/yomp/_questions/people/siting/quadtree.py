@@ -6,13 +6,13 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from yomp._grid.ranges import members_of_ranges
 from yomp._grid.window import CellArray
 from yomp._questions.people.siting.runs import Runs, runs_of, times_covered
 from yomp._questions.people.siting.sites import Sites, Trips
 from yomp._runtime.abi import Flags, Floats, Integers
 from yomp._runtime.kernel import Kernel
 from yomp._search.solver import Solver
-from yomp._terrain.ways.layout import members_of_ranges
 
 SUM_RUNS = Kernel("_questions.kernels.runs.sum_runs")
 MOST_ROOTS = 256

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yomp._grid.field import Field
+from yomp._grid.ranges import members_of_ranges
 from yomp._runtime.abi import Floats, Integers
-from yomp._terrain.ways.layout import members_of_ranges
 
 Runs = NDArray[np.uint32]  # the first and the end of each run, in turn
 

@@ -10,8 +10,9 @@ import numpy as np
 
 from yomp._grid.field import ArrayField, Field
 from yomp._grid.pieces import nearest_cells
+from yomp._grid.ranges import members_of_ranges
 from yomp._grid.window import CellArray
-from yomp._questions.budgets import out_and_back, sum_within
+from yomp._questions.budgets import round_trips
 from yomp._questions.sources import Sources, gather_sources, is_raster, middle_cells
 from yomp._runtime.abi import Floats, Integers
 from yomp._runtime.errors import InputError
@@ -19,7 +20,6 @@ from yomp._runtime.memory import require_memory
 from yomp._runtime.quiet import ignoring
 from yomp._search.solver import CellValues, Query, Solver, seeds_at
 from yomp._terrain.graph import Graph
-from yomp._terrain.ways.layout import members_of_ranges
 
 MAX_CELLS = 25_000_000  # of a raster on which any cell may be chosen
 _BYTES_A_CELL = 200
@@ -96,8 +96,7 @@ class Trips(NamedTuple):
             halves = seeds._replace(values=seeds.values - sites.start_costs[part] / 2)
             half = solver.search(Query(halves, budget=self.budget / 2)).values
             return ArrayField(half.window, 2 * half.whole())
-        out, back = out_and_back(solver, seeds, seeds_at(solver.graph, seeds.cells), self.budget)
-        return solver.combine(functools.partial(sum_within, budget=self.budget, in_place=True), out.values, back.values)
+        return round_trips(solver, seeds, self.budget)
 
     def work(self, graph: Graph, costs: Field) -> float:
         """Roughly the seconds that `from_any` took."""
