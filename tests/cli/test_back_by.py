@@ -1,5 +1,6 @@
 """--back-by in place of a budget."""
 
+import numpy as np
 import pytest
 
 from yomp import InputError
@@ -41,4 +42,23 @@ def test_errors(given, said):
 def test_it_stands_for_a_budget(cli, dem, here, command):
     (here / "sites.csv").write_text("lon,lat\n10.0125,45.9595\n")
     timed = cli(f"{command} {PLACE} --start-time 8am --back-by 9:30 --json").json
-    assert timed == cli(f"{command} {PLACE} --start-time 8am --budget 90min --json").json
+    assert timed.pop("deadline", 5400) == 5400
+    assert timed.items() <= cli(f"{command} {PLACE} --start-time 8am --budget 90min --json").json.items()
+
+
+@pytest.mark.parametrize(
+    ("limits", "score", "turn"),
+    [
+        ("--back-by 10:00", 1, 5200),
+        ("--budget 30min --back-by 10:00", 1, 5200),
+        ("--budget 2h --back-by 13:00", 10, 9000),
+    ],
+)
+def test_no_refill_moves_the_deadline(cli, here, limits, score, turn):
+    np.save("speed.npy", np.full((1, 100), 3.6))
+    (here / "sites.csv").write_text("name,row,col,prize,refill\nSpring,0,10,0,4h\nNear,0,20,1,\nFar,0,90,9,\n")
+    done = cli(f"tour --speed speed.npy --cell-size 100 --from 0,0 --sites sites.csv --start-time 8am {limits} --json")
+    assert done.json["score"] == score
+    assert done.json["cost"] <= done.json["deadline"]
+    assert min(row["turnaround"] or np.inf for row in done.json["card"]) == pytest.approx(turn)
+    assert ("Refills are not counted" in done.err) == ("--budget" not in limits)

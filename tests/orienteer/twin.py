@@ -36,10 +36,24 @@ def random_problem(seed, sites):
             problem["capacity"] = float(rng.integers(5, 30))
     if rng.random() < 0.3:
         problem["required"] = rng.integers(0, count, 2).tolist()
+    if rng.random() < 0.4:
+        problem["deadline"] = problem["budget"] * rng.choice([0.8, 1.25, 1.5, 2]) + float(rng.integers(0, 8))
     return problem
 
 
-def evaluate(order, costs, prizes, budget, start=0, end=None, visits=None, refills=None, capacity=None, required=()):
+def evaluate(
+    order,
+    costs,
+    prizes,
+    budget,
+    start=0,
+    end=None,
+    visits=None,
+    refills=None,
+    capacity=None,
+    required=(),
+    deadline=math.inf,
+):
     """The score and cost of a tour, or None if it breaks a rule."""
     end = start if end is None else end
     stops = order[:-1] if start == end else order
@@ -51,7 +65,7 @@ def evaluate(order, costs, prizes, budget, start=0, end=None, visits=None, refil
             spent += costs[order[index - 1]][node]
         if index < len(stops) and visits is not None:
             spent += visits[node]
-        if spent > allowance or spent == math.inf:
+        if spent > min(allowance, deadline) or spent == math.inf:
             return None
         if refills is not None:
             full = math.inf if capacity is None else spent + capacity

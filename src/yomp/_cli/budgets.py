@@ -9,12 +9,18 @@ from yomp._text.quantities import SECONDS, as_amount
 
 
 def settle_budget(budget: str | None, back_by: str | None, start_time: str | None) -> str | float:
+    """For a question with one limit."""
+    if budget is not None and back_by is not None:
+        raise InputError("--back-by sets the budget, so --budget cannot be given too. Leave one out.")
+    return settle_deadline(budget, back_by, start_time) or budget or ""
+
+
+def settle_deadline(budget: str | None, back_by: str | None, start_time: str | None) -> float | None:
+    """The seconds until --back-by, if that is given."""
     if back_by is None:
         if budget is None:
             raise InputError("Give --budget, or --back-by with --start-time.")
-        return budget
-    if budget is not None:
-        raise InputError("--back-by sets the budget, so --budget cannot be given too. Leave one out.")
+        return None
     if start_time is None:
         raise InputError("--back-by needs the time of setting out. Add it, as in --start-time 08:00.")
     if re.fullmatch(r"\s*\d{4}-?\d\d-?\d\d\s*", back_by) or re.fullmatch(r"\s*\d{4}-?\d\d-?\d\d\s*", start_time):

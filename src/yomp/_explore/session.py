@@ -91,7 +91,9 @@ class Session:
         solver, start = MemorySolver(graph, ThreadPool.of(None, progress)), self._place(question.start)
         if question.sites:
             sites = list(map(self._place, question.sites))
-            return find_tour(solver, start, sites, self.budget(question), None, None, (DEFAULT_TIME_LIMIT, None, 0))
+            return find_tour(
+                solver, start, sites, self.budget(question), None, None, None, (DEFAULT_TIME_LIMIT, None, 0)
+            )
         if question.goal is None:
             return self._area(question, solver)
         graph.open_cells([goal := self._place(question.goal)], "The goal")

@@ -36,11 +36,11 @@ def budget_trail(
 
 
 def checked_cost(problem: Problem | Request, order: Sequence[int]) -> float:
-    """The cost of the tour, or inf if it exceeds the budget anywhere."""
+    """The cost of the tour, or inf if it exceeds the budget anywhere, or the deadline."""
     spent = 0.0
     stops = _stops(problem.costs, order, problem.budget, problem.visits, problem.refills, problem.capacity)
     for _, spent, allowance, _ in stops:
-        if spent > allowance:
+        if spent > min(allowance, problem.deadline):
             return math.inf
     return spent
 

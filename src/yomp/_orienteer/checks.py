@@ -29,12 +29,29 @@ class Request:
     required: Flags
     budget: float
     capacity: float
+    deadline: float
     start: int
     end: int
 
+    @property
+    def limits(self) -> str:
+        """The budget and any deadline, for messages."""
+        return f"the budget of {self.budget:g}" + (
+            f" and the deadline of {self.deadline:g}" if self.deadline < math.inf else ""
+        )
+
 
 def check_request(
-    costs: Any, prizes: Any, budget: Any, start: Any, end: Any, visits: Any, refills: Any, capacity: Any, required: Any
+    costs: Any,
+    prizes: Any,
+    budget: Any,
+    start: Any,
+    end: Any,
+    visits: Any,
+    refills: Any,
+    capacity: Any,
+    required: Any,
+    deadline: Any = None,
 ) -> Request:
     """Raise `InputError` for the first argument that cannot be used."""
     matrix = _array("costs", costs)
@@ -57,6 +74,7 @@ def check_request(
         required=_required(required, count),
         budget=_amount("budget", budget),
         capacity=math.inf if capacity is None else _amount("capacity", capacity),
+        deadline=math.inf if deadline is None else _amount("deadline", deadline),
         start=start,
         end=end,
     )

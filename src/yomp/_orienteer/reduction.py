@@ -43,7 +43,7 @@ def reduce(request: Request) -> Reduction:
         visits[-1] = costs[-2, -1] = 0
     np.fill_diagonal(costs, np.inf)
     costs[-1, :] = costs[:, -2] = np.inf
-    allowance = request.budget + float(refills.sum())
+    allowance = min(request.budget + float(refills.sum()), request.deadline)
     most_left = min(allowance, max(request.budget, request.capacity)) + ROUNDING * allowance
     costs[costs > min(most_left, _LARGEST_SUM)] = np.inf
 
@@ -51,13 +51,14 @@ def reduce(request: Request) -> Reduction:
     from_start += visits
     to_end = _cheapest_paths(costs.T, visits, len(nodes) - 1)[0]
     keep = _within_reach(from_start - visits, from_start + to_end, refills, request.budget)
+    keep &= from_start + to_end <= request.deadline * (1 + ROUNDING)
     if not keep[-1]:
         raise NoRouteError(_no_way_to_end(request, float(from_start[-1])))
     unreachable = nodes[request.required[nodes] & ~keep]
     if len(unreachable):
         raise NoRouteError(
-            f"No tour exists: required node {unreachable[0]} cannot be visited within the budget of "
-            f"{request.budget:g}. Raise the budget or make the node optional."
+            f"No tour exists: required node {unreachable[0]} cannot be visited within "
+            f"{request.limits}. Raise the budget or make the node optional."
         )
 
     shortest = [len(nodes) - 1]
@@ -81,12 +82,21 @@ def _problem(
     missing = np.isinf(costs)
     costs[missing] = 0
     ceiling = 2 * float(costs.max(axis=1).sum() + visits.sum())
-    budget = min(request.budget, ceiling)
-    refills = np.minimum(refills, ceiling if budget < ceiling else 0)
+    most = min(request.deadline, ceiling)
+    budget = min(request.budget, most)
+    refills = np.minimum(refills, most if budget < most else 0)
     big_m = 2 * (budget + float(refills.sum())) or 1.0
     costs[missing] = big_m
     return Problem(
-        np.ascontiguousarray(costs), prizes, visits, refills, required, budget, request.capacity, big_m
+        np.ascontiguousarray(costs),
+        prizes,
+        visits,
+        refills,
+        required,
+        budget,
+        request.capacity,
+        request.deadline,
+        big_m,
     ), unit
 
 
@@ -118,11 +128,11 @@ def _within_reach(arrival: Floats, through: Floats, refills: Floats, budget: flo
 def _no_way_to_end(request: Request, cheapest: float) -> str:
     if request.start == request.end:
         return (
-            f"No tour exists: the visit to the start costs {cheapest:g}, over the budget of "
-            f"{request.budget:g}. Raise the budget."
+            f"No tour exists: the visit to the start costs {cheapest:g}, which does not fit "
+            f"{request.limits}. Raise the budget."
         )
     cost = f" The cheapest costs {cheapest:g}." if cheapest < np.inf else ""
     return (
-        f"No tour exists: no way from node {request.start} to node {request.end} fits the budget of "
-        f"{request.budget:g}.{cost} Raise the budget or choose another end."
+        f"No tour exists: no way from node {request.start} to node {request.end} fits "
+        f"{request.limits}.{cost} Raise the budget or choose another end."
     )

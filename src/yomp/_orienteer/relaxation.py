@@ -24,7 +24,7 @@ def usable_legs(reduction: Reduction, most: float = math.inf) -> Flags:
     """The legs that some tour might afford, without spending over `most`."""
     problem = reduction.problem
     through = reduction.from_start[:, None] + problem.costs + problem.visits + reduction.to_end
-    return through <= min(most, problem.budget + problem.refills.sum()) * (1 + ROUNDING)
+    return through <= min(most, problem.budget + problem.refills.sum(), problem.deadline) * (1 + ROUNDING)
 
 
 class Relaxation:
@@ -57,6 +57,9 @@ class Relaxation:
         if not net and problem.refills.any():
             scale = float(np.abs(net_costs).max()) or 1.0
             lp.add_row(net_costs / scale, -count, (problem.budget + ROUNDING * problem.big_m) / scale)
+        if problem.deadline < problem.budget + problem.refills.sum():
+            scale = float(costs.max()) or 1.0
+            lp.add_row(costs / scale, 0, (problem.deadline + ROUNDING * problem.big_m) / scale)
         self._model_rows = lp.rows
 
     def set_target(self, target: float) -> None:

@@ -31,6 +31,7 @@ def orienteer(
     visits: ArrayLike | None = None,
     refills: ArrayLike | None = None,
     capacity: float | None = None,
+    deadline: float | None = None,
     required: Iterable[int] | None = None,
     time_limit: float = DEFAULT_TIME_LIMIT,
     iterations: int | None = None,
@@ -56,6 +57,7 @@ def orienteer(
         visits: The cost of stopping at each node.
         refills: What each node adds to the budget.
         capacity: The level above which a refill adds nothing.
+        deadline: The most that the legs and visits may cost in all. No refill moves it.
         required: The indices of nodes that the tour must visit.
         time_limit: Seconds to search for, not counting the compilation of kernels on first use.
         iterations: Search for this many moves instead of `time_limit`, which makes the run repeatable.
@@ -67,7 +69,7 @@ def orienteer(
         NoRouteError: No tour fits the budget, or none was found within the limit. The message says which.
     """
     clock = Clock()
-    request = check_request(costs, prizes, budget, start, end, visits, refills, capacity, required)
+    request = check_request(costs, prizes, budget, start, end, visits, refills, capacity, required, deadline)
     time_limit, iterations, seed = check_effort(time_limit, iterations, seed)
 
     reduction = reduce(request)
@@ -96,8 +98,5 @@ def _no_tour(request: Request, proven: bool) -> str:
         wanted += " by way of every required node"
         remedy += " or require fewer nodes"
     if proven:
-        return f"No tour exists {wanted} within the budget of {request.budget:g}. {remedy.capitalize()}."
-    return (
-        f"No tour {wanted} was found within the budget of {request.budget:g}, though one may exist. "
-        f"Search for longer, {remedy}."
-    )
+        return f"No tour exists {wanted} within {request.limits}. {remedy.capitalize()}."
+    return f"No tour {wanted} was found within {request.limits}, though one may exist. Search for longer, {remedy}."

@@ -36,7 +36,7 @@ def search_subsets(reduction: Reduction, best: Incumbent, clock: Clock, widest: 
     )
     required = sum(1 << site for site in np.flatnonzero(problem.required).tolist())
     spent, refill = problem.visits[sites], problem.refills[sites]
-    allowance = max(problem.budget, min(problem.budget + refill, spent + problem.capacity))
+    allowance = max(problem.budget, min(problem.budget + refill, spent + problem.capacity, problem.deadline))
     labels = np.array([(0, 0, spent, allowance, -1, sites)] if spent <= problem.budget else [], dtype=LABEL)
     history: list[tuple[np.ndarray, np.ndarray]] = []
 

@@ -37,10 +37,11 @@ def tour(
     terrain: Terrain,
     home: Place,
     sites: Any,
-    budget: Any,
+    budget: Any = None,
     *,
     end: Place | None = None,
     capacity: Any = None,
+    deadline: Any = None,
     time_limit: float = DEFAULT_TIME_LIMIT,
     iterations: int | None = None,
     seed: int = 0,
@@ -50,20 +51,30 @@ def tour(
     """The best-scoring sites that fit `budget`, in order, from `home` back to it or on to `end`.
 
     Each site is a place or a `Site`. The budget falls by each leg and visit, never below 0, and after a visit
-    rises by the site's refill, up to `capacity`. The best score wins, then the lower cost. `time_limit`,
-    `iterations` and `seed` are as for `orienteer`. Raises `NoRouteError` if a required site or the end is
-    out of reach.
+    rises by the site's refill, up to `capacity`. No refill moves `deadline`, the most that legs and visits may take
+    in all. Give either limit, or both. The best score wins, then the lower cost. `time_limit`, `iterations` and
+    `seed` are as for `orienteer`. Raises `NoRouteError` if a required site or the end is out of reach.
     """
     solver, effort = MemorySolver.of(terrain, threads, progress), (time_limit, iterations, seed)
-    return find_tour(solver, home, sites, budget, end, capacity, effort)
+    return find_tour(solver, home, sites, budget, end, capacity, deadline, effort)
 
 
 @keeps_warnings
 def find_tour(
-    solver: Solver, home: Place, sites: Any, budget: Any, end: Place | None, capacity: Any, effort: tuple[Any, ...]
+    solver: Solver,
+    home: Place,
+    sites: Any,
+    budget: Any,
+    end: Place | None,
+    capacity: Any,
+    deadline: Any,
+    effort: tuple[Any, ...],
 ) -> Tour:
     graph, unit, listed = solver.graph, solver.graph.unit, _as_sites(sites, solver.graph.unit)
-    limit = as_amount(budget, unit, "The budget")
+    latest = math.inf if deadline is None else as_amount(deadline, unit, "The deadline")
+    if budget is None:
+        listed, capacity = _without_refills(listed, deadline), None
+    limit = latest if budget is None else as_amount(budget, unit, "The budget")
     tank = None if capacity is None else as_amount(capacity, unit, "The capacity")
     if tank is not None and tank < limit:
         warn(f"The budget starts above the capacity of {amount_text(tank, unit)}, which only limits refills.")
@@ -73,7 +84,7 @@ def find_tour(
         ends = np.concatenate([ends, graph.open_cells([end], "The end")])
     places = [site.place for site in listed]
     cells, is_open = graph.stand(places, cells_of_places(graph.georef, places, "Site"), "Site")
-    most = limit + sum(site.refill for site in listed)
+    most = min(limit + sum(site.refill for site in listed), latest)
 
     solver.begin(tour=ends.tolist(), budget=most)
     from_home, reasons = _screen(solver, ends, listed, cells, is_open, most)
@@ -97,6 +108,7 @@ def find_tour(
         "iterations": iterations,
         "seed": seed,
         "progress": solver.progress,
+        "deadline": latest,
     }
     best = orienteer(costs, prizes, limit, end=None if end is None else 1, required=required, **terms, **search)
 
@@ -126,6 +138,7 @@ def find_tour(
         bound=best.bound,
         unit=unit,
         budget=limit,
+        deadline=None if deadline is None else latest,
         legs=tuple(legs),
         skipped=tuple(Skipped(index, site_name(listed, index), reasons[index]) for index in sorted(reasons)),
         _sites=tuple(listed),
@@ -133,6 +146,17 @@ def find_tour(
         _costs_home=tuple(homeward[:0:-1]),
         _graph=graph,
     )
+
+
+def _without_refills(sites: list[Site], deadline: Any) -> list[Site]:
+    """For a tour with no budget, which only its deadline limits."""
+    if deadline is None:
+        raise InputError("A tour needs a limit. Give a budget, a deadline, or both.")
+    if any(site.refill for site in sites):
+        warn(
+            "Refills are not counted: they add to a budget, and never move a deadline. To use them, give a budget too."
+        )
+    return [dataclasses.replace(site, refill=0.0) for site in sites]
 
 
 def _as_sites(given: Any, unit: str) -> list[Site]:
@@ -164,7 +188,7 @@ def _screen(
     if out.at(ends[-1:])[0] == math.inf:
         if most == math.inf:
             raise no_route(graph, as_point(ends[0]), as_point(ends[-1]))
-        raise NoRouteError(f"The end cannot be reached within {amount_text(most, unit)}. Raise the budget.")
+        raise NoRouteError(f"The end cannot be reached within {amount_text(most, unit)}. Allow more, or move it.")
     # Ground beyond the edge holds no site, so only a budget that is too small is worth a word.
     warn_of_budget(graph, most, Reached.of(solver, out.values)._replace(touches_edge=False), starts=1)
 

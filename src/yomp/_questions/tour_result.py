@@ -57,6 +57,7 @@ class Tour(Drawn):
     bound: float
     unit: str
     budget: float
+    deadline: float | None  # the most that legs and visits may take, whatever the refills
     legs: tuple[Leg, ...]
     skipped: tuple[Skipped, ...]
     _sites: tuple[Site, ...]
@@ -106,7 +107,7 @@ class Tour(Drawn):
         return f"Score {self.score:,.10g} from {visited} in {cost}", [self._proof().capitalize()]
 
     def _summary(self) -> dict[str, Any]:
-        names = ("order", "score", "cost", "optimal", "bound", "unit", "budget")
+        names = ("order", "score", "cost", "optimal", "bound", "unit", "budget", "deadline")
         of_legs = ("site", "name", "arrival", "left", "leaving", "cost", "length", "ascent")
         legs = [{name: getattr(leg, name) for name in of_legs} for leg in self.legs]
         skipped = [entry._asdict() for entry in self.skipped]
@@ -170,10 +171,11 @@ class Tour(Drawn):
 
     def _turnarounds(self) -> dict[int, float]:
         """Refills so far count. A stop from which the end can only be reached by way of another refill has none."""
-        latest = {}
+        latest, deadline = {}, math.inf if self.deadline is None else self.deadline
         for number, (site, leg, home) in enumerate(zip(self.order, self.legs, self._costs_home, strict=False), 1):
-            if home <= leg.leaving + 1e-9 * self.cost < math.inf:
-                latest[number] = leg.arrival + self._sites[site].visit + max(leg.leaving - home, 0.0)
+            departure = leg.arrival + self._sites[site].visit
+            if home <= (left := min(leg.leaving, deadline - departure)) + 1e-9 * self.cost < math.inf:
+                latest[number] = departure + max(left - home, 0.0)
         return latest
 
 

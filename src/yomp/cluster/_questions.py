@@ -90,11 +90,12 @@ def tour(
     terrain: Terrain,
     home: Place,
     sites: Any,
-    budget: Any,
+    budget: Any = None,
     *,
     client: Any,
     end: Place | None = None,
     capacity: Any = None,
+    deadline: Any = None,
     time_limit: float = DEFAULT_TIME_LIMIT,
     iterations: int | None = None,
     seed: int = 0,
@@ -104,7 +105,7 @@ def tour(
 ) -> Tour:
     """As `yomp.tour`. Legs are priced as a matrix is."""
     solver = ClusterSolver(terrain, client, progress, block_size, work_dir)
-    return find_tour(solver, home, sites, budget, end, capacity, (time_limit, iterations, seed))
+    return find_tour(solver, home, sites, budget, end, capacity, deadline, (time_limit, iterations, seed))
 
 
 def matrix(

@@ -2,7 +2,7 @@ import functools
 from typing import Annotated, Any
 
 import yomp
-from yomp._cli.options import BackBy, Budget, Planning, Start
+from yomp._cli.options import Budget, Planning, Start
 from yomp._cli.parsing import Form, Kind, option
 
 _advanced = functools.partial(option, form=Form.ADVANCED)
@@ -15,7 +15,9 @@ def tour(
         str, option("Points, with optional name, prize, visit, refill and required.", metavar="FILE", takes=Kind.PLACES)
     ],
     budget: Budget = None,
-    back_by: BackBy = None,
+    back_by: Annotated[
+        str | None, _advanced("With --start-time, a deadline that no refill moves, such as 17:30.", metavar="TIME")
+    ] = None,
     end: Annotated[
         str | None, option("Where to end, if not at the start.", "--to", metavar="POINT", takes=Kind.POINT)
     ] = None,
@@ -30,7 +32,7 @@ def tour(
     seed: Annotated[int, _advanced("Seeds the search.", metavar="N")] = 0,
 ) -> None:
     """Which sites to visit on a budget, in what order, and by what way."""
-    from yomp._cli.budgets import as_time_limit, settle_budget
+    from yomp._cli.budgets import as_time_limit, settle_deadline
     from yomp._cli.job import Job
     from yomp._io.sites import read_sites
     from yomp._orienteer.kernels import ANNEAL, CLOSE, EXTEND, FIND_SUBTOURS
@@ -38,7 +40,7 @@ def tour(
     from yomp._runtime.kernel import prefetch
     from yomp._text.quantities import as_amount
 
-    amount = settle_budget(budget, back_by, options.outputs.start_time)
+    deadline = settle_deadline(budget, back_by, options.outputs.start_time)
     with Job(yomp.Tour, options, sites) as job:
         home, unit = job.place(start, "--from"), job.terrain.unit
         listed = job.snapped(read_sites(sites, job.style, unit, as_amount(visit, unit, "--visit")))
@@ -47,4 +49,6 @@ def tour(
             settings["time_limit"] = as_time_limit(time_limit)
         # On a first run, the solvers then compile while the legs are priced.
         prefetch(*[ANNEAL, FIND_SUBTOURS] * (len(listed) > SUBSETS_ALONE), EXTEND, CLOSE)
-        job.deliver(job.ask("tour", home, listed, amount, end=end and job.place(end, "--to"), **settings))
+        job.deliver(
+            job.ask("tour", home, listed, budget, deadline=deadline, end=end and job.place(end, "--to"), **settings)
+        )

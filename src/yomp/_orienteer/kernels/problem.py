@@ -20,5 +20,7 @@ class Problem(NamedTuple):
     required: Flags
     budget: float
     capacity: float
+    deadline: float
+    """No refill raises the allowance above this, and the budget is no more."""
     big_m: float
     """More than any tour can spend."""

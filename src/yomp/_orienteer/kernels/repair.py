@@ -125,7 +125,7 @@ def evaluate(problem: Problem, tour: ArrayTour, net: Floats) -> tuple[float, flo
     order = tour.order
     score = spent = offered = 0.0
     allowance = problem.budget
-    excess, full, first, last = 0.0, 1, 1, 0
+    excess, full, first, last, is_late = 0.0, 1, 1, 0, False
     for index in range(tour.position[-1] + 1):
         node = order[index]
         if index:
@@ -133,15 +133,21 @@ def evaluate(problem: Problem, tour: ArrayTour, net: Floats) -> tuple[float, flo
         spent += problem.visits[node]
         score += problem.prizes[node]
         if spent - allowance > excess:
-            excess, first, last = spent - allowance, full, index
+            excess, first, last, is_late = spent - allowance, full, index, allowance == problem.deadline
         refill = problem.refills[node]
         if refill:
             if allowance + refill > spent + problem.capacity and spent <= allowance:
                 # Whatever is saved before a refill that overflows is lost.
                 full = max(index, 1)
-            allowance = refilled(spent, allowance, refill, problem.capacity)
+            allowance = refilled(problem, spent, allowance, refill)
             offered += refill
         net[index] = spent - offered
+    if is_late and offered:
+        # No refill helps against the deadline, so every stop counts for its whole cost.
+        first, offered = 1, 0.0
+        for index in range(tour.position[-1] + 1):
+            offered += problem.refills[order[index]]
+            net[index] += offered
     return score, spent, allowance - problem.budget, excess or spent - allowance, first, last
 
 

@@ -61,7 +61,7 @@ def extend(
                 child["visited"] = visited | bit
                 child["score"] = label["score"] + problem.prizes[site]
                 child["spent"] = spent
-                child["allowance"] = refilled(spent, label["allowance"], problem.refills[site], problem.capacity)
+                child["allowance"] = refilled(problem, spent, label["allowance"], problem.refills[site])
                 child["parent"] = index
                 child["node"] = site
                 count = _admit(children, front, count)
@@ -101,6 +101,7 @@ def _promising(problem: Problem, bounds: CompletionBounds, label: Any, score: fl
     allowance = label["allowance"]
     for site in range(len(problem.prizes) - 2):
         allowance += problem.refills[site] * (1 - (visited >> site & 1))
+    allowance = min(allowance, problem.deadline)
     least_cost = spent + bounds.to_end[label["node"]]
     if least_cost > allowance * (1 + ROUNDING):
         return False
@@ -108,6 +109,8 @@ def _promising(problem: Problem, bounds: CompletionBounds, label: Any, score: fl
     spent += bounds.entry[-1] - margin
     needed = score - label["score"]
     gain = _knapsack(problem, bounds.entry, bounds.by_net_cost, visited, label["allowance"] - spent, 1.0)
+    if problem.deadline < np.inf:
+        gain = min(gain, _knapsack(problem, bounds.entry, bounds.by_cost, visited, problem.deadline - spent, 0.0))
     if gain < max(needed, 0.0):
         return False
     if gain >= needed + 1:
