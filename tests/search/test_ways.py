@@ -252,7 +252,8 @@ def test_a_way_goes_past_max_slope_and_so_does_a_place_on_it():
     heights = Grid(np.tile(np.arange(10).clip(2) * 40.0, (5, 1)), transform=(SIZE, 0, 0, 0, -SIZE, 5 * SIZE))
     terrain = Terrain(elevation=heights, max_slope=35, ways=ways)
     way = yomp.route(terrain, (2, 0), (2, 7))
-    assert (way.ascent, way.steepest, way.warnings) == (pytest.approx(200, abs=1), None, ())
+    assert (way.ascent, way.steepest, round(way.steepest_anywhere)) == (pytest.approx(200, abs=1), None, 53)
+    assert ["over the limit" in warning for warning in way.warnings] == [True]
     assert yomp.tour(terrain, (2, 0), [(2, 7), (0, 7)], "9h").order == (0,)
     assert yomp.surface(terrain, [(2, 7)]).route_to((2, 0)).descent == pytest.approx(way.ascent)
 

@@ -29,7 +29,7 @@ ELEVATION = _layer("Heights: one raster, or several tiles to join.", metavar="FI
 Barriers = Annotated[
     list[str] | None,
     _layer(
-        "Non-zero cells, lines, polygons, or OpenStreetMap's water and cliffs, that block.",
+        "Non-zero cells, lines, polygons, or OpenStreetMap's water and cliffs, that close the ground. Ways pass them.",
         metavar="FILE...",
         takes=(Kind.VECTOR, Kind.RASTER),
         form=Form.FRONT,
@@ -135,7 +135,9 @@ class Layers:
         str, _rule("The rule for diagonals beside barriers.", metavar="watertight|strict|any", takes=Kind.CHOICE)
     ] = "watertight"
     max_step: Annotated[float | None, _rule("The greatest change of height in a step.", metavar="METRES")] = None
-    max_slope: Annotated[float | None, _rule("Close all steeper ground.", metavar="DEGREES")] = None
+    max_slope: Annotated[float | None, _rule("Close steeper ground, but not the ways over it.", metavar="DEGREES")] = (
+        None
+    )
     smooth: Annotated[float | None, _rule("Average rounded heights over this distance.", metavar="METRES")] = None
     unit: Annotated[
         str | None, _rule("The unit that friction or tolls add up to; s allows durations.", "--unit", metavar="UNIT")

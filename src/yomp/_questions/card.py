@@ -13,6 +13,7 @@ from yomp._grid.positions import Position, bearings, positions_of
 from yomp._questions.card_stretches import walkable_stretches
 from yomp._questions.readings import Listing
 from yomp._questions.result import Result, Track, Waypoint
+from yomp._questions.steep_ground import STEEP
 from yomp._text.clock import clock_text, iso_text, time_after
 from yomp._text.quantities import SECONDS, aligned, amount_text, length_text, shorten
 
@@ -33,6 +34,8 @@ class Row(NamedTuple):
     ascent: float = 0.0
     descent: float = 0.0
     steepest: float | None = None  # of the ground off the ways
+    steepest_anywhere: float | None = None
+    grade: int | None = None
     bearing: float | None = None  # degrees from true north, straight to the next row
     turnaround: float | None = None  # the latest `elapsed` at which to head straight for the end
 
@@ -79,6 +82,9 @@ class Card:
         for row in self.rows:
             climbs = row.height is not None and not row.is_stop
             steep = "" if row.steepest is None or row.kind == "way" else f", up to {row.steepest:.0f}°"
+            steep += f", T{row.grade}" * bool(row.grade)
+            if row.kind == "way" and (row.steepest_anywhere or 0) > STEEP:
+                steep += f", on ground of {row.steepest_anywhere:.0f}°"
             lines.append(
                 {
                     "Stop or stretch": row.name + steep,
@@ -156,7 +162,8 @@ def _marks(result: Result) -> Iterator[tuple[Any, dict[str, Any]]]:
             has_stop = bool(waiting) and waiting[-1][0] < offset + count
             goal = waiting[-1][0] - offset if has_stop else count - 1
             for kind, name, first, part in walkable_stretches(line, done, goal, result._OPEN_GROUND):
-                figures = {key: getattr(part, key) for key in ("cost", "length", "ascent", "descent", "steepest")}
+                keys = "cost", "length", "ascent", "descent", "steepest", "steepest_anywhere", "grade"
+                figures = {key: getattr(part, key) for key in keys}
                 figures |= {"height": heights[first], "elapsed": departure + float(line._spent[first])}
                 yield line._vertices[first], {"kind": kind, "name": name} | figures
             if not has_stop:

@@ -66,6 +66,31 @@ class Line:
         return float(self._slopes.max())
 
     @property
+    def steepest_anywhere(self) -> float | None:
+        """The same, of all the ground that it runs on, with or without a way. Bridges and tunnels do not count."""
+        if self._ways is None or self._slopes is None or len(self._ways) == 0:
+            return None if self._slopes is None else float(self._slopes.max())
+        cells, _, is_grounded = self._underfoot
+        return float(max(self._graph.layers.slopes_at(cells)[is_grounded].max(initial=0), self._slopes.max()))
+
+    @property
+    def grade(self) -> int | None:
+        """The hardest `sac_scale` of its ways, from 1 to 6 for T1 to T6. None if none of them has one."""
+        if self._ways is None:
+            return None
+        hardest = int(self._graph.ways.layout.lines.grades[self._ways[self._ways >= 0]].max(initial=-1))
+        return None if hardest < 0 else hardest
+
+    @functools.cached_property
+    def _underfoot(self) -> tuple[CellArray, Floats, NDArray[np.bool_]]:
+        """Each cell that a step crosses, in order, the metres in it, and whether they are on a way on the ground."""
+        assert self._ways is not None
+        cells, shares = crossings(self._vertices[:-1], self._vertices[1:])
+        steps, slots = np.nonzero(shares > 1e-6)
+        is_grounded = (self._ways >= 0) & ~self._graph.ways.layout.lines.is_bridge[self._ways]
+        return cells[steps, slots], np.diff(self._distances)[steps] * shares[steps, slots], is_grounded[steps]
+
+    @property
     def on_ways(self) -> float:
         """The metres of its length that are on ways."""
         return 0.0 if self._ways is None else float(np.diff(self._distances)[self._ways >= 0].sum())
@@ -162,7 +187,9 @@ class Line:
 
     def _figures(self) -> dict[str, Any]:
         names = "cost", "unit", "length", "ascent", "descent", "steepest", *["on_ways"] * (self._ways is not None)
-        return {name: getattr(self, name) for name in names}
+        return {
+            name: getattr(self, name) for name in (*names, "steepest_anywhere", *["grade"] * bool(self._graph.ways))
+        }
 
     def _costs_by_cell(self) -> ArrayField:
         """The cost so far at each cell on the way. A knight's move fills a cell it passes, to leave no hole."""
@@ -191,7 +218,7 @@ class Stretch:
     route: Line
 
     cost, length, ascent, descent = map(_of_route, ("cost", "length", "ascent", "descent"))
-    steepest, line = map(_of_route, ("steepest", "line"))
+    steepest, steepest_anywhere, grade, line = map(_of_route, ("steepest", "steepest_anywhere", "grade", "line"))
 
     def __repr__(self) -> str:
         return f"<Stretch: {self.name or ('a way' if self.is_way else 'off the ways')}, {self.length:,.0f} m>"

@@ -39,13 +39,27 @@ class Route(Line, Drawn):
         if self._heights is None:
             return text
         text += f", {self.ascent:,.0f} m up and {self.descent:,.0f} m down"
-        return f"{text}, steepest ground {self.steepest:.0f}°" if self._ways is None or off_ways else text
+        text += f", steepest ground {self.steepest_anywhere:.0f}°"
+        if off_ways and round(self.steepest or 0) < round(self.steepest_anywhere or 0):
+            text += f" ({self.steepest:.0f}° off the ways)"
+        return text + f", grade T{self.grade}" * bool(self.grade)
 
     def _caption(self) -> tuple[str, list[str]]:
         return "Cheapest route", [self._headline()]
 
     def _summary(self) -> dict[str, Any]:
-        names = "name", "is_way", "start", "cost", "length", "ascent", "descent", "steepest"
+        names = (
+            "name",
+            "is_way",
+            "start",
+            "cost",
+            "length",
+            "ascent",
+            "descent",
+            "steepest",
+            "steepest_anywhere",
+            "grade",
+        )
         stretches = (
             [{name: getattr(each, name) for name in names} for each in self.stretches] if self._graph.ways else None
         )

@@ -54,6 +54,13 @@ class LayerWindow(NamedTuple):
     def is_open(self, cells: CellArray) -> NDArray[np.bool_]:
         return self._open(tuple((cells - self.window.corner).T))
 
+    def is_barrier(self, cells: CellArray) -> NDArray[np.bool_]:
+        """Whether the barriers close each, and not some other layer."""
+        if self.closed is None:
+            return np.zeros(len(cells), bool)
+        rows, cols = (cells - np.maximum(self.window.corner, 0)).T
+        return (self.closed[rows, cols // 8] >> (7 - cols % 8) & 1).astype(bool)
+
     def open_in(self, window: Window) -> NDArray[np.bool_]:
         return self._open(window.within(self.window))
 

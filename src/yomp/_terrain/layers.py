@@ -111,6 +111,9 @@ class Layers:
     def is_open(self, cells: CellArray) -> NDArray[np.bool_]:
         return self._sample(cells, LayerWindow.is_open) if len(cells) else np.zeros(0, bool)
 
+    def is_barrier(self, cells: CellArray) -> NDArray[np.bool_]:
+        return self._sample(cells, LayerWindow.is_barrier)
+
     def heights_at(self, cells: CellArray) -> NDArray[np.float64]:
         return self._sample(cells, LayerWindow.heights_at)
 

@@ -13,7 +13,7 @@ from yomp._terrain.ways.lines import Lines
 from yomp._terrain.ways.ways import Ways, ways_of
 
 _SOURCE = "the ways"
-_PER_LINE = ("speeds", "frictions", "modes", "is_bridge", "is_oneway", "joins_crossings", "names")
+_PER_LINE = ("speeds", "frictions", "modes", "is_bridge", "grades", "is_oneway", "joins_crossings", "names")
 
 
 def as_lines(given: Any) -> Lines:

@@ -19,6 +19,7 @@ class Lines:
     frictions: NDArray[np.float64]  # finite, 0 or more; NaN where not given
     modes: NDArray[np.int8]  # any but WALK has a speed
     is_bridge: NDArray[np.bool_]  # or a tunnel
+    grades: NDArray[np.int8]  # on the SAC scale, or -1
     is_oneway: NDArray[np.bool_]  # in the order of its vertices
     joins_crossings: NDArray[np.bool_]  # false for OpenStreetMap's, which share a vertex wherever they meet
     names: NDArray[np.object_]  # "" for none

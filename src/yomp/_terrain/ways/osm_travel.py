@@ -77,7 +77,7 @@ def passage_by_tags(features: Features, travel: str, is_admitted: NDArray[np.boo
     if travel != "car":
         passage.skip(features.are("motorroad", {"yes"}) & ~is_invited, "motorroad=yes")
     if travel == "bike":
-        is_rough = (features.converted("sac_scale", _hardest, float) > 1) & ~is_invited
+        is_rough = (grades_of(features) > 1) & ~is_invited
         speeds[is_rough | features.are("bicycle", {"dismount"})] = _WALKED
         passage.skip(np.isnan(speeds) & features.are("foot", _FORBIDDEN), "foot=" + features.words("foot"))
     if travel == "car":
@@ -103,15 +103,17 @@ def as_grade(given: Any) -> int:
 
 
 def skip_harder(passage: Passage, features: Features, max_grade: int) -> None:
-    passage.skip(
-        features.converted("sac_scale", _hardest, float) > max_grade, "sac_scale=" + features.words("sac_scale")
-    )
+    passage.skip(grades_of(features) > max_grade, "sac_scale=" + features.words("sac_scale"))
 
 
-def _hardest(text: str) -> float:
+def grades_of(features: Features) -> NDArray[np.int8]:
+    return features.converted("sac_scale", _hardest, np.int8)
+
+
+def _hardest(text: str) -> int:
     """A grade that is not understood may be any."""
     words = re.findall(r"\w+", text.casefold())
-    return max((_GRADES.get(word, len(_SAC_SCALE) - 1) for word in words), default=0)
+    return max((_GRADES.get(word, len(_SAC_SCALE) - 1) for word in words), default=-1)
 
 
 def _bans(features: Features, travel: str) -> Texts:

@@ -14,7 +14,7 @@ from yomp._terrain.ways.columns import apply_columns
 from yomp._terrain.ways.features import Features, Texts, reject_broken, single_parts
 from yomp._terrain.ways.lines import Lines
 from yomp._terrain.ways.osm_tags import credit_for, with_tags
-from yomp._terrain.ways.osm_travel import HIGHWAYS, TAGS, passage_by_tags, skip_harder
+from yomp._terrain.ways.osm_travel import HIGHWAYS, TAGS, grades_of, passage_by_tags, skip_harder
 from yomp._terrain.ways.passage import TRAVEL_MODES, Passage
 from yomp._text.quantities import counted
 
@@ -182,6 +182,7 @@ def _lines(features: Features, passage: Passage, warnings: tuple[str, ...]) -> t
         frictions=passage.frictions[owners],
         modes=passage.modes[owners],
         is_bridge=passage.is_bridge[owners],
+        grades=grades_of(features)[owners],
         is_oneway=passage.directions[owners] != 0,
         joins_crossings=np.full(len(parts), not features.is_osm),
         names=names[owners],
