@@ -6,10 +6,11 @@ import json
 from urllib.parse import urlsplit
 
 from yomp._cli.exploring import set_up
-from yomp._cli.options import Layers, Points, Reading, Ways
+from yomp._cli.options import LayerFiles, PointOptions, RasterOptions, TerrainOptions, WayOptions
 from yomp._explore.replies import Replies
 from yomp._explore.server import listen, serving
 from yomp._explore.session import Session
+from yomp._terrain.layer_kinds import LAYER_KINDS
 
 
 def carry_on(stage, done):
@@ -17,8 +18,12 @@ def carry_on(stage, done):
 
 
 def session_of(reading=None, points=None, network=None, **layers):
-    given = Layers(**layers, network=Ways(**network or {}))
-    return Session(set_up(given, Reading(**reading or {}), Points(**points or {})))
+    given = TerrainOptions(
+        files=LayerFiles(**{name: layers.pop(name) for name in LAYER_KINDS if name in layers}),
+        **layers,
+        network=WayOptions(**network or {}),
+    )
+    return Session(set_up(given, RasterOptions(**reading or {}), PointOptions(**points or {})))
 
 
 def ask(session, name, **body):

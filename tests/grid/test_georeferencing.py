@@ -74,7 +74,7 @@ def test_one_landscape_on_any_grid(crs, width, height, angle):
 
 
 def test_degrees_without_a_crs_are_not_walked_in():
-    with pytest.raises(InputError, match="--crs EPSG:4326"):
+    with pytest.raises(InputError, match="crs='EPSG:4326'"):
         Terrain(elevation=Grid(hills(), transform=LON_LAT))
     with pytest.raises(InputError, match="pass 90"):
         Terrain(elevation=Grid(hills(), transform=(30, 0, 5e5, 0, -30, 5e6), crs=4326))

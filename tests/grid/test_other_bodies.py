@@ -53,8 +53,8 @@ def test_degrees_under_a_projected_crs():
         return Terrain(speed=Grid(np.ones((5, 5)), transform=(size, 0, 36.9, 0, -size, -0.4), crs=crs))
 
     for crs in (32737, 3857):
-        with pytest.raises(InputError, match=r"look like degrees.*--crs"):
+        with pytest.raises(InputError, match=r"look like degrees.*crs="):
             terrain(1 / 1200, crs)
     for size, crs in ((0.25, 32737), (0.25, None), (0.02, "+proj=tmerc +lon_0=9 +lat_0=46")):
-        with pytest.warns(YompWarning, match=r"look like degrees.*--crs"):
+        with pytest.warns(YompWarning, match=r"look like degrees.*crs="):
             terrain(size, crs)

@@ -80,7 +80,7 @@ def test_many_shapes_at_once_cover_what_each_does_alone(monkeypatch):
     for label, shape in enumerate(table.segmentize(1e-4).to_crs(32632)):
         assert_array_equal(sources.of(label).cells, np.argwhere(shapely.intersects(boxes, shape)))
     closed = ~Terrain(friction=ground, barriers=table)._layers.read(Window(0, 0, 40, 40)).open_in(Window(0, 0, 40, 40))
-    assert_array_equal(np.argwhere(closed), np.unique(sources.seeds.cells, axis=0))
+    assert_array_equal(np.argwhere(closed), np.unique(sources.seeds.positions, axis=0))
 
 
 @pytest.mark.parametrize(

@@ -87,10 +87,10 @@ def test_one_grid_every_way(here, case):
 @pytest.mark.parametrize(
     ("layer", "message"),
     [
-        (array(LON_LAT, ("lat", "lon"), WKT), "in degrees, but.*--crs"),
-        (array(mapping=pyproj.CRS(4326).to_cf(), x_attrs={"units": "m"}), "in m, but.*--crs"),
-        (array(LON_LAT), "look like degrees.*--crs"),
-        (array(LON_LAT, mapping=WKT), "look like degrees.*--crs"),
+        (array(LON_LAT, ("lat", "lon"), WKT), "in degrees, but.*crs="),
+        (array(mapping=pyproj.CRS(4326).to_cf(), x_attrs={"units": "m"}), "in m, but.*crs="),
+        (array(LON_LAT), "look like degrees.*crs="),
+        (array(LON_LAT, mapping=WKT), "look like degrees.*crs="),
         (array(x_attrs={"units": "rad"}), "'rad'"),
         (array(x_attrs=KM, y_attrs={"units": "m"}), "one unit"),
         (array().isel(x=[0, 1, 5]), "evenly spaced"),
@@ -118,7 +118,7 @@ def test_a_curved_grid_is_not_placed(here):
     rows, cols = np.indices(VALUES.shape)
     coords = {"lon": (("j", "i"), cols * (1 + rows / 4)), "lat": (("j", "i"), 50.0 - rows)}
     for load in every_way(xarray.DataArray(VALUES, coords, ("j", "i"), "z")):
-        with pytest.warns(YompWarning, match="not placed.*--cell-size"):
+        with pytest.warns(YompWarning, match="not placed.*cell_size="):
             assert load().crs is None
 
 

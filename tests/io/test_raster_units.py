@@ -44,7 +44,7 @@ def test_a_unit_among_the_other_tags(here):
 
 
 def test_heights_in_doubt_are_not_taken_as_metres(here):
-    with pytest.raises(InputError, match=r"'furlong'.*--z-unit"):
+    with pytest.raises(InputError, match=r"'furlong'.*z_unit="):
         across(elevation=yomp.read(tagged(ONES, "furlong")))
     with pytest.raises(InputError, match=r"'furlong'.*attrs"):
         across(elevation=rioxarray.open_rasterio("a.tif"))
@@ -103,9 +103,9 @@ def test_packed_heights(here, cli, encoding):
 
 def test_an_encoding_is_found_only_beyond_doubt(here):
     assert_allclose(yomp.read(packed(hills().astype(float), "terrarium")).values, hills(), atol=1 / 256)
-    with pytest.raises(InputError, match=r"1 to 1 m.*--z-unit terrarium"):
+    with pytest.raises(InputError, match=r"1 to 1 m.*z_unit='terrarium'"):
         yomp.read(packed(ONES, "terrarium"))
-    with pytest.raises(InputError, match="--z-unit terrain-rgb"):
+    with pytest.raises(InputError, match="z_unit='terrain-rgb'"):
         yomp.read(packed(hills(), "terrain-rgb"))
     with pytest.raises(InputError, match="colour picture"):
         yomp.read(save_tif("grey.tif", np.random.default_rng(0).integers(120, 140, (3, 50, 50), np.uint8)))

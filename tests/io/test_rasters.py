@@ -105,7 +105,7 @@ def test_scale_offset_units_and_point_cells(here):
 
 def test_bands_and_pictures(here):
     save_tif("two.tif", np.arange(2.0).reshape(2, 1, 1))
-    with pytest.warns(YompWarning, match="2 bands.*--band"):
+    with pytest.warns(YompWarning, match="2 bands.*band="):
         assert yomp.read("two.tif").values == 0
     assert yomp.read("two.tif", band=2).values == 1
     with pytest.raises(InputError, match="no band 3"):
@@ -132,9 +132,9 @@ def test_a_cut_off_file(here, name):
 def test_untagged_nodata_heights(here, filler, z_unit):
     heights = hills()
     heights[3, 4] = filler
-    with pytest.raises(InputError, match=r"at cell \(3, 4\).*--nodata (\S+)") as error:
+    with pytest.raises(InputError, match=r"at cell \(3, 4\).*nodata=(\S+)") as error:
         yomp.Terrain(elevation=yomp.read(save_tif("a.tif", heights), z_unit=z_unit))
-    suggested = float(str(error.value).split("--nodata ")[1].split()[0])
+    suggested = float(str(error.value).split("nodata=")[1].split(")")[0])
     terrain = yomp.Terrain(elevation=yomp.read("a.tif", nodata=suggested, z_unit=z_unit))
     assert yomp.surface(terrain, [(0, 0)]).reachable == heights.size - 1
 
@@ -186,5 +186,5 @@ def test_a_containers_limit_counts(here, monkeypatch):
     monkeypatch.setattr(memory, "_CGROUP_ROOT", here)
     monkeypatch.setattr(memory, "_OWN_CGROUPS", here / "own")
     terrain = yomp.Terrain(friction=np.ones((3600, 3600), np.float32))
-    with pytest.raises(InputError, match=r"needs 11\d,\d+,\d+ bytes.*0.1 GB is available.*--cluster"):
+    with pytest.raises(InputError, match=r"needs 11\d,\d+,\d+ bytes.*0.1 GB is available.*yomp.cluster"):
         yomp.surface(terrain, [(0, 0)])

@@ -7,8 +7,8 @@ from shapely import LineString
 
 import yomp
 from yomp import InputError, YompWarning
-from yomp._terrain.modes import CYCLE, DRIVE, WALK
-from yomp._terrain.ways.attributes import as_lines
+from yomp._ways.attributes import as_lines
+from yomp._ways.modes import CYCLE, DRIVE, WALK
 
 CREDIT = "© OpenStreetMap contributors"
 SCENARIO = (

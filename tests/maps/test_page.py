@@ -16,7 +16,7 @@ from PIL import Image
 from samples import LON_LAT, hills, save_town, ways_of
 
 import yomp
-from yomp._grid.positions import positions_of
+from yomp._grid.coordinates import coordinates_of
 from yomp._maps.web import data, values
 from yomp._text.clock import clock_text
 from yomp._text.quantities import amount_text
@@ -243,7 +243,7 @@ def test_positions_are_those_of_the_projection_libraries(show, crs, transform):
         })""",
         cells.tolist(),
     )
-    expected = positions_of(surface._georef, cells)
+    expected = coordinates_of(surface._georef, cells)
     lonlats = [list(map(float, texts[0].split(","))) for texts in said]
     assert np.abs(np.subtract(lonlats, [(each.lon, each.lat) for each in expected])).max() < 1e-5
     # A centimetre can put a place in the next square.

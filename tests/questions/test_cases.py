@@ -46,7 +46,7 @@ def test_every_kind_of_wall_is_alike(here):
 
 
 def test_an_untagged_nodata_cost_is_named():
-    with pytest.raises(InputError, match=r"-9999 at cell \(0, 1\) \(1 such cell.*--nodata -9999"):
+    with pytest.raises(InputError, match=r"-9999 at cell \(0, 1\) \(1 such cell.*nodata=-9999"):
         Terrain(friction=[[1, -9999, 1]])
 
 
@@ -245,7 +245,7 @@ def test_likely_mistakes_warn():
         Terrain(friction=Grid(np.ones((18, 36)), transform=(10, 0, -180, 0, -10, 90), crs=4326))
     with pytest.warns(YompWarning, match="Convert degrees"):
         Terrain(elevation=[[0]], model={-30: 2, 0: 5, 30: 1})
-    with pytest.warns(YompWarning, match="--cell-size"):
+    with pytest.warns(YompWarning, match="cell_size="):
         yomp.route(Terrain(elevation=hills()), (0, 0), (5, 5))
     with pytest.warns(YompWarning, match="is 15 seconds"):
         yomp.surface(Terrain(speed=[[5]]), [(0, 0)]).isochrones(["15"])

@@ -101,5 +101,5 @@ def test_real_files_with_traps(cli, data):
     assert cli(f"info {data}/gpx/cerknicko-jezero.gpx --json").json["places"]["Point"] == 7
     feet = data / "dem/idaho_inl_feet.tif"
     assert_allclose(yomp.read(feet, z_unit="ft").values, yomp.read(feet).values * 0.3048, rtol=1e-6)
-    with pytest.warns(yomp.YompWarning, match="--z-unit"):
+    with pytest.warns(yomp.YompWarning, match="z_unit="):
         yomp.Terrain(elevation=yomp.read(feet))

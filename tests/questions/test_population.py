@@ -108,7 +108,7 @@ def test_points_keep_to_their_bank_and_those_outside_are_reported(tmp_path):
 @pytest.mark.parametrize(
     ("people", "message"),
     [
-        (np.where(np.eye(3), -9999, 1), r"negative.*nodata.*--nodata -9999"),
+        (np.where(np.eye(3), -9999, 1), r"negative.*nodata.*nodata=-9999"),
         (np.full((3, 3), np.inf), "so large"),
         (np.full((3, 3), np.nan), "nobody"),
         ([], "nobody"),

@@ -26,9 +26,9 @@ def smooth(grid, metres):
 
 @pytest.mark.parametrize(("slope", "riser"), [(0.03, 1), (0.1, 1), (0.05, 0.3048)])
 def test_terraces_are_named_and_the_remedy_works(slope, riser):
-    with pytest.warns(YompWarning, match=rf"rounded to {riser:.2g} m.*--smooth") as said:
+    with pytest.warns(YompWarning, match=rf"rounded to {riser:.2g} m.*smooth=") as said:
         rough = Terrain(elevation=on_cells(ramp(slope, riser).astype(np.float32)))
-    advised = float(str(said[0].message).split("--smooth ")[1].split()[0])
+    advised = float(str(said[0].message).split("smooth=")[1].split(",")[0])
     truth = naive.tobler(600 * slope, 600)
     assert yomp.matrix(rough, [(2, 0)], [(2, 600)]).costs[0, 0] > 1.02 * truth
     way = yomp.route(Terrain(elevation=on_cells(ramp(slope, riser)), smooth=advised), (2, 0), (2, 600))

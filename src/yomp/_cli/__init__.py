@@ -9,7 +9,7 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-NO_ROUTE, BAD_INPUT, INTERRUPTED = 1, 2, 130
+NO_ROUTE, BAD_INPUT, FAILED, INTERRUPTED = 1, 2, 3, 130
 
 
 def main() -> NoReturn:
@@ -37,7 +37,7 @@ def _leave(statuses: list[int]) -> None:
 
 def run(arguments: Sequence[str]) -> int:
     """Run a command line, and give its exit status."""
-    from yomp._runtime.errors import InputError, NoRouteError
+    from yomp._runtime.errors import InputError, NoRouteError, YompError, notice_of
 
     try:
         from yomp._cli.app import invoke
@@ -49,9 +49,9 @@ def run(arguments: Sequence[str]) -> int:
         return ending.code if isinstance(ending.code, int) else 0
     except KeyboardInterrupt:
         return INTERRUPTED
-    except (InputError, NoRouteError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        return BAD_INPUT if isinstance(error, InputError) else NO_ROUTE
+    except YompError as error:
+        print(f"error: {notice_of(error).worded('shell')}", file=sys.stderr)
+        return NO_ROUTE if isinstance(error, NoRouteError) else BAD_INPUT if isinstance(error, InputError) else FAILED
     except MemoryError as error:
         print(
             f"error: Memory ran out ({error}). Give a budget, crop the raster, or use --cluster local.", file=sys.stderr

@@ -15,14 +15,16 @@ from typing import Any, get_args
 import yomp
 from yomp._cli.job import Job
 from yomp._cli.loading import load_terrain, names_a_file
-from yomp._cli.options import Layers, Planning, Points, Reading
+from yomp._cli.options import Planning, PointOptions, RasterOptions, TerrainOptions
 from yomp._explore.replies import Replies
 from yomp._explore.server import listen, serving
 from yomp._explore.session import Session, Setup
 from yomp._runtime.errors import YompWarning, open_log
 
 
-def run_explorer(layers: Layers, reading: Reading, points: Points, port: int | None, no_browser: bool) -> None:
+def run_explorer(
+    layers: TerrainOptions, reading: RasterOptions, points: PointOptions, port: int | None, no_browser: bool
+) -> None:
     with listen(port) as listener:
         setup = set_up(layers, reading, points)
         warnings.simplefilter("ignore", YompWarning)  # from here on, the page shows them
@@ -40,7 +42,7 @@ def run_explorer(layers: Layers, reading: Reading, points: Points, port: int | N
             return
 
 
-def set_up(layers: Layers, reading: Reading, points: Points) -> Setup:
+def set_up(layers: TerrainOptions, reading: RasterOptions, points: PointOptions) -> Setup:
     job = Job(yomp.Route, Planning(layers, reading, points))
     style, georef = job.style, job.style.georef
     if style.crs is not None and not isinstance(style.crs, str) and georef.crs is None:

@@ -22,7 +22,8 @@ from yomp._io.staging import check_target
 from yomp._io.writing import check_format, write_all
 from yomp._questions.result import CARD, Result
 from yomp._questions.sources import Site
-from yomp._runtime.errors import InputError, open_log
+from yomp._runtime.errors import InputError, notice_of, open_log
+from yomp._terrain.positions import open_positions, positions_of
 from yomp._terrain.terrain import Terrain, graph_of
 
 
@@ -69,9 +70,9 @@ class Job(contextlib.ExitStack):
         try:
             place = self.style.parse(text)
         except InputError as error:
-            raise InputError(f"{flag}: {error}") from None
+            raise InputError(notice_of(error).after(f"{flag}: ")) from None
         place = self._snapped(place)
-        self._graph.open_cells([place], flag)
+        open_positions(self._graph, [place], flag)
         return place
 
     def snapped(self, entries: Any) -> Any:
@@ -123,6 +124,8 @@ class Job(contextlib.ExitStack):
         if not self._options.points.snap:
             return place
         graph, cells = self._graph, cells_of_places(self._graph.georef, [place], "The point")
-        if not graph.georef.window.holds(cells)[0] or (graph.ways and graph.stand([place], cells, "The point")[1][0]):
+        if not graph.georef.window.holds(cells)[0] or (
+            graph.ways and positions_of(graph, [place], cells, "The point")[1][0]
+        ):
             return place  # beside a way it keeps its coordinates, even on a bridge
         return self.terrain.snap(place)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import yomp
-from yomp._cli.options import Layers, Points, Reading, Ways
+from yomp._cli.options import PointOptions, RasterOptions, TerrainOptions, WayOptions
 from yomp._grid.georeference import Georeference
 from yomp._grid.grid import Grid, make_georeference
 from yomp._grid.point_style import PointStyle
@@ -18,17 +18,19 @@ from yomp._terrain.terrain import Terrain
 from yomp._text.quantities import parse_number
 
 _OSM_TITLES = {"highway", "waterway", "natural", "other_tags", "osm_id", "osm_way_id", "osmid"}
-_RASTER_ROLES = ("elevation", "friction", "speed", "toll", "landcover")
 
 
-def load_terrain(layers: Layers, reading: Reading, points: Points) -> Terrain:
+def load_terrain(layers: TerrainOptions, reading: RasterOptions, points: PointOptions) -> Terrain:
     if (layers.landcover is None) != (layers.classes is None):
         raise InputError("--landcover and --classes go together: a raster of classes, and a table that prices them.")
-    paths = {role: path for role in _RASTER_ROLES if (path := getattr(layers, role)) is not None}
-    if not paths and not layers.barriers:
+    paths = {
+        role: path for role, path in (vars(layers.files) | {"landcover": layers.landcover}).items() if path is not None
+    }
+    if not paths:
         raise InputError("Give a raster with --elevation, --friction, --speed, --toll or --landcover.")
     off_way = _off_way(layers)
-    given = load_layers(paths, _once(layers.barriers, layers.network.osm), reading, points)
+    barriers = _once(paths.pop("barriers", None), layers.network.osm)
+    given = load_layers(paths, barriers, reading, points)
     if layers.classes is not None:
         from yomp._io.lookups import apply_classes
 
@@ -51,7 +53,7 @@ def _once(*lists: list[str] | None) -> list[str]:
     return list(dict.fromkeys(path for paths in lists for path in paths or ()))
 
 
-def _off_way(layers: Layers) -> float | None:
+def _off_way(layers: TerrainOptions) -> float | None:
     """Checks the flags for ways too, before any file is read."""
     network = layers.network
     if not (network.ways or network.osm):
@@ -60,11 +62,13 @@ def _off_way(layers: Layers) -> float | None:
                 raise InputError(f"--{name.replace('_', '-')} needs ways. Give --ways or --osm, or leave it out.")
     is_on_wheels = (network.travel or "").strip().lower() in ("bike", "car")
     return (
-        0.0 if network.off_way is None and is_on_wheels and not (layers.speed or layers.landcover) else network.off_way
+        0.0
+        if network.off_way is None and is_on_wheels and not (layers.files.speed or layers.landcover)
+        else network.off_way
     )
 
 
-def _ways(network: Ways) -> list[Any] | None:
+def _ways(network: WayOptions) -> list[Any] | None:
     choices: dict[str, Any] = {
         "travel": (network.travel or "foot").strip().lower(),
         "classes": network.way_classes,
@@ -77,7 +81,9 @@ def names_a_file(model: str) -> bool:
     return bool(re.search(r"\.[A-Za-z]\w*(#.*)?$|[/\\]", model))
 
 
-def load_layers(paths: dict[str, Any], barriers: list[str] | None, reading: Reading, points: Points) -> dict[str, Any]:
+def load_layers(
+    paths: dict[str, Any], barriers: list[str] | None, reading: RasterOptions, points: PointOptions
+) -> dict[str, Any]:
     if not barriers:
         return dict(load_grids(paths, reading))
     from yomp._io.vectors import is_vector_file
@@ -118,7 +124,7 @@ def _barrier_shapes(path: str, style: PointStyle) -> list[Any]:
     return yomp.read_barriers(path)
 
 
-def load_grids(paths: dict[str, Any], reading: Reading) -> dict[str, Grid]:
+def load_grids(paths: dict[str, Any], reading: RasterOptions) -> dict[str, Grid]:
     """--crs is for the rasters that have none or, if all have one, replaces that of the first."""
     if reading.z_unit is not None and "elevation" not in paths:
         raise InputError("--z-unit is the unit of --elevation, which is not given. Leave it out.")
@@ -144,9 +150,9 @@ def _sized(georef: Georeference, size: list[float]) -> Georeference:
     return dataclasses.replace(make_georeference(georef.shape, size, None, None), name=georef.name)
 
 
-def other_inputs(layers: Layers) -> list[Path]:
+def other_inputs(layers: TerrainOptions) -> list[Path]:
     """The files that a terrain is made from but does not remember."""
     network = layers.network
     tables = layers.classes, network.way_classes, layers.model if names_a_file(layers.model) else None
-    paths = [*tables, *_once(layers.barriers, network.ways, network.osm)]
+    paths = [*tables, *_once(layers.files.barriers, network.ways, network.osm)]
     return [split_layer(path)[0] for path in paths if path]

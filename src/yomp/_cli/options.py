@@ -5,9 +5,10 @@ import functools
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, get_args
 
 from yomp._cli.parsing import Form, Kind, option
+from yomp._terrain.layer_kinds import LAYER_KINDS, LayerKind
 
 _layer = functools.partial(option, metavar="FILE", panel="Layers", takes=Kind.RASTER)
 _way = functools.partial(option, panel="Trails and roads")
@@ -25,16 +26,21 @@ BackBy = Annotated[
     str | None, option("With --start-time, in place of --budget: such as 17:30.", metavar="TIME", form=Form.ADVANCED)
 ]
 Json = Annotated[bool, _output("Print one JSON object instead of a summary.", "--json", form=Form.HIDDEN)]
-ELEVATION = _layer("Heights: one raster, or several tiles to join.", metavar="FILE...", form=Form.FRONT)
-Barriers = Annotated[
-    list[str] | None,
-    _layer(
-        "Non-zero cells, lines, polygons, or OpenStreetMap's water and cliffs, that close the ground. Ways pass them.",
-        metavar="FILE...",
-        takes=(Kind.VECTOR, Kind.RASTER),
-        form=Form.FRONT,
-    ),
-]
+
+
+def _layer_option(kind: LayerKind) -> Any:
+    """Heights come as tiles, and barriers as several vector files."""
+    takes = (Kind.VECTOR, Kind.RASTER) if kind.part == "barrier" else Kind.RASTER
+    described = _layer(kind.about, takes=takes, form=Form.FRONT if kind.is_usual else None)
+    if kind.part in ("heights", "barrier"):
+        return Annotated[list[str] | None, described._replace(metavar="FILE...")]
+    return Annotated[str | None, described]
+
+
+_LAYER_OPTIONS = {name: _layer_option(kind) for name, kind in LAYER_KINDS.items() if kind.about}
+LayerFiles: Any = dataclasses.make_dataclass("LayerFiles", [(*each, None) for each in _LAYER_OPTIONS.items()])
+ELEVATION = get_args(_LAYER_OPTIONS["elevation"])[1]
+Barriers: Any = _LAYER_OPTIONS["barriers"]
 
 
 def _model_names() -> Iterable[str]:
@@ -44,7 +50,7 @@ def _model_names() -> Iterable[str]:
 
 
 @dataclass
-class Reading:
+class RasterOptions:
     crs: Annotated[
         str | None,
         _reading("The CRS of rasters that have none, such as EPSG:4326.", "--crs", metavar="CRS", takes=Kind.CRS),
@@ -60,7 +66,7 @@ class Reading:
 
 
 @dataclass
-class Points:
+class PointOptions:
     cells: Annotated[bool, _reading("Points are row,col, counted from 0.", "--cells", form=Form.HIDDEN)] = False
     points_crs: Annotated[
         str | None, _reading("The CRS of points, or native for the raster's own.", metavar="CRS", takes=Kind.POINTS_CRS)
@@ -69,7 +75,7 @@ class Points:
 
 
 @dataclass
-class Ways:
+class WayOptions:
     ways: Annotated[
         list[str] | None,
         _way(
@@ -95,19 +101,13 @@ class Ways:
 
 
 @dataclass
-class Layers:
-    elevation: Annotated[list[str] | None, ELEVATION] = None
-    friction: Annotated[
-        str | None, _layer("Cost per metre; with elevation, a factor on the model's cost.", form=Form.FRONT)
-    ] = None
-    speed: Annotated[str | None, _layer("Speed on level ground, in km/h.")] = None
-    toll: Annotated[str | None, _layer("The cost of entering each cell.")] = None
+class TerrainOptions:
+    files: LayerFiles = dataclasses.field(default_factory=LayerFiles)
     landcover: Annotated[str | None, _layer("Land classes, priced by --classes.")] = None
     classes: Annotated[str | None, _layer("A table of class and friction, resistance or speed.", takes=Kind.TABLE)] = (
         None
     )
-    barriers: Barriers = None
-    network: Ways = dataclasses.field(default_factory=Ways)
+    network: WayOptions = dataclasses.field(default_factory=WayOptions)
     model: Annotated[
         str,
         _rule(
@@ -186,9 +186,9 @@ class Cluster:
 class OnTerrain:
     """What every command that reads a terrain takes."""
 
-    layers: Layers = dataclasses.field(default_factory=Layers)
-    reading: Reading = dataclasses.field(default_factory=Reading)
-    points: Points = dataclasses.field(default_factory=Points)
+    layers: TerrainOptions = dataclasses.field(default_factory=TerrainOptions)
+    reading: RasterOptions = dataclasses.field(default_factory=RasterOptions)
+    points: PointOptions = dataclasses.field(default_factory=PointOptions)
     outputs: Outputs = dataclasses.field(default_factory=Outputs)
 
     def planning(self) -> "Planning":

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from yomp._runtime import compile_listeners
-from yomp._runtime.errors import WarningLog, YompWarning
+from yomp._runtime.errors import WarningLog, YompWarning, notice_of
 
 _QUIET_SECONDS = 0.5  # work that ends sooner shows no bar
 _LINE_SECONDS = 0.1  # between lines of progress within a stage
@@ -31,10 +31,14 @@ def reporting() -> Iterator[None]:
     try:
         with warnings.catch_warnings(), WarningLog():
             warnings.simplefilter("always", YompWarning)
-            warnings.showwarning = lambda message, *_, **__: say_once(f"warning: {message}")
+            warnings.showwarning = lambda message, *_, **__: say_once(f"warning: {_worded(message)}")
             yield
     finally:
         compile_listeners.remove(announce)
+
+
+def _worded(warning: Warning | str) -> str:
+    return notice_of(warning).worded("shell") if isinstance(warning, Warning) else warning
 
 
 class ProgressBar(contextlib.AbstractContextManager["ProgressBar"]):

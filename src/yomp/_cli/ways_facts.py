@@ -4,8 +4,8 @@ from typing import Any
 
 from yomp._io.ways import read_ways
 from yomp._runtime.errors import warn
-from yomp._terrain.ways.survey import Piece, survey
 from yomp._text.quantities import aligned, counted, length_text
+from yomp._ways.survey import Piece, survey
 
 _MOST_ROWS, _MOST_PIECES = 30, 6
 

@@ -36,9 +36,9 @@ def _duration(minutes: int) -> str:
 
 
 def _cost_of_a_cell(graph: Graph, sample: Window) -> float:
-    layers, rule, ways = graph
-    if rule.ground == math.inf:
-        return ways.usual_cost or 1.0
+    layers, rule, _ = graph
+    if graph.keeps_to_ways:
+        return graph.way_graph.usual_cost or 1.0
     weights = layers.read(sample).weights_in(sample) if layers.has_weights else np.ones(1)
     weights = weights[(weights > 0) & (weights < math.inf)]
     run = layers.metric.runs_at(np.array([sample.corner]))[0, :1]

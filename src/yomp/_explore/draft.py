@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from yomp._grid.pieces import Floats
 from yomp._questions.result import Track, Waypoint
 from yomp._questions.route_result import Route
+from yomp._runtime.arrays import Floats, Indices
 from yomp._text.quantities import amount_text, length_text
 
 _VERTICES = 300
@@ -20,7 +19,7 @@ class Draft(Route):
     """Its figures are those of the whole route, less the ones that read the slope of every cell."""
 
     _whole: Route
-    _kept: NDArray[np.intp]
+    _kept: Indices
 
     @classmethod
     def of(cls, route: Route) -> "Draft":

@@ -3,25 +3,26 @@
 import functools
 import math
 import threading
-from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from yomp._grid.field import ArrayField, Field
-from yomp._grid.window import Cell, CellArray, Window, extent_of
+from yomp._grid.window import Position, Positions, Window, extent_of
 from yomp._runtime.progress import Progress
 from yomp._runtime.threads import ThreadPool
+from yomp._search.executor import Jobs, Outcome
 from yomp._search.in_memory import MemorySolver
-from yomp._search.solver import CellValues, CostField, Outcome, Query, Solver, seeds_at
+from yomp._search.solver import CostField, Query, SearchPath, Seeds, Solver, seeds_at
+from yomp._search.thread_executor import ThreadExecutor
 from yomp._terrain.graph import Graph
 
 
 class KeptSearches:
     """The widest search so far in each direction."""
 
-    def __init__(self, graph: Graph, start: CellArray) -> None:
+    def __init__(self, graph: Graph, start: Positions) -> None:
         self.graph, self.seeds = graph, seeds_at(graph, start)
         self._found: dict[bool, tuple[float, CostField]] = {}
         self._searching = threading.Lock()
@@ -45,33 +46,56 @@ class KeptSearches:
         return self._found[reverse][1]
 
 
-class KeptSolver(MemorySolver):
+class KeptSolver(Solver):
     """Answers for the kept start alone, on a graph whose costs are those of the kept one times a factor."""
 
     def __init__(self, graph: Graph, kept: KeptSearches, progress: Progress) -> None:
-        super().__init__(graph, ThreadPool.of(None, progress))
-        self.seeds = kept.seeds
-        self._kept, self._report, self._factor = kept, progress, kept.graph.rule.pace / graph.rule.pace
+        self.graph, self.seeds = graph, kept.seeds
+        self._kept, self._progress, self._factor = kept, progress, kept.graph.rule.pace / graph.rule.pace
 
     def search(self, query: Query) -> CostField:
-        assert np.array_equal(query.seeds.cells, self.seeds.cells)
-        found = self._kept.field(query.reverse, query.budget / self._factor, self._report)
+        assert np.array_equal(query.seeds.positions, self.seeds.positions)
+        found = self._kept.field(query.reverse, query.budget / self._factor, self._progress)
         return _ScaledField(found, self._factor, query.budget)
 
-    def run(self, stage: str, jobs: Sequence[Callable[[Solver], Outcome]]) -> list[Outcome]:
+    def search_along(self, settled: CostField, measure: int, seeds: Seeds, goals: Positions, stage: str) -> CostField:
+        """Only the kept values account for each step exactly, so it is they that are followed."""
+        assert isinstance(settled, _ScaledField)
+        solver = MemorySolver(self._kept.graph, ThreadPool.of(None, self._progress))
+        return _ScaledPaths(solver.search_along(settled.source, measure, seeds, goals, stage), self._factor)
+
+
+class KeptExecutor(ThreadExecutor):
+    """Its jobs run in turn, since they share one solver."""
+
+    def run(self, stage: str, jobs: Jobs[Outcome]) -> list[Outcome]:
         return [job(self) for job in jobs]
 
-    def trace(self, field: Any, seeds: CellValues, cell: Cell, *more: Any, **named: Any) -> CellValues:
-        path = MemorySolver(self._kept.graph, self._pool).trace(field.source, seeds, cell, *more, **named)
-        path.values[:] *= self._factor
-        return path
+
+class _ScaledPaths(CostField):
+    """Labels or lengths as they are, and paths whose costs are scaled."""
+
+    def __init__(self, source: CostField, factor: float) -> None:
+        self.source, self.seeds, self._factor = source, source.seeds, factor
+
+    @functools.cached_property
+    def values(self) -> Field:  # type: ignore[override]
+        return self.source.values
+
+    def at(self, positions: Positions) -> NDArray[Any]:
+        return self.source.at(positions)
+
+    def descend(self, position: Position) -> SearchPath:
+        path = self.source.descend(position)
+        return path._replace(costs=path.costs * self._factor)
 
 
-class _ScaledField(CostField):
+class _ScaledField(_ScaledPaths):
     """`at` sees as far as the kept search went, and `values` only to the budget."""
 
     def __init__(self, source: CostField, factor: float, budget: float) -> None:
-        self.source, self.seeds, self._factor, self._budget = source, source.seeds, factor, budget
+        super().__init__(source, factor)
+        self._budget = budget
 
     @functools.cached_property
     def values(self) -> Field:  # type: ignore[override]
@@ -83,8 +107,5 @@ class _ScaledField(CostField):
         costs[costs > self._budget] = math.inf
         return ArrayField(window, costs)
 
-    def at(self, cells: CellArray) -> NDArray[Any]:
-        return self.source.at(cells) * self._factor
-
-    def descend(self, cell: Cell) -> CellValues:
-        raise NotImplementedError("Only the kept values account for each step exactly: use KeptSolver.trace.")
+    def at(self, positions: Positions) -> NDArray[Any]:
+        return self.source.at(positions) * self._factor

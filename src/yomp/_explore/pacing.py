@@ -1,24 +1,23 @@
 """Another pace on the same ground. Unless something is driven, it only divides every cost by one number."""
 
 import dataclasses
-import math
 
 import numpy as np
 
 from yomp._terrain.compiled_model import CompiledModel
 from yomp._terrain.graph import Graph
-from yomp._terrain.modes import DRIVE
 from yomp._terrain.pace import paced_model
 from yomp._terrain.step_rules import ModeRule
 from yomp._text.quantities import SECONDS
+from yomp._ways.modes import DRIVE
 
 
 def has_pace(graph: Graph) -> bool:
     """Whether anything is walked or cycled by a time model."""
-    model, is_on_ways_alone = graph.rule.compiled, graph.rule.ground == math.inf
+    model, is_on_ways_alone = graph.rule.compiled, graph.keeps_to_ways
     if model is None or model.model.unit != SECONDS:
         return False
-    return not (is_on_ways_alone and (graph.ways.layout.lines.modes == DRIVE).all())
+    return not (is_on_ways_alone and (graph.way_graph.lines.modes == DRIVE).all())
 
 
 def is_driven(graph: Graph) -> bool:
@@ -27,7 +26,7 @@ def is_driven(graph: Graph) -> bool:
     if ways and (ways.layout.lines.modes == DRIVE).any():
         return True
     return isinstance(rule, ModeRule) and (
-        layers.is_lazy or bool(np.any(layers.read(layers.georef.window).modes == DRIVE))
+        layers.is_lazy or bool(np.any(layers.read(layers.georef.window).planes["modes"] == DRIVE))
     )
 
 

@@ -8,28 +8,32 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from yomp._explore import ground
-from yomp._explore.kept import KeptSearches, KeptSolver
+from yomp._explore.kept import KeptExecutor, KeptSearches, KeptSolver
 from yomp._explore.pacing import has_pace, is_driven, scaled_to
 from yomp._explore.question import Point, Question
 from yomp._explore.wording import point_text
 from yomp._grid.places import Place
 from yomp._grid.point_style import PointStyle
-from yomp._grid.window import as_point
+from yomp._grid.window import as_position
 from yomp._orienteer import DEFAULT_TIME_LIMIT
 from yomp._questions.reach import find_reach
 from yomp._questions.result import Result, keeps_warnings
-from yomp._questions.route import find_route, no_route, read_route
-from yomp._questions.route_result import Route, concatenate
+from yomp._questions.route import find_route, no_route
+from yomp._questions.route_result import Route, concatenate, route_along
 from yomp._questions.sources import Site
 from yomp._questions.steep_ground import warn_of_steep_ground
 from yomp._questions.surface import find_surface
 from yomp._questions.tour import find_tour
 from yomp._runtime.errors import InputError, NoRouteError
+from yomp._runtime.notices import Notice
 from yomp._runtime.progress import Progress
 from yomp._runtime.threads import ThreadPool
-from yomp._search.in_memory import MemorySolver
-from yomp._search.solver import Query, Solver
+from yomp._search.executor import Executor
+from yomp._search.paths import trace
+from yomp._search.solver import Query
+from yomp._search.thread_executor import ThreadExecutor
 from yomp._terrain.graph import Graph
+from yomp._terrain.positions import open_positions
 from yomp._terrain.terrain import Terrain, graph_of
 from yomp._text.quantities import as_amount
 
@@ -43,7 +47,7 @@ class Setup(NamedTuple):
     snapped: Callable[[list[Site]], list[Site]]
     program: list[str]  # the words that start yomp
     flags: Callable[[float], list[str]]  # those that give this terrain, at a pace
-    warnings: tuple[str, ...] = ()  # of reading the files
+    warnings: tuple[Notice, ...] = ()  # of reading the files
 
 
 class Session:
@@ -71,15 +75,17 @@ class Session:
     @keeps_warnings
     def quick(self, question: Question, progress: Progress) -> Result:
         if question.sites:
-            return self._anew(question, self._paced(question, progress), progress)
+            return self._solve_without_cache(question, self._paced(question, progress), progress)
         solver = self._kept_solver(question, progress)
-        return self._area(question, solver) if question.goal is None else self._traced(question, solver, progress)
+        if question.goal is None:
+            return self._area(question, KeptExecutor(solver, ThreadPool.of(None, progress)))
+        return self._traced(question, solver, progress)
 
     @keeps_warnings
     def exact(self, question: Question, progress: Progress) -> Result:
         """Among ways of equal cost, rounding chooses, so only the same steps as the command's give the same file."""
         graph = self._built(self.pace(question), progress)
-        return self._anew(question, graph, progress)._warned(self.setup.warnings)
+        return self._solve_without_cache(question, graph, progress)._warned(self.setup.warnings)
 
     def widen(self, question: Question, progress: Progress) -> None:
         """Search beyond the budget, before the pointer goes there."""
@@ -87,29 +93,31 @@ class Session:
         for reverse in (False, True)[: 1 + question.returns] if self.is_held else ():
             solver.search(Query(solver.seeds, reverse))
 
-    def _anew(self, question: Question, graph: Graph, progress: Progress) -> Result:
-        solver, start = MemorySolver(graph, ThreadPool.of(None, progress)), self._place(question.start)
+    def _solve_without_cache(self, question: Question, graph: Graph, progress: Progress) -> Result:
+        executor, start = ThreadExecutor.on(graph, ThreadPool.of(None, progress)), self._place(question.start)
         if question.sites:
             sites = list(map(self._place, question.sites))
             return find_tour(
-                solver, start, sites, self.budget(question), None, None, None, (DEFAULT_TIME_LIMIT, None, 0)
+                executor, start, sites, self.budget(question), None, None, None, (DEFAULT_TIME_LIMIT, None, 0)
             )
         if question.goal is None:
-            return self._area(question, solver)
-        graph.open_cells([goal := self._place(question.goal)], "The goal")
-        return find_route(solver, start, *((start, [goal]) if question.returns else (goal, [])))
+            return self._area(question, executor)
+        open_positions(graph, [goal := self._place(question.goal)], "The goal")
+        return find_route(executor, start, *((start, [goal]) if question.returns else (goal, [])))
 
-    def _area(self, question: Question, solver: Solver) -> Result:
+    def _area(self, question: Question, executor: Executor) -> Result:
         start, budget = self._place(question.start), self.budget(question)
         if question.returns and self.graph.layers.has_heights:
-            return find_reach(solver, start, budget)
-        return find_surface(solver, [start], "round-trip" if question.returns else "out", budget, None)
+            return find_reach(executor, start, budget)
+        return find_surface(executor, [start], "round-trip" if question.returns else "out", budget, None)
 
     def _traced(self, question: Question, solver: KeptSolver, progress: Progress) -> Result:
         assert question.goal is not None
         graph, seeds, legs = solver.graph, solver.seeds, list[Route]()
-        goals = graph.open_cells([self._place(question.goal)], "The goal")
-        budget = self.budget(question)
+        goals = open_positions(graph, [self._place(question.goal)], "The goal")
+        budget, drawn = self.budget(question), graph
+        if question.pointer == "moving" and graph.rule.is_any_angle:  # straightening takes far longer than tracing
+            drawn = graph._replace(rule=dataclasses.replace(graph.rule, neighbours=8))
         for reverse in (False, True)[: 1 + question.returns]:
             field = solver.search(Query(seeds, reverse, budget))
             if (cost := field.at(goals)[0]) == math.inf and self.is_held:
@@ -117,15 +125,16 @@ class Session:
                 cost = field.at(goals)[0]
             if cost > budget and not self.is_held:
                 if question.pointer == "pinned":
-                    return self._anew(question, graph, progress)
+                    return self._solve_without_cache(question, graph, progress)
                 raise NoRouteError("That point is beyond the budget, or cut off. Set the goal there to search for it.")
             if cost == math.inf:
-                raise no_route(graph, *[as_point(seeds.cells[0]), as_point(goals[0])][:: -1 if reverse else 1])
-            if question.pointer == "moving" and graph.rule.is_any_angle:  # straightening takes far longer than tracing
-                solver.graph = graph._replace(rule=dataclasses.replace(graph.rule, neighbours=8))
-            legs.append(read_route(solver, field, seeds, as_point(goals[0]), homeward=reverse))
+                raise no_route(
+                    graph, *[as_position(seeds.positions[0]), as_position(goals[0])][:: -1 if reverse else 1]
+                )
+            legs.append(route_along(drawn, trace(solver, field, seeds, as_position(goals[0])), homeward=reverse))
         if question.pointer != "moving":
-            graph.open_cells([self._place(question.start)], "The start")  # warns again, if the kept start was moved
+            # This warns again, if the kept start was moved.
+            open_positions(graph, [self._place(question.start)], "The start")
             warn_of_steep_ground(legs)
         return concatenate(legs)
 
@@ -151,7 +160,7 @@ class Session:
         graph, (start, kept) = self._paced(question, progress), self._kept or (None, None)
         searched = graph if self.is_driven else self.graph
         if not (kept and kept.graph is searched and start == question.start):
-            kept = KeptSearches(searched, searched.open_cells([self._place(question.start)], "The start"))
+            kept = KeptSearches(searched, open_positions(searched, [self._place(question.start)], "The start"))
             progress("Searching", 0.0)  # a dropped request must not displace a newer one's searches
             self._kept = question.start, kept
         return KeptSolver(graph, kept, progress)

@@ -56,7 +56,9 @@ def placing(array: Any, dims: tuple[Any, Any], mapping: dict[str, Any]) -> tuple
             except InputError:
                 warn(
                     "The grid has no x and y, and its longitudes and latitudes are not evenly spaced, so it is "
-                    "not placed. Resample it to a regular grid, or give --cell-size (cell_size=)."
+                    "not placed.",
+                    "Resample it to a regular grid, or give {cell_size}.",
+                    code="grid-not-placed",
                 )
     if stated is not None and "shape" in mapping and list(mapping["shape"]) != [array.sizes[dim] for dim in dims]:
         raise InputError("It was cut from a rotated grid, and no coordinates say where. Use it whole.")
@@ -125,8 +127,8 @@ def in_unit_of(crs: Any, transform: Any, unit: str | None, name: str) -> Any:
         )
     if crs is not None and counts_degrees(crs) != (unit == "degrees"):
         raise InputError(
-            f"The coordinates of {name} are in {unit}, but those of its CRS, {crs.name}, are not. "
-            "Name its true CRS with --crs (crs=)."
+            f"The coordinates of {name} are in {unit}, but those of its CRS, {crs.name}, are not.",
+            "Name its true CRS with {crs}.",
         )
     if (metres := metres_per(unit)) is None:
         return transform

@@ -10,9 +10,9 @@ from yomp._grid.georeference import Georeference
 from yomp._grid.grid import Grid, Provenance
 from yomp._grid.shapes import Geometries, Shape, outlines_in_cells
 from yomp._grid.window import CellArray, Window
+from yomp._runtime.arrays import Flags, Indices
 from yomp._runtime.quiet import ignoring
 
-Indices = NDArray[np.int64]
 _TINY = 1e-9  # of a cell
 _CROSSINGS_AT_ONCE = 1 << 16
 
@@ -31,7 +31,7 @@ class _Burner:
         outlines = outlines_in_cells(self._shapes, self._georef, shortest_piece=0)
         return [[outline for outline in outlines if not outline.is_empty]]
 
-    def __call__(self, window: Window) -> NDArray[np.bool_]:
+    def __call__(self, window: Window) -> Flags:
         import shapely
 
         left, top, right, bottom = shapely.bounds(self._parts).T
@@ -76,7 +76,7 @@ def _parts_of(outlines: Geometries) -> tuple[Geometries, Indices]:
     return parts[~shapely.is_empty(parts)], owners[~shapely.is_empty(parts)]
 
 
-def _filled(polygons: Geometries, window: Window) -> NDArray[np.bool_]:
+def _filled(polygons: Geometries, window: Window) -> Flags:
     if not (len(polygons) and window.size):
         return np.zeros(window.shape, bool)
     from affine import Affine

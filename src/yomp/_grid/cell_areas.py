@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._grid.lengths import Floats, Metric
+from yomp._grid.lengths import Metric
 from yomp._grid.window import Window
+from yomp._runtime.arrays import Floats
 
 
 def cell_areas(metric: Metric, window: Window) -> Floats:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from yomp._grid.field import Field
 from yomp._grid.georeference import Georeference, apply
 from yomp._grid.window import Window, crop_or_pad, extent_of
+from yomp._runtime.arrays import Floats
 from yomp._runtime.quiet import ignoring
 
 
@@ -21,7 +22,7 @@ def area_within(costs: Field, level: float, georef: Georeference) -> Any:
     return polygons_of(placed(shapely.MultiPolygon(polygons), georef))
 
 
-def outlines_within(costs: NDArray[np.float64], window: Window, level: float) -> list[list[NDArray[Any]]]:
+def outlines_within(costs: Floats, window: Window, level: float) -> list[list[NDArray[Any]]]:
     """For each polygon its rings, outermost first, as (col, row) measured from the raster's corner."""
     import contourpy
 
@@ -36,7 +37,7 @@ def outlines_within(costs: NDArray[np.float64], window: Window, level: float) ->
     return [np.split(rings.clip(*corners), ends[1:-1]) for rings, ends in zip(*filled, strict=True)]
 
 
-def _margins(margins: NDArray[np.float64]) -> NDArray[np.float64]:
+def _margins(margins: Floats) -> Floats:
     """Stand in for unreached cells beside the area, so that its outline passes them in the right place.
 
     Where costs were about to pass the level, their trend is carried on. Otherwise a barrier or the raster's

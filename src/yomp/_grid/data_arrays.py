@@ -105,8 +105,9 @@ def unit_tag(array: Any) -> Any:
 def warn_of_lost_mapping(placement: Placement) -> None:
     if placement.lost_mapping:
         warn(
-            f"The grid mapping {placement.lost_mapping!r} is missing from the array, or gives no CRS. "
-            'Open the dataset with decode_coords="all", or name the CRS with --crs (crs=).'
+            f"The grid mapping {placement.lost_mapping!r} is missing from the array, or gives no CRS.",
+            'Open the dataset with decode_coords="all", or name the CRS with {crs}.',
+            code="lost-grid-mapping",
         )
 
 

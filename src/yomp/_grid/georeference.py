@@ -10,13 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yomp._grid.window import Cell, CellArray, Window
+from yomp._runtime.arrays import Floats
 from yomp._runtime.errors import InputError
 
 if TYPE_CHECKING:
     from affine import Affine
     from pyproj import CRS, Transformer
 
-Points = NDArray[np.float64]  # (..., 2), each an (x, y)
+Points = Floats  # (..., 2), each an (x, y)
 WGS84 = "EPSG:4326"
 
 

@@ -13,8 +13,10 @@ from numpy.typing import NDArray
 from yomp._grid.georeference import Georeference, as_crs
 from yomp._grid.value_units import ValueUnit, value_unit
 from yomp._grid.window import Window
-from yomp._runtime.errors import InputError
+from yomp._runtime.arrays import Flags, Floats
+from yomp._runtime.errors import InputError, notice_of
 from yomp._runtime.memory import require_memory
+from yomp._runtime.notices import Notice
 from yomp._text.units import kmh_per
 
 if TYPE_CHECKING:
@@ -35,7 +37,7 @@ class Provenance:
     scale: float = 1.0  # a value is what was stored, times this, plus the offset
     offset: float = 0.0
     kind: str = "array"  # the format and element type, for people
-    warnings: tuple[str, ...] = ()  # given while it was read
+    warnings: tuple[Notice, ...] = ()  # given while it was read
 
     @property
     def metres_per_unit(self) -> float | None:
@@ -182,12 +184,14 @@ def as_grid(layer: Any, role: str) -> Grid:
     try:
         grid = layer if isinstance(layer, Grid) else Grid(layer)
     except InputError as error:
-        raise InputError(f"{role}: {error}") from None
+        raise InputError(notice_of(error).after(f"{role}: ")) from None
     name, unit, is_file = grid._georef.name, grid._provenance.unit, bool(grid._provenance.paths)
     if role == "elevation":
         if unit.problem:
-            remedy = "with --z-unit (z_unit= in yomp.read)" if is_file else 'in its attrs["units"] and its CRS'
-            raise InputError(f"The heights of {name} {unit.problem}. Name their true unit, such as m or ft, {remedy}.")
+            remedy = "with {z_unit}" if is_file else 'in its attrs["units"] and its CRS'
+            raise InputError(
+                f"The heights of {name} {unit.problem}.", f"Name their true unit, such as m or ft, {remedy}."
+            )
         return grid
     grid = grid._as_stored()
     if role != "speed" or unit.other is None:
@@ -200,7 +204,7 @@ def as_grid(layer: Any, role: str) -> Grid:
     return grid if factor == 1 else grid._mapped(_in_kmh, factor)
 
 
-def _in_kmh(grid: Grid, factor: float, window: Window) -> NDArray[np.float64]:
+def _in_kmh(grid: Grid, factor: float, window: Window) -> Floats:
     speeds = grid._read(window)
     return np.where(speeds < 0, speeds, speeds * np.float64(factor))  # an error will quote a negative one as stored
 
@@ -243,7 +247,7 @@ def float_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
     return np.dtype(np.float32 if np.can_cast(dtype, np.float32) else np.float64)
 
 
-def marked(values: NDArray[Any]) -> NDArray[np.bool_]:
+def marked(values: NDArray[Any]) -> Flags:
     """The non-zero cells. No data is no mark, since rasterised walls and sources often lie on a background of it."""
     return values if values.dtype == bool else (values != 0) & ~np.isnan(values)
 
@@ -267,14 +271,14 @@ def _as_values(values: Any) -> NDArray[Any]:
     return view
 
 
-def _look_up(grid: Grid, table: NDArray[np.float64], window: Window) -> NDArray[np.float64]:
+def _look_up(grid: Grid, table: Floats, window: Window) -> Floats:
     classes = grid._read(window)
     rows = np.searchsorted(table[:, 0], classes).clip(max=len(table) - 1)
     known = table[rows, 0] == classes
     if len(missing := np.unique(classes[~known & ~np.isnan(classes)])):
         listed = ", ".join(f"{value:.10g}" for value in missing[:50]) + (", ..." if len(missing) > 50 else "")
         raise InputError(
-            f"{grid._georef.name} has classes that the class table lacks: {listed}. "
-            "Add a row for each, or name the class that means no data (--nodata)."
+            f"{grid._georef.name} has classes that the class table lacks: {listed}.",
+            "Add a row for each, or name the class that means no data with {nodata}.",
         )
     return np.where(known, table[rows, 1], np.nan)

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from yomp._grid.georeference import Georeference, apply, as_crs, reproject
 from yomp._grid.moves import ALL_STEPS, EDGE_STEPS, EDGES, FIRST_KNIGHT
 from yomp._grid.window import CellArray
+from yomp._runtime.arrays import Floats, Indices
 from yomp._runtime.errors import InputError, warn
 from yomp._runtime.lanes import LANES
 
-Floats = NDArray[np.float64]
 SCALE_TOLERANCE = 0.01
 _KNOTS_ACROSS, _KNOTS_DOWN = 32, 128
 
@@ -38,12 +38,12 @@ class Metric:
             and np.abs(georef.centres(np.array([[0, 0], [rows[-1], cols[-1]]]))[:, 1]).max() > 90.001
         ):
             raise InputError(
-                f"{georef.name} is said to be in degrees ({georef.crs.name}), but its y coordinates pass 90. "  # type: ignore[union-attr]
-                "Name its true CRS with --crs (crs=)."
+                f"{georef.name} is said to be in degrees ({georef.crs.name}), but its y coordinates pass 90. ",  # type: ignore[union-attr]
+                "Name its true CRS with {crs}.",
             )
         ground = _ground_runs(georef, rows, cols)
         if np.isnan(ground).all():
-            raise InputError(f"{georef.name} lies outside the area of its CRS. Name its true CRS with --crs (crs=).")
+            raise InputError(f"{georef.name} lies outside the area of its CRS.", "Name its true CRS with {crs}.")
         error = 0.0 if georef.is_geographic else float(np.nanmax(np.abs(_map_runs(georef) / ground - 1)))
         if not georef.is_geographic and error <= SCALE_TOLERANCE:
             return cls(georef, "never", error)
@@ -55,7 +55,7 @@ class Metric:
         """Columns between the knots of `runs`, or 0 for a single knot."""
         return max(LANES, -(-self.georef.shape[1] // _KNOTS_ACROSS)) if self.varies == "by cell" else 0
 
-    def runs(self, rows: NDArray[np.int64], edges: int = FIRST_KNIGHT) -> Floats:
+    def runs(self, rows: Indices, edges: int = FIRST_KNIGHT) -> Floats:
         """The lengths of at least the first `edges`, by (row, knot, edge).
 
         Knot 0 is one spacing left of column 0. Rows may overhang.
@@ -163,10 +163,10 @@ def _reject_degrees_as_lengths(georef: Georeference) -> None:
         return
     state = "has no CRS, and" if crs is None else f"is said to be in {crs.name}, but"
     problem = f"{georef.name} {state} its coordinates look like degrees (cells of {size:.6g})."
-    remedy = "If they are, add --crs EPSG:4326 (crs= in Python)."
+    remedy = "If they are, add {crs:EPSG:4326}."
     # A site's own projection, or a planet's polar one, may well have its origin among fine cells.
     is_sure = crs is None or (georef.is_on_earth and crs.to_authority() is not None)
     if is_sure and (size < 0.05 or (size <= 1 and east - west == 360)):
-        raise InputError(f"{problem} {remedy}" + (" If they are metres, give --cell-size instead." * (crs is None)))
+        raise InputError(problem, remedy + " If they are metres, give {cell_size} instead." * (crs is None))
     if size < 1 and west != 0 and 0 not in (south, north):
-        warn(f"{problem} They are taken as lengths. {remedy}")
+        warn(f"{problem} They are taken as lengths.", remedy, code="looks-like-degrees")

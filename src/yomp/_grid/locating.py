@@ -11,7 +11,9 @@ from yomp._grid.georeference import Georeference, as_crs
 from yomp._grid.places import XY, LonLat, as_place, is_area, place_text
 from yomp._grid.shapes import as_shapes
 from yomp._grid.window import CellArray
+from yomp._runtime.arrays import Floats
 from yomp._runtime.errors import InputError
+from yomp._runtime.notices import Notice
 
 OWN_COORDINATES = (
     "A bare geometry, or a row of a GeoDataFrame, is in the raster's own coordinates; table.iloc[[i]] keeps its CRS."
@@ -26,7 +28,7 @@ def cells_of_places(georef: Georeference, places: Sequence[Any], role: str) -> C
     return _located(georef, places, role, georef.cells_at, np.int64)
 
 
-def points_of_places(georef: Georeference, places: Sequence[Any], role: str) -> NDArray[np.float64]:
+def points_of_places(georef: Georeference, places: Sequence[Any], role: str) -> Floats:
     """The exact (row, col) of each place, where whole numbers are cell centres. Off the raster it may be NaN."""
     if (pairs := _as_pairs(places)) is not None:
         return pairs.astype(np.float64)
@@ -59,8 +61,8 @@ def _located(georef: Georeference, places: Sequence[Any], role: str, convert: An
     for crs, entries in by_crs.items():
         if crs is not None and georef.crs is None:
             raise InputError(
-                f"{role} is given in map coordinates, but {georef.name} has no CRS. "
-                "Name one (--crs, or crs=), or give the place as row,col."
+                f"{role} is given in map coordinates, but {georef.name} has no CRS.",
+                "Name one with {crs}, or give the place as row,col.",
             )
         table = np.array(entries)
         cells[table[:, 0].astype(int)] = convert(table[:, 1:], None if crs is None else as_crs(crs))
@@ -81,8 +83,10 @@ def locate(georef: Georeference, places: Sequence[Any], role: str) -> CellArray:
     cells = cells_of_places(georef, places, role)
     if len(outside := np.flatnonzero(~georef.window.holds(cells))):
         index = int(outside[0])
-        others = f" {len(outside):,} of the {len(places):,} are outside." if len(outside) > 1 else ""
-        raise InputError(f"{name_place(role, places, index)} {why_outside(georef, places[index])}{others}")
+        others = f"{len(outside):,} of the {len(places):,} are outside. " if len(outside) > 1 else ""
+        raise InputError(
+            why_outside(georef, places[index]).after(f"{others}{name_place(role, places, index)} ", role=role)
+        )
     return cells
 
 
@@ -91,7 +95,7 @@ def name_place(role: str, places: Sequence[Any], index: int) -> str:
     return f"{role}{number} {place_text(places[index])}{',' if number else ''}"
 
 
-def why_outside(georef: Georeference, place: Any) -> str:
+def why_outside(georef: Georeference, place: Any) -> Notice:
     is_geometry = as_shapes(place) is not None
     if isinstance(place := as_place(place), LonLat):
         west, south, east, north = (round(edge, 4) for edge in georef.bounds(georef.lonlat_crs))
@@ -104,21 +108,19 @@ def why_outside(georef: Georeference, place: Any) -> str:
     else:
         extent, order = f"rows 0 to {georef.shape[0] - 1}, columns 0 to {georef.shape[1] - 1}", "row,col"
         swapped = (place[1], place[0])
-    reason = f"is outside {georef.name} ({extent})."
+    advice = f"Points are {order}."
     if georef.window.holds(cells_of_places(georef, [swapped], ""))[0]:
-        return f"{reason} Points are {order}: did you mean {place_text(swapped)}?"
-    if isinstance(place, LonLat) and (abs(place.lat) > 90 or abs(place.lon) > 360):
-        return f"{reason} Those are not degrees: use --points-crs for map coordinates, or --cells for row,col."
-    if is_geometry and place.crs is None:
-        return f"{reason} {OWN_COORDINATES}"
-    if isinstance(place, XY) and georef.has_ellipsoid:
+        advice = f"Points are {order}: did you mean {place_text(swapped)}?"
+    elif isinstance(place, LonLat) and (abs(place.lat) > 90 or abs(place.lon) > 360):
+        advice = "Those are not degrees: use {points_crs} for map coordinates, or {cells} for row,col."
+    elif is_geometry and place.crs is None:
+        advice = OWN_COORDINATES
+    elif isinstance(place, XY) and georef.has_ellipsoid:
         if place.crs is not None and as_crs(place.crs).is_geographic:
-            return reason
-        if georef.window.holds(cells_of_places(georef, [LonLat(place.x, place.y)], ""))[0]:
-            return (
-                f"{reason} --points-crs holds for every point; mark degrees by their hemispheres, as in 44.26N 71.25W."
-            )
-    return f"{reason} Points are {order}."
+            advice = ""
+        elif georef.window.holds(cells_of_places(georef, [LonLat(place.x, place.y)], ""))[0]:
+            advice = "{points_crs} holds for every point; mark degrees by their hemispheres, as in 44.26N 71.25W."
+    return Notice(f"is outside {georef.name} ({extent}).", advice, code="outside")
 
 
 def _as_pairs(places: Sequence[Any]) -> CellArray | None:

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yomp._grid.window import CellArray
+from yomp._runtime.arrays import Floats, Indices
 
-Floats = NDArray[np.float64]
 _ROUNDING = 1e-9  # in cells
 
 
@@ -18,8 +18,8 @@ class Parts(NamedTuple):
     """Part i belongs to piece `pieces[i]`, and runs from `cuts[tails[i]]` to the next cut."""
 
     cuts: Floats
-    tails: NDArray[np.intp]
-    pieces: NDArray[np.intp]
+    tails: Indices
+    pieces: Indices
 
     @property
     def ends(self) -> tuple[Floats, Floats]:

@@ -21,7 +21,7 @@ class PointStyle(NamedTuple):
     @classmethod
     def of(cls, georef: Georeference, cells: bool, crs: str | None) -> "PointStyle":
         if cells and crs:
-            raise InputError("--cells and --points-crs contradict each other. Give one of them.")
+            raise InputError("", "{cells} and {points_crs} contradict each other. Give one of them.")
         return cls(georef, cells, None if crs is None else "native" if crs.lower() == "native" else as_crs(crs))
 
     @property
@@ -52,8 +52,12 @@ class PointStyle(NamedTuple):
 
     def cell(self, row: Coordinate, col: Coordinate) -> Place:
         if row.value % 1 or col.value % 1 or row.is_angle or col.is_angle:
-            hint = "" if self.cells else f" {self.georef.name} has no CRS: give --crs, or --points-crs native for x,y."
-            raise InputError(f"{row.value:.10g},{col.value:.10g} is not a row,col pair of whole numbers.{hint}")
+            hint = "" if self.cells else "{raster} has no CRS: give {crs}, or {points_crs:native} for x,y."
+            raise InputError(
+                f"{row.value:.10g},{col.value:.10g} is not a row,col pair of whole numbers.",
+                hint,
+                raster=self.georef.name,
+            )
         return int(max(min(row.value, 2**62), -(2**62))), int(max(min(col.value, 2**62), -(2**62)))
 
     def point(self, x: Coordinate, y: Coordinate) -> Place:

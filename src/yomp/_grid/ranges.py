@@ -1,11 +1,8 @@
 """Ranges and runs in flat arrays."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from yomp._grid.pieces import Floats
-
-Indices = NDArray[np.int64]
+from yomp._runtime.arrays import Flags, Floats, Indices
 
 
 def members_of_ranges(firsts: Indices, ends: Indices) -> tuple[Indices, Indices]:
@@ -24,6 +21,6 @@ def firsts_of_least(groups: Indices, values: Floats) -> Indices:
     return lowest[np.diff(runs[lowest], prepend=-1) != 0]
 
 
-def true_runs(flags: NDArray[np.bool_]) -> list[list[int]]:
+def true_runs(flags: Flags) -> list[list[int]]:
     """The first index and the end of each."""
     return np.flatnonzero(np.diff(np.r_[False, flags, False])).reshape(-1, 2).tolist()

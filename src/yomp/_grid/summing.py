@@ -9,11 +9,10 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from yomp._grid.georeference import Georeference
-from yomp._grid.pieces import Floats
 from yomp._grid.window import Window
+from yomp._runtime.arrays import Flags, Floats
 
 _AT_ONCE = 1 << 17  # cells or pieces
 _TURNED_CUTS = 3  # pieces along a target cell, where the grids are turned against each other
@@ -50,9 +49,7 @@ def _under(window: Window, source: Georeference, target: Georeference) -> Window
     return around.grown(2).intersection(source.window)
 
 
-def _parallelograms(
-    strip: Window, chosen: NDArray[np.bool_], source: Georeference, target: Georeference
-) -> tuple[Floats, Floats]:
+def _parallelograms(strip: Window, chosen: Flags, source: Georeference, target: Georeference) -> tuple[Floats, Floats]:
     """The centres and the two sides of some source cells, in the target's rows and columns."""
     lattice = Window(strip.top, strip.left, strip.bottom + 1, strip.right + 1).cells() - 0.5
     corners = target.positions(source.centres(lattice), source.crs)

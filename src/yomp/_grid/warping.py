@@ -10,6 +10,7 @@ from yomp._grid.burning import cells_crossed
 from yomp._grid.georeference import Georeference
 from yomp._grid.grid import Grid, float_type, marked
 from yomp._grid.window import Window
+from yomp._runtime.arrays import Flags
 from yomp._runtime.errors import InputError
 from yomp._runtime.memory import require_memory
 
@@ -23,8 +24,8 @@ def warp(grid: Grid, georef: Georeference, *, keep_marks: bool = False) -> Grid:
     if (source.crs is None) != (georef.crs is None):
         bare = source if source.crs is None else georef
         raise InputError(
-            f"{source.name} and {georef.name} are on different grids, and {bare.name} has no CRS to line them "
-            "up by. Name it with --crs (crs=)."
+            f"{source.name} and {georef.name} are on different grids, and {bare.name} has no CRS to line them up by.",
+            "Name it with {crs}.",
         )
     if not (_overlaps(georef, source) or _overlaps(source, georef)):
         raise InputError(f"{source.name} and {georef.name} do not overlap. Check their extents with `yomp info`.")
@@ -57,7 +58,7 @@ def _resample(grid: Grid, georef: Georeference, keep_marks: bool | str, window: 
     return result
 
 
-def _rims(marks: NDArray[np.bool_], window: Window, source: Georeference, target: Georeference) -> Any:
+def _rims(marks: Flags, window: Window, source: Georeference, target: Georeference) -> Any:
     """The starts and ends, in the target's cells, of the sides that marked cells share with unmarked ones."""
     marks = np.pad(marks, 1)
     tops, lefts = np.argwhere(marks[1:, 1:-1] != marks[:-1, 1:-1]), np.argwhere(marks[1:-1, 1:] != marks[1:-1, :-1])

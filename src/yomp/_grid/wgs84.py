@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from yomp._grid.contours import polygons_of
 from yomp._grid.georeference import WGS84, Georeference, Points, reproject
+from yomp._runtime.arrays import Floats, Indices
 from yomp._runtime.errors import InputError
 
 _TOLERANCE = 0.01  # cells by which a side may stray from its true course
@@ -80,14 +81,14 @@ def _follow(points: Points, paths: NDArray[Any], georef: Georeference) -> tuple[
     return lonlats, paths
 
 
-def _chord(first: Points, second: Points) -> NDArray[np.float64]:
+def _chord(first: Points, second: Points) -> Floats:
     """Distances through a globe of radius 1."""
     (lon, lat), (other_lon, other_lat) = np.radians(first.T), np.radians(second.T)
     across = np.sqrt(np.abs(np.cos(lat) * np.cos(other_lat))) * np.sin((lon - other_lon) / 2)
     return 2 * np.hypot(across, np.sin((lat - other_lat) / 2))
 
 
-def _turns(lonlats: Points) -> NDArray[np.int64]:
+def _turns(lonlats: Points) -> Indices:
     """How often a path has crossed 180° eastwards by each of its points."""
     return np.concatenate([[0], -np.round(np.diff(lonlats[:, 0]) / 360).cumsum()]).astype(np.int64)
 

@@ -6,8 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from yomp._runtime.arrays import Flags
+
 Cell = tuple[int, int]
 CellArray = NDArray[np.int64]  # (n, 2), each a (row, col)
+# Where a place stands, as (row, col): a cell's centre, which has whole numbers, or an exact point in a cell.
+Position = tuple[float, float]
+Positions = NDArray[np.number]
 
 
 class Window(NamedTuple):
@@ -58,7 +63,7 @@ class Window(NamedTuple):
     def covers(self, other: "Window") -> bool:
         return self.union(other) == self
 
-    def holds(self, cells: NDArray[Any]) -> NDArray[np.bool_]:
+    def holds(self, cells: NDArray[Any]) -> Flags:
         rows, cols = cells[..., 0], cells[..., 1]
         return (rows >= self.top) & (rows < self.bottom) & (cols >= self.left) & (cols < self.right)
 
@@ -95,7 +100,7 @@ def crop_or_pad(values: NDArray[Any], source: Window, target: Window, fill: floa
     return result
 
 
-def extent_of(mask: NDArray[np.bool_], window: Window) -> Window:
+def extent_of(mask: Flags, window: Window) -> Window:
     """The smallest window round the true cells of a mask that covers `window`."""
     rows, cols = np.flatnonzero(mask.any(axis=1)), np.flatnonzero(mask.any(axis=0))
     if len(rows) == 0:
@@ -108,6 +113,6 @@ def as_cell(cell: Any) -> Cell:
     return int(cell[0] + 0.5), int(cell[1] + 0.5)
 
 
-def as_point(point: Any) -> Cell:
-    """A cell or, on a terrain with ways, a point within one."""
-    return tuple(point.tolist()) if isinstance(point, np.ndarray) else point
+def as_position(point: Positions) -> Position:
+    row, col = point.tolist()
+    return row, col

@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from yomp._runtime.errors import InputError, warn
+from yomp._runtime.errors import InputError, notice_of, warn
 from yomp._text.quantities import decimal_mark, parse_duration, parse_number, shorten, tidy
 
 Row = tuple[int, Sequence[Any]]
@@ -101,7 +101,7 @@ class Table:
             if str(error).startswith(f"{self.name}, "):
                 raise
             column = f", column {shorten(self.titles[field])!r}" if field else ""
-            raise InputError(f"{self.name}, {self.counts} {row[0]}{column}: {error}") from None
+            raise InputError(notice_of(error).after(f"{self.name}, {self.counts} {row[0]}{column}: ")) from None
 
     def cell(self, row: Row, field: str) -> Any:
         """None where the cell is blank or the column is absent."""
@@ -177,7 +177,7 @@ class Table:
         return columns, units
 
     def _warn(self, message: str) -> None:
-        warn(f"{self.name}: {message}")
+        warn(f"{self.name}: {message}", code="column-not-used")
 
 
 def _is_amount(value: Any) -> bool:

@@ -84,7 +84,10 @@ def open_band(name: str, band: int, lone_band_will_do: bool = False, encoding: s
             raise _damaged(short, "it is shorter than its header says")
     reader(Window(dataset.height - 1, dataset.width - 1, dataset.height, dataset.width))
     if dataset.driver == "GTI" and dataset.nodata is None and "all_valid" in str(dataset.mask_flag_enums):
-        warn(f"{short} has no nodata value, so ground that no tile covers reads as 0. Give its index one.")
+        warn(
+            f"{short} has no nodata value, so ground that no tile covers reads as 0. Give its index one.",
+            code="gaps-read-as-zero",
+        )
     stored = Stored(
         name=short,
         paths=tuple(Path(file) for file in dataset.files or [name]),

@@ -18,14 +18,14 @@ _OWN_TAGS = {
 }
 
 
-class Feature(NamedTuple):
+class GpxItem(NamedTuple):
     vertices: list[tuple[float, float]]  # one for a point
     name: str | None
     notes: str
     extensions: dict[str, str]
 
 
-def read_gpx(file: Path, part: str | None, points_only: bool) -> list[Feature]:
+def read_gpx(file: Path, part: str | None, points_only: bool) -> list[GpxItem]:
     """Waypoints, tracks and routes. With `points_only`, the waypoints or else the points of the routes."""
     if part not in (None, *_PARTS):
         raise InputError(f"{file.name} has no part {part!r}. Choose from {', '.join(_PARTS)}.")
@@ -46,7 +46,8 @@ def read_gpx(file: Path, part: str | None, points_only: bool) -> list[Feature]:
     if features and (others := sum(stop.vertices[0] not in places for stop in stops if stop.name)):
         warn(
             f"{file.name}: its waypoints are read, and not {counted(others, 'named route point')}. "
-            f"Choose with {file.name}#waypoints or {file.name}#routes"
+            f"Choose with {file.name}#waypoints or {file.name}#routes",
+            code="tracks-not-read",
         )
     return features or stops
 
@@ -58,7 +59,7 @@ def parse_xml(text: str, file: Path, kind: str) -> ElementTree.Element:
         raise InputError(f"{file.name} cannot be read as {kind} ({error}). Export it again.") from None
 
 
-def _stops(routes: list[Any], file: Path) -> Iterator[Feature]:
+def _stops(routes: list[Any], file: Path) -> Iterator[GpxItem]:
     """A stop that is passed twice, as the start of a loop is, counts once."""
     seen = set()
     for point in (point for route in routes for point in route.findall("{*}rtept")):
@@ -69,7 +70,7 @@ def _stops(routes: list[Any], file: Path) -> Iterator[Feature]:
             yield stop
 
 
-def _feature(element: Any, points: list[Any], file: Path) -> Feature:
+def _feature(element: Any, points: list[Any], file: Path) -> GpxItem:
     own: dict[str, str | None] = {}
     extensions: dict[str, str] = {}
     for child in element:
@@ -78,7 +79,7 @@ def _feature(element: Any, points: list[Any], file: Path) -> Feature:
         else:
             extensions |= {_tag(leaf): leaf.text for leaf in child.iter() if leaf.text and leaf.text.strip()}
     notes = f"{own.get('desc') or ''}\n{own.get('cmt') or ''}"
-    return Feature([position(point, file) for point in points], own.get("name"), notes, extensions)
+    return GpxItem([position(point, file) for point in points], own.get("name"), notes, extensions)
 
 
 def _tag(element: Any) -> str:

@@ -7,8 +7,8 @@ from yomp._grid.grid import Grid
 from yomp._io.columns import Layout, Row, Table
 from yomp._io.tables import NoHeaderError, read_table
 from yomp._runtime.errors import InputError
-from yomp._terrain.modes import WALK, as_mode
 from yomp._text.quantities import parse_number
+from yomp._ways.modes import WALK, as_mode
 
 _KMH_PER = {"": 1.0, "kmh": 1.0, "kph": 1.0, "kmhr": 1.0, "ms": 3.6, "mps": 3.6, "mph": 1.609344}
 _DEGREES, _PERCENT, _RATIO = {"deg", "degree", "degrees"}, {"percent", "pct"}, {"", "ratio", "riserun"}

@@ -8,7 +8,7 @@ import numpy as np
 from yomp._grid.georeference import WGS84
 from yomp._io.vectors import decoding, read_layer
 from yomp._runtime.errors import InputError
-from yomp._terrain.ways.features import Features
+from yomp._ways.features import Features
 
 # The tags that GDAL gives a column in each layer. It packs the others into `other_tags`.
 _LAYERS = {"lines": ("highway", "waterway"), "multipolygons": ("natural", "landuse")}

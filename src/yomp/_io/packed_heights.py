@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from yomp._grid.grid import Reader
 from yomp._grid.window import Window
 from yomp._io.stored import Stored
+from yomp._runtime.arrays import Floats
 from yomp._runtime.errors import InputError
 
 # The three bytes are one number. For each encoding: the number at sea level, and its steps in a metre.
@@ -28,7 +29,7 @@ def unpacked(stored: Stored, dataset: Any, read_colours: Reader, encoding: str |
     """The heights of a picture, in the encoding that was named, that its tags give, or that its pixels prove."""
     is_packable = dataset.dtypes[:3] == ("uint8",) * 3
     if encoding and not is_packable:
-        raise InputError(f"{stored.name} lacks the three bands of bytes that {encoding} needs. Leave --z-unit out.")
+        raise InputError(f"{stored.name} lacks the three bands of bytes that {encoding} needs.", "Leave {z_unit} out.")
     if not is_packable:
         raise _picture(stored.name)
     encoding = encoding or encoding_named(dataset.tags().get("encoding")) or _evident(stored, read_colours)
@@ -38,11 +39,11 @@ def unpacked(stored: Stored, dataset: Any, read_colours: Reader, encoding: str |
     return dataclasses.replace(stored, read=read, kind=kind, nodata=None, scale=1.0, offset=0.0, unit="m")
 
 
-def _heights(read_colours: Reader, encoding: str, window: Window) -> NDArray[np.float64]:
+def _heights(read_colours: Reader, encoding: str, window: Window) -> Floats:
     return _decoded(read_colours(window), encoding)
 
 
-def _decoded(colours: NDArray[Any], encoding: str) -> NDArray[np.float64]:
+def _decoded(colours: NDArray[Any], encoding: str) -> Floats:
     sea_level, steps = _ENCODINGS[encoding]
     red, green, blue = np.ma.getdata(colours).astype(np.int32)
     number = red << 16 | green << 8 | blue
@@ -63,12 +64,14 @@ def _evident(stored: Stored, read_colours: Reader) -> str:
                 return encoding
             raise InputError(
                 f"{stored.name} is a colour picture, and may hold heights: as {encoding}, "
-                f"{known.min():,.0f} to {known.max():,.0f} m at its centre. If so, add --z-unit {encoding} (z_unit=)."
+                f"{known.min():,.0f} to {known.max():,.0f} m at its centre.",
+                "If so, add {z_unit:{encoding}}.",
+                encoding=encoding,
             )
     raise _picture(stored.name)
 
 
-def _carries_smoothly(heights: NDArray[np.float64]) -> bool:
+def _carries_smoothly(heights: Floats) -> bool:
     """Where red changes, at each 256 m, green wraps round and the ground goes on. No picture does that."""
     pairs = ((heights[1:], heights[:-1]), (heights[:, 1:], heights[:, :-1]))
     rises = np.concatenate([np.abs(one - other)[np.abs(one // 256 - other // 256) >= 1] for one, other in pairs])
@@ -77,7 +80,7 @@ def _carries_smoothly(heights: NDArray[np.float64]) -> bool:
 
 def _picture(name: str) -> InputError:
     return InputError(
-        f"{name} is a colour picture, not a grid of heights or costs. Get the data that it was drawn from. If one "
-        "channel holds the values, choose it with --band (band=); if all three do, "
-        "add --z-unit terrain-rgb or --z-unit terrarium."
+        f"{name} is a colour picture, not a grid of heights or costs. Get the data that it was drawn from.",
+        "If one channel holds the values, choose it with {band}; if all three do, "
+        "add {z_unit:terrain-rgb} or {z_unit:terrarium}.",
     )

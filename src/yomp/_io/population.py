@@ -49,7 +49,10 @@ def _read_points(path: Any, style: PointStyle, nodata: float | None) -> list[Sit
                 f"{table.name} has no column named people, population or pop, but has numbers under "
                 f"{', '.join(map(repr, unused))}. Rename the one that counts people, or add a column of 1s."
             )
-        warn(f"{table.name} has no column named people, population or pop, so each point counts as one person.")
+        warn(
+            f"{table.name} has no column named people, population or pop, so each point counts as one person.",
+            code="no-people-column",
+        )
     parts, sites = Counter(row[0] for row, _ in entries), []  # the points of a MultiPoint share its people
     for row, place in entries:
         with table.blaming(row):

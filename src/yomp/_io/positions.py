@@ -50,9 +50,9 @@ def places_of(table: Table, style: PointStyle) -> Iterator[Place]:
             style.crs is None and style.georef.crs is None and (pair != ("x", "y") or not style.georef.placed)
         ):
             remedy = "Title the columns row and col" + (
-                "." if style.cells else ", or give the raster a CRS with --crs."
+                "." if style.cells else ", or give the raster a CRS with {crs}."
             )
-            raise InputError(f"{table.name} has {pair[0]} and {pair[1]} columns, but places here are cells. {remedy}")
+            raise InputError(f"{table.name} has {pair[0]} and {pair[1]} columns, but places here are cells.", remedy)
         xs, ys = (_coordinates(table, field, axis, style) for field, axis in zip(pair, ("lon", "lat"), strict=True))
         has_zones = pair == ("x", "y") and "zone" in table and style.crs is None
         for row, x, y in zip(table.rows, xs, ys, strict=True):

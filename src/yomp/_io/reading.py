@@ -68,8 +68,8 @@ def _open_file(path: Any, band: int, z_unit: str | None, lone_band_will_do: bool
         file = split_layer(path)[0]
         if os.path.lexists(file) and (_format("vectors").is_vector_file(path)):
             raise InputError(
-                f"{file.name} is a vector file, and a raster is needed here. Give trails and roads with --ways "
-                "(read_ways), and water or walls with --barriers (read_barriers)."
+                f"{file.name} is a vector file, and a raster is needed here.",
+                "Give trails and roads with {ways}, and water or walls with {barriers}.",
             ) from None
         raise
 

@@ -52,11 +52,17 @@ def read_sites(path: Any, style: PointStyle, unit: str, visit: float) -> list[Si
     visits, refills = _amounts(table, "visit", unit, visit), _amounts(table, "refill", unit, 0.0)
     if unused := table.unused_numbers:
         known = "prize, visit, refill and required"
-        warn(f"{table.name}: the numbers under {', '.join(map(repr, unused))} are not used. A site has {known}.")
+        warn(
+            f"{table.name}: the numbers under {', '.join(map(repr, unused))} are not used. A site has {known}.",
+            code="column-not-used",
+        )
     blanks = [row[0] for row in table.rows if "prize" in table and table.cell(row, "prize") is None]
     if blanks:
         first = f"{table.counts} {blanks[0]}"
-        warn(f"{table.name}: {counted(len(blanks), 'site')} with an empty prize, first at {first}, got a prize of 1.")
+        warn(
+            f"{table.name}: {counted(len(blanks), 'site')} with an empty prize, first at {first}, got a prize of 1.",
+            code="empty-prize",
+        )
     sites = []
     for row, place in entries:
         prize = 1.0 if table.cell(row, "prize") is None else table.number(row, "prize")
@@ -155,7 +161,7 @@ def _drop_totals(table: Table) -> None:
         summed = _summed(table, row, kept) if is_nameless_end or (is_labelled and len(kept) > 1) else set()
         sums_positions = len(summed & POSITIONS.keys()) > 1
         if is_labelled and (sums_positions or not any(_is_position(table.text(row, field)) for field in POSITIONS)):
-            warn(f"{table.name}: {table.counts} {row[0]} holds totals, and is left out.")
+            warn(f"{table.name}: {table.counts} {row[0]} holds totals, and is left out.", code="totals-left-out")
         elif (is_labelled and summed) or (sums_positions and "prize" in summed):
             raise InputError(
                 f"{table.name}, {table.counts} {row[0]}: this looks like a row of totals. "
@@ -204,6 +210,7 @@ def _amounts(table: Table, field: str, unit: str, default: float) -> dict[int, f
     if unit == SECONDS and not stated and any(bare):
         warn(
             f"{table.name}: {field} has no unit, and is read as seconds. "
-            f"Title the column {field}_min or {field}_s, or write its values like 10min."
+            f"Title the column {field}_min or {field}_s, or write its values like 10min.",
+            code="no-unit",
         )
     return amounts

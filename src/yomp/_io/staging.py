@@ -28,7 +28,7 @@ def check_target(path: Path, inputs: Iterable[Path], *, overwrite: bool) -> None
             if not path.is_file() and not (is_store and os.access(path, os.W_OK)):
                 raise InputError(f"{path} exists and is not a file that yomp can replace. Choose another name.")
             if not overwrite:
-                raise InputError(f"{path} exists. Add --overwrite to replace it, or choose another name.")
+                raise InputError(f"{path} exists.", "Add {overwrite} to replace it, or choose another name.")
         Path(tempfile.mkdtemp(prefix=_PREFIX, dir=path.resolve().parent)).rmdir()
     except OSError as error:
         raise unwritable(path, error) from None

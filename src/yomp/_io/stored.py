@@ -60,4 +60,4 @@ def check_band(name: str, band: int, count: int, alpha_bands: int = 0) -> None:
     if band > count:
         raise InputError(f"{name} has no band {band}. Choose from 1 to {count}.")
     if band is FIRST_BAND and count - alpha_bands > 1:
-        warn(f"{name} has {count} bands, and the first is used. Choose one with --band (band=).")
+        warn(f"{name} has {count} bands, and the first is used.", "Choose one with {band}.", code="several-bands")

@@ -100,7 +100,10 @@ def _from_workbook(file: Path, chosen: str | None, layout: Layout) -> Table:
     title, titles, body = sheets[0]
     if len(sheets) > 1:
         others = ", ".join(repr(sheet[0]) for sheet in sheets[1:])
-        warn(f"Only sheet {title!r} of {file.name} is read, not {others}. Choose one as in {file.name}#{title}")
+        warn(
+            f"Only sheet {title!r} of {file.name} is read, not {others}. Choose one as in {file.name}#{title}",
+            code="several-sheets",
+        )
     return Table(file.name, "row", titles, body, layout)
 
 

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 from affine import Affine
-from numpy.typing import NDArray
 
 from yomp._io import xyz_lists
 from yomp._io.files import read_text
 from yomp._io.stored import Stored
 from yomp._io.text_side_files import described_beside
-from yomp._runtime.errors import InputError
+from yomp._runtime.arrays import Floats
+from yomp._runtime.errors import InputError, notice_of
 from yomp._text.quantities import counted, decimal_mark, parse_number, shorten, tidy
 
 Lines = list[tuple[int, str]]  # numbered from 1
@@ -56,7 +56,7 @@ def open_text(path: Path) -> Stored:
         else:
             values, details = _plain(every_line[: lines[-1][0]], path)
     except InputError as error:
-        raise InputError(f"{path.name}{',' if str(error).startswith('line') else ':'} {error}") from None
+        raise InputError(notice_of(error).after(f"{path.name}: ")) from None
     shape = values.shape[0], values.shape[1]
     return Stored(path.name, (path.absolute(),), shape, lambda window: values[window.slices], in_memory=True, **details)
 
@@ -74,7 +74,7 @@ def _is_filled(line: str) -> bool:
     return bool(line.strip(_FILLER).strip())
 
 
-def _plain(lines: Lines, path: Path) -> tuple[NDArray[np.float64], dict[str, Any]]:
+def _plain(lines: Lines, path: Path) -> tuple[Floats, dict[str, Any]]:
     lines = [(number, line) for number, line in lines if not line.lstrip().startswith(("# ", "sep="))]
     filled = [(number, line) for number, line in lines if _is_filled(line)]
     order = xyz_lists.xyz_order(filled[0][1]) if filled else None
@@ -86,7 +86,7 @@ def _plain(lines: Lines, path: Path) -> tuple[NDArray[np.float64], dict[str, Any
     return table, {"kind": "text table"}
 
 
-def _table(lines: Lines) -> NDArray[np.float64]:
+def _table(lines: Lines) -> Floats:
     filled = [line for _, line in lines if _is_filled(line)]
     unquoted = [_QUOTED_COMMAS.sub("0", line) if '"' in line else line for line in filled]
     separator = _separator(unquoted)
@@ -121,7 +121,7 @@ def _separator(lines: list[str]) -> str | None:
     return "\t" if spaced and all("\t" in line or " " not in line.strip() for line in lines) else None
 
 
-def _rows(lines: Lines, separator: str | None) -> Iterator[tuple[int, NDArray[np.float64]]]:
+def _rows(lines: Lines, separator: str | None) -> Iterator[tuple[int, Floats]]:
     decimal: str | None = "."
     if separator != "," and any("," in line for _, line in lines):
         decimal = decimal_mark(word for _, line in lines for word in line.replace('"', "").split(separator))
@@ -150,7 +150,7 @@ def _value(word: str, decimal: str | None, line: int) -> float:
         ) from None
 
 
-def _esri(lines: Lines, path: Path) -> tuple[NDArray[np.float64], dict[str, Any]]:
+def _esri(lines: Lines, path: Path) -> tuple[Floats, dict[str, Any]]:
     header: dict[str, float] = {}
     start = 0
     while start < len(lines) and (words := lines[start][1].split())[0].lower() in _ESRI_KEYS:
@@ -190,7 +190,7 @@ def _esri(lines: Lines, path: Path) -> tuple[NDArray[np.float64], dict[str, Any]
     return np.concatenate([values for _, values in parsed]).reshape(rows, cols), details | described_beside(path)
 
 
-def _moving_ai(lines: Lines) -> NDArray[np.float64]:
+def _moving_ai(lines: Lines) -> Floats:
     header = re.fullmatch(
         r"type \w+ height (\d{1,9}) width (\d{1,9}) map", " ".join(" ".join(line for _, line in lines[:4]).split())
     )

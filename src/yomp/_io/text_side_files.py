@@ -28,7 +28,7 @@ def _from_prj(path: Path) -> dict[str, Any]:
             with rasterio.open(path) as dataset:
                 crs = as_crs(dataset.crs.to_wkt())
         except Exception:
-            raise InputError(f"its {file.name} names no known CRS. Remove it, and give --crs.") from None
+            raise InputError(f"its {file.name} names no known CRS.", "Remove it, and give {crs}.") from None
     units = [axis.unit_name for axis in crs.axis_info if axis.direction == "up"]
     units += re.findall(r"(?im)^\s*zunits[ \t]+(?!no\b)(\S+)", text)
     return {"crs": crs, "unit": units[0] if units else None}

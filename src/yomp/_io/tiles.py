@@ -14,6 +14,7 @@ from yomp._grid.grid import Reader, float_type
 from yomp._grid.value_units import value_unit
 from yomp._grid.window import Window
 from yomp._io.stored import Stored, decode
+from yomp._runtime.arrays import Indices
 from yomp._runtime.errors import InputError, warn
 
 _TOLERANCE = 0.01  # of a cell
@@ -82,7 +83,7 @@ def _check_alike(first: Stored, other: Stored) -> None:
         raise InputError(f"{pair} differ in scale or offset. Unpack them first (gdal_translate -unscale -ot Float32).")
 
 
-def _corners(parts: list[Stored]) -> NDArray[np.int64]:
+def _corners(parts: list[Stored]) -> Indices:
     """The (row, col) of each tile's first cell, counted from that of the first tile."""
     first = parts[0]
     terms = np.array([tuple(part.transform)[:6] for part in parts])
@@ -116,7 +117,9 @@ def _check_overlaps(tiles: list[_Tile], names: list[str]) -> None:
             row, col = (common.top + common.bottom) // 2, (common.left + common.right) // 2
             sample = Window(row, col, row, col).grown(_SAMPLE // 2).intersection(common)
             if (np.abs(_read([tile], "float64", sample) - _read([other], "float64", sample)) > 1).any():
-                warn(f"{pair} overlap, and their values differ there. Those of the first are used.")
+                warn(
+                    f"{pair} overlap, and their values differ there. Those of the first are used.", code="tiles-differ"
+                )
 
 
 def _read(tiles: list[_Tile], dtype: str, window: Window) -> NDArray[Any]:

@@ -13,7 +13,6 @@ import numpy as np
 
 from yomp._grid.georeference import WGS84
 from yomp._grid.locating import points_of_places
-from yomp._grid.pieces import Floats
 from yomp._grid.point_style import PointStyle
 from yomp._io.columns import Layout, Table
 from yomp._io.files import check_size, existing, read_text, split_layer
@@ -23,6 +22,7 @@ from yomp._io.positions import ENOUGH, POSITION_UNITS, POSITIONS, places_of
 from yomp._io.tables import MAX_TABLE_BYTES, TABLE_SUFFIXES, read_table
 from yomp._io.vectors import read_arrays, read_vectors
 from yomp._questions.tracks.recording import Recording, Segment, limit_points, segments_of
+from yomp._runtime.arrays import Floats
 from yomp._runtime.errors import InputError, warn
 from yomp._text.decoding import decode
 from yomp._text.quantities import counted, parse_number, shorten
@@ -39,7 +39,7 @@ def read_track(path: Any, style: PointStyle) -> Recording:
     file = existing(given)
     suffix, georef = file.suffix.lower(), style.georef
     if suffix in (".gpx", ".kml", ".kmz") and georef.crs is None:
-        raise InputError(f"{file.name} has a CRS, but {georef.name} has none to line it up by. Name it with --crs.")
+        raise InputError(f"{file.name} has a CRS, but {georef.name} has none to line it up by.", "Name it with {crs}.")
     if suffix == ".gpx":
         return _from_gpx(file, part)
     if suffix in (".kml", ".kmz") and (segments := _kml_tracks(file)):
@@ -93,9 +93,15 @@ def _from_gpx(file: Path, part: str | None) -> Recording:
         raise InputError(f"{file.name} has no part {chosen!r}. Choose from {', '.join(choices)}.")
     if part is None and len(several := choices.keys() - parts) > 1:
         first = next(name for name in choices if name in several)
-        warn(f"{file.name} holds {len(several)} tracks, and all are followed. Choose one, as in '{file.name}#{first}'.")
+        warn(
+            f"{file.name} holds {len(several)} tracks, and all are followed. Choose one, as in '{file.name}#{first}'.",
+            code="several-tracks",
+        )
     if part is None and chosen == "waypoints":
-        warn(f"{file.name} has no track, so its waypoints are joined by straight lines, in their order.")
+        warn(
+            f"{file.name} has no track, so its waypoints are joined by straight lines, in their order.",
+            code="waypoints-joined",
+        )
     limit_points(sum(map(len, choices[chosen])), file.name)
     is_recorded = chosen not in ("routes", "waypoints")
     segments = [
@@ -166,7 +172,10 @@ def _of_points(table: Table, points: Floats, crs: Any) -> Recording:
     for index, row in enumerate(table.rows):
         owners.setdefault(table.text(row, "owner"), []).append(index)
     if len(owners) > 1:
-        warn(f"{table.name} holds {len(owners)} tracks, by its column {table.titles['owner']!r}, and all are followed.")
+        warn(
+            f"{table.name} holds {len(owners)} tracks, by its column {table.titles['owner']!r}, and all are followed.",
+            code="several-tracks",
+        )
     segments = [_in_order(Segment(points[rows], times[rows], crs)) for rows in owners.values()]
     return Recording(table.name, segments, is_gps=len(np.unique(known)) > 1)
 
@@ -214,5 +223,5 @@ def _seconds(texts: Sequence[str | None], read: Callable[[str], float], name: st
                 unread.append(text)
     if unread:
         problem = f"{counted(len(unread), 'time')} cannot be read, such as {shorten(unread[0])!r}"
-        warn(f"{name}: {problem}. Write them like 2027-06-21T07:30:05.")
+        warn(f"{name}: {problem}. Write them like 2027-06-21T07:30:05.", code="times-not-read")
     return times

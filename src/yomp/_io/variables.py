@@ -13,7 +13,7 @@ from yomp._grid.axes import spatial_dims
 from yomp._grid.data_arrays import Packing, Placement, unit_tag, warn_of_lost_mapping
 from yomp._grid.window import Window
 from yomp._io.stored import Stored, check_band
-from yomp._runtime.errors import InputError
+from yomp._runtime.errors import InputError, notice_of
 
 Fetch = Callable[[tuple[Any, ...]], NDArray[Any]]  # from an index to the values as stored; it must pickle
 # `xarray.open_groups` ignores decode_cf=False.
@@ -62,7 +62,7 @@ def open_layer(
         packing = Packing.of(array)
         placement = Placement.of(array.isel({y: slice(None, None, -1)}) if flips else array, (y, x))
     except InputError as error:
-        raise InputError(f"{path.name}: {error}") from None
+        raise InputError(notice_of(error).after(f"{path.name}: ")) from None
     warn_of_lost_mapping(placement)
     index = np.unravel_index(band - 1, [1 if dim in (y, x) else size for dim, size in array.sizes.items()])
     axes = array.get_axis_num(y), array.get_axis_num(x)

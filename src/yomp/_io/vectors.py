@@ -120,7 +120,7 @@ def decoding(file: Path, fields: bool) -> Iterator[None]:
             raise _incomplete(file, ".shx") from None
         raise InputError(f"{file.name} cannot be read as a vector file ({error}). Export it again.") from None
     if fields and (cut := [str(entry.message) for entry in said if "parsed incompletely" in str(entry.message)]):
-        warn(f"{file.name}: {cut[0]} Correct the value, or the type of its field.")
+        warn(f"{file.name}: {cut[0]} Correct the value, or the type of its field.", code="value-cut")
 
 
 def _from_gdal(file: Path, layer: str | None, style: PointStyle, points_only: bool, fields: bool) -> Vectors:
@@ -142,17 +142,20 @@ def _from_gdal(file: Path, layer: str | None, style: PointStyle, points_only: bo
         if crs is None and style.crs is None and georef.crs is not None:
             cause = ", as its .prj is missing" if file.suffix.lower() == ".shp" else ""
             raise InputError(
-                f"{file.name} has no CRS{cause}. Name it with --points-crs, or use native for the raster's own."
+                f"{file.name} has no CRS{cause}.", "Name it with {points_crs}, or use native for the raster's own."
             )
         crs = None if isinstance(style.crs, str) else style.crs
     elif georef.crs is None:
-        raise InputError(f"{file.name} has a CRS, but {georef.name} has none to line it up by. Name it with --crs.")
+        raise InputError(f"{file.name} has a CRS, but {georef.name} has none to line it up by.", "Name it with {crs}.")
     if len(lacking := np.flatnonzero(shapely.is_missing(geometries) | shapely.is_empty(geometries))):
         raise InputError(f"{file.name}, feature {lacking[0] + 1}: it has no geometry. Give it one, or remove it.")
     if points_only and file.suffix.lower() in (".kml", ".kmz"):  # a drawn map has paths among its pins
         is_point = shapely.get_dimensions(geometries) == 0
         if is_point.any() and not is_point.all():
-            warn(f"{file.name}: only points are read, and not {counted(int((~is_point).sum()), 'other shape')}.")
+            warn(
+                f"{file.name}: only points are read, and not {counted(int((~is_point).sum()), 'other shape')}.",
+                code="shapes-not-read",
+            )
             geometries, columns = _chosen(geometries, columns, is_point)
     crs = None if crs is None else as_crs(crs)
     columns = {title: column for title, column in columns.items() if title.lower() not in _OWN_FIELDS}

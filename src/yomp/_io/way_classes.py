@@ -6,8 +6,8 @@ from typing import Any
 from yomp._io.columns import Layout, Row, Table
 from yomp._io.tables import read_table
 from yomp._runtime.errors import InputError
-from yomp._terrain.modes import as_mode
-from yomp._terrain.ways.classes import Rule, WayClasses, add_rule
+from yomp._ways.classes import Rule, WayClasses, add_rule
+from yomp._ways.modes import as_mode
 
 _KMH_PER = {"": 1.0, "kmh": 1.0, "kph": 1.0, "kmhr": 1.0, "ms": 3.6, "mps": 3.6, "mph": 1.609344}
 _CLASS = ("class", "classid", "classcode", "roadclass", "code", "value", "category", "type", "highway")

@@ -15,13 +15,14 @@ from yomp._io.osm import read_osm
 from yomp._io.vectors import OSM_SUFFIXES, read_arrays
 from yomp._io.way_classes import read_way_classes
 from yomp._runtime.errors import InputError, warn
-from yomp._terrain.ways import osm_barriers
-from yomp._terrain.ways.classes import from_mapping
-from yomp._terrain.ways.features import Features, by_title, reject_broken
-from yomp._terrain.ways.osm_tags import credit_for, packed_keys, with_tags
-from yomp._terrain.ways.osm_travel import as_grade
-from yomp._terrain.ways.ways import Ways, as_travel, ways_of
+from yomp._runtime.notices import Notice
 from yomp._text.quantities import counted
+from yomp._ways import osm_barriers
+from yomp._ways.classes import from_mapping
+from yomp._ways.features import Features, by_title, reject_broken
+from yomp._ways.osm_tags import credit_for, packed_keys, with_tags
+from yomp._ways.osm_travel import as_grade
+from yomp._ways.ways import Ways, as_travel, ways_of
 
 
 def read_ways(
@@ -67,7 +68,8 @@ def read_barriers(path: str | os.PathLike[str]) -> list[Shape]:
     if file.suffix.lower() not in OSM_SUFFIXES and not used.all():
         warn(
             f"{file.name} has OpenStreetMap's tags, by which {counted(int((~used).sum()), 'feature')} of "
-            f"{len(used):,} will not block. To make all block, remove its attributes."
+            f"{len(used):,} will not block. To make all block, remove its attributes.",
+            code="not-all-block",
         )
     for message in _crs_warnings(features):
         warn(message)
@@ -91,7 +93,9 @@ def _read_features(file: Path, layer: str | None, osm_keys: Iterable[str]) -> tu
     return Features(source, geometries, by_title(source, arrays, arrays.values()), crs), is_crs_assumed
 
 
-def _crs_warnings(features: Features) -> list[str]:
+def _crs_warnings(features: Features) -> list[Notice]:
     if features.crs is not None:
         return []
-    return [f"{features.source} has no CRS, so it is taken to be in the raster's own coordinates."]
+    return [
+        Notice(f"{features.source} has no CRS, so it is taken to be in the raster's own coordinates.", code="no-crs")
+    ]

@@ -77,8 +77,8 @@ def check_format(path: Path, kind: type[Result], graph: Graph | None) -> None:
         raise InputError(f"{path.name}: this result cannot be written in that format. Use {', '.join(possible)}.")
     if suffix in (".gpx", ".kml") and graph is not None and not graph.georef.is_on_earth:
         raise InputError(
-            f"{suffix[1:].upper()} needs WGS 84, but {graph.georef.name} has no CRS on the earth. "
-            "Give --crs, or use .csv."
+            f"{suffix[1:].upper()} needs WGS 84, but {graph.georef.name} has no CRS on the earth.",
+            "Give {crs}, or use .csv.",
         )
     if suffix == ".zarr" and importlib.util.find_spec("zarr") is None:
         raise InputError("Writing Zarr needs the zarr package. Install it with: pip install zarr")

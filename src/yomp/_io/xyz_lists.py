@@ -7,9 +7,10 @@ import numpy as np
 from affine import Affine
 from numpy.typing import NDArray
 
+from yomp._runtime.arrays import Floats
 from yomp._runtime.errors import InputError, warn
 
-Numbers = NDArray[np.float64]
+Numbers = Floats
 _TITLES = (
     {"x", "lon", "long", "lng", "longitude", "east", "easting"},
     {"y", "lat", "latitude", "north", "northing"},
@@ -50,7 +51,10 @@ def as_grid(table: Numbers, *, titled: bool) -> tuple[Numbers, Affine] | None:
             "grid and at most half of them missing, can be read. Make a raster of it first, as with gdal_grid."
         )
     if width == 3 and count >= _LONG_STRIP and len(np.unique(table[:, :2], axis=0)) == count:
-        warn(f"{count:,} rows of 3 numbers are read as a grid. If they are an XYZ list, add the header x y z.")
+        warn(
+            f"{count:,} rows of 3 numbers are read as a grid. If they are an XYZ list, add the header x y z.",
+            code="maybe-xyz",
+        )
     return None
 
 

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._maps.view import Floats, View
+from yomp._maps.view import View
+from yomp._runtime.arrays import Flags, Floats
 from yomp._text.quantities import round_levels
 
 BARRIER, CLOSED, WATER, VOID = "#3d4450", "#7a2e1d", "#4f97d1", "#aeb3ba"
@@ -29,15 +30,15 @@ class Backdrop:
     name: str
     pixels: NDArray[np.uint8]  # RGB, over the view
     is_smooth: bool
-    barriers: NDArray[np.bool_]
+    barriers: Flags
     contours: list[Contour]
     note: str
     values: NDArray[Any] | None = None  # where it is shown cell by cell
-    water: NDArray[np.bool_] | None = None  # those of the barriers that were given as such, on a map of ways
-    voids: NDArray[np.bool_] | None = None  # those of the barriers that have no height, on a map of relief
+    water: Flags | None = None  # those of the barriers that were given as such, on a map of ways
+    voids: Flags | None = None  # those of the barriers that have no height, on a map of relief
 
     @property
-    def closed(self) -> dict[str, NDArray[np.bool_]]:
+    def closed(self) -> dict[str, Flags]:
         """The barriers in view, by the colour that each kind is drawn in."""
         water, voids = (np.zeros_like(self.barriers) if mask is None else mask for mask in (self.water, self.voids))
         kinds = {WATER: water, CLOSED if self.is_smooth else BARRIER: self.barriers & ~water & ~voids, VOID: voids}
@@ -73,7 +74,7 @@ def backdrop(view: View, scale: float | None = None) -> Backdrop:
     return replace(ground, water=water)
 
 
-def barriers_in(view: View) -> NDArray[np.bool_]:
+def barriers_in(view: View) -> Flags:
     return ~view.sample(lambda strip: view.graph.layers.read(strip).open_in(strip))
 
 
@@ -115,7 +116,7 @@ def _ranked(values: NDArray[Any]) -> NDArray[np.uint8]:
     return (np.array([250, 249, 244]) - shares[..., None] * 100).astype(np.uint8)
 
 
-def _filled(heights: Floats, known: NDArray[np.bool_]) -> Floats:
+def _filled(heights: Floats, known: Flags) -> Floats:
     """Carry heights a little way into voids, so that their rims are not shaded as cliffs."""
     heights = np.where(known, heights, np.nan)
     for _ in range(0 if known.all() else 3):

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from yomp._maps.trails import BACK, OUT, Way
-from yomp._maps.view import Floats
 from yomp._questions.climb import Climb
 from yomp._questions.plots import Plot
 from yomp._questions.result import Result
 from yomp._questions.tour_result import Tour
+from yomp._runtime.arrays import Floats
 from yomp._text.quantities import SECONDS, unit_name
 
 _COLOURS = (OUT, BACK, "#1c2128", "#1a7f4b", "#b86e00", "#7b3fc4", "#0f8b9c", "#8c564b")

@@ -7,7 +7,8 @@ import numpy as np
 from yomp._maps.lettering import FAINT, INK, wrap
 from yomp._maps.pen import Pen
 from yomp._maps.placer import Spot, by_the_edge
-from yomp._maps.view import Floats, View
+from yomp._maps.view import View
+from yomp._runtime.arrays import Floats
 from yomp._text.quantities import round_levels
 
 

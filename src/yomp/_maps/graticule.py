@@ -10,7 +10,8 @@ from matplotlib.ticker import MaxNLocator
 from yomp._grid.georeference import WGS84, reproject
 from yomp._maps.layers import draw_lines
 from yomp._maps.lettering import FAINT, INK, width_of
-from yomp._maps.view import Floats, View
+from yomp._maps.view import View
+from yomp._runtime.arrays import Floats
 
 _LATTICE = 65  # points each way at which coordinates are worked out
 _GRID, _FONT = "#1f4f7a", 7

@@ -12,8 +12,8 @@ from yomp._maps.pen import Pen
 from yomp._maps.placer import Spot, Spots, along, around, lengths, points_along
 from yomp._maps.scene import MARKER_STYLES, Marker, Scene
 from yomp._maps.trails import TRAIL, Label
-from yomp._maps.view import Floats
 from yomp._maps.zones import BORDER
+from yomp._runtime.arrays import Floats
 from yomp._text.quantities import shorten
 
 CONTOUR = "#4a3a22"

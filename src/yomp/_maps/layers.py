@@ -14,8 +14,8 @@ from yomp._maps.labels import CONTOUR
 from yomp._maps.lettering import FAINT, INK
 from yomp._maps.scene import Scene
 from yomp._maps.trails import OFF_WAY, TRAIL, Way
-from yomp._maps.view import Floats
 from yomp._maps.zones import BORDER
+from yomp._runtime.arrays import Floats
 
 BAND_OPACITY = 0.5
 Look = dict[str, Any]

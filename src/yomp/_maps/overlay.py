@@ -12,7 +12,7 @@ from yomp._maps.lettering import INK, lettering
 from yomp._maps.pen import Pen
 from yomp._maps.placer import Spots
 from yomp._maps.scene import Scene
-from yomp._maps.view import Floats
+from yomp._runtime.arrays import Floats
 
 _MOST_AVOIDED = 400  # lines
 

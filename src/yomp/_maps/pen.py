@@ -10,7 +10,7 @@ from matplotlib.text import Text
 from matplotlib.transforms import Affine2D, ScaledTranslation
 
 from yomp._maps.placer import Placer, Spot
-from yomp._maps.view import Floats
+from yomp._runtime.arrays import Floats
 
 _CORNERS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) / 2
 

@@ -4,9 +4,8 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from yomp._maps.view import Floats
+from yomp._runtime.arrays import Flags, Floats, Indices
 
 _GAP = 0.75  # round every box
 # In the order that map makers prefer: up and right first.
@@ -37,7 +36,7 @@ class Placer:
         self._taken = np.zeros(np.ceil(size).astype(int) + 1, bool)
         self._lines = np.zeros_like(self._taken)
 
-    def holds(self, points: Floats, margin: Floats | float = 0) -> NDArray[np.bool_]:
+    def holds(self, points: Floats, margin: Floats | float = 0) -> Flags:
         return np.asarray(((points >= margin) & (points <= self.size - margin)).all(axis=-1))
 
     def block(self, centre: Floats, size: Floats | float) -> None:
@@ -76,7 +75,7 @@ class Placer:
             return Spot(centre, math.degrees(angles[at]), leader)
         return None
 
-    def _index(self, points: Floats) -> tuple[NDArray[np.intp], ...]:
+    def _index(self, points: Floats) -> tuple[Indices, ...]:
         return tuple(np.moveaxis(points.clip(0, self.size).astype(np.intp), -1, 0))
 
 

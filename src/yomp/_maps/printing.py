@@ -16,8 +16,9 @@ from yomp._maps.placer import lengths, points_along
 from yomp._maps.scene import Scene, compose
 from yomp._maps.sheets import Sheet, overview_sheet
 from yomp._maps.trails import trail_names
-from yomp._maps.view import Floats, View
+from yomp._maps.view import View
 from yomp._questions.result import Result
+from yomp._runtime.arrays import Floats
 from yomp._runtime.errors import InputError
 from yomp._terrain.graph import Graph
 

@@ -1,7 +1,6 @@
 """What a map shows of each kind of result, in the raster's coordinates."""
 
 import functools
-import math
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -13,11 +12,12 @@ from yomp._maps.backdrop import Backdrop, backdrop, barriers_in
 from yomp._maps.charts import Chart, charts_of
 from yomp._maps.shading import Band, Counts, Shading, shading_of
 from yomp._maps.trails import Label, Way, stretch_labels, trails_in, ways_of
-from yomp._maps.view import Floats, View
+from yomp._maps.view import View
 from yomp._maps.zones import borders_in, zone_extents
 from yomp._questions.outlines import Outline
 from yomp._questions.result import Result, Track, Waypoint
 from yomp._questions.tour_result import Tour
+from yomp._runtime.arrays import Floats
 from yomp._runtime.errors import InputError
 from yomp._terrain.graph import Graph
 from yomp._text.quantities import counted
@@ -167,6 +167,6 @@ def _caveat(graph: Graph) -> str:
             return "Planned from heights and barriers: it knows nothing of trails, bridges or weather."
         return "Planned from heights alone: it knows nothing of trails, water or weather."
     lacking = [] if layers.has_heights else ["slopes"]
-    if math.isfinite(graph.rule.ground) and not layers.has_weights:
+    if not graph.keeps_to_ways and not layers.has_weights:
         lacking += ["undergrowth", "fences"] if has_barriers else ["water off the ways", "undergrowth"]
     return f"Planned on the ways given: it knows nothing of {', '.join([*lacking, 'closures'])} or weather."

@@ -13,13 +13,14 @@ from yomp._grid.contours import labelled_areas, outlines_within
 from yomp._grid.field import Field
 from yomp._grid.window import Window, extent_of
 from yomp._maps.colouring import colours_of
-from yomp._maps.view import Floats, View
+from yomp._maps.view import View
 from yomp._questions.areas import Catchments, Isochrones
 from yomp._questions.corridor import DETOURS, Corridor
 from yomp._questions.people.locate_result import Locations
 from yomp._questions.reach import Reach
 from yomp._questions.result import RASTER, Result
 from yomp._questions.surface import Surface
+from yomp._runtime.arrays import Flags, Floats
 from yomp._text.quantities import SECONDS, amount_text, round_levels
 
 _HEADINGS = {"out": "from a source", "back": "to a source", "round-trip": "there and back"}
@@ -51,14 +52,14 @@ class Shading:
             if (extent := extent_of(self._is_shaded(self.field.over(strip)), strip)).size:
                 yield extent
 
-    def bands(self, view: View) -> tuple[list[Band], NDArray[np.bool_]]:
+    def bands(self, view: View) -> tuple[list[Band], Flags]:
         """With the samples that they cover."""
         values = view.sample(self.field.over)
         bands = self._by_level(view, values) if self.levels else self._by_label(view, values)
-        outline = _THIN if view.graph.rule.ground == math.inf else 0  # on the ways alone
+        outline = _THIN if view.graph.keeps_to_ways else 0  # on the ways alone
         return [band._replace(outline=outline) for band in bands], self._is_shaded(values)
 
-    def _is_shaded(self, values: NDArray[Any]) -> NDArray[np.bool_]:
+    def _is_shaded(self, values: NDArray[Any]) -> Flags:
         return values <= self.levels[-1] if self.levels else values >= 0
 
     def _by_label(self, view: View, values: NDArray[Any]) -> list[Band]:
@@ -97,7 +98,7 @@ class Counts(Shading):
         labels = [f"{low:,}" if low == high else f"{low:,} to {high:,}" for low, high in ranges]
         return cls(title, field, labels[::-1], tuple(floors[::-1]))
 
-    def bands(self, view: View) -> tuple[list[Band], NDArray[np.bool_]]:
+    def bands(self, view: View) -> tuple[list[Band], Flags]:
         import contourpy
 
         counts = view.sample(lambda strip: _as_counts(self.field.over(strip)), highest=True)
@@ -112,7 +113,7 @@ class Counts(Shading):
             bands.append(Band(label, colour, [view.place_samples(ring - 0.5) for ring in rings], outline))
         return bands, counts > 0
 
-    def _is_shaded(self, values: NDArray[Any]) -> NDArray[np.bool_]:
+    def _is_shaded(self, values: NDArray[Any]) -> Flags:
         return _as_counts(values) > 0
 
 

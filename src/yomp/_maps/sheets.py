@@ -11,8 +11,9 @@ from yomp._grid.georeference import apply
 from yomp._grid.window import Window
 from yomp._maps.placer import lengths, points_along
 from yomp._maps.scene import view_of
-from yomp._maps.view import Floats, metres_at
+from yomp._maps.view import metres_at
 from yomp._questions.result import Result
+from yomp._runtime.arrays import Floats
 from yomp._runtime.errors import InputError
 from yomp._terrain.graph import Graph
 

@@ -4,11 +4,11 @@ from collections import defaultdict
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from yomp._grid.ranges import true_runs
-from yomp._maps.view import Floats, View
+from yomp._maps.view import View
 from yomp._questions.result import SLIGHT, Track, stretch_label
+from yomp._runtime.arrays import Flags, Floats
 
 OUT, BACK, TRAIL, OFF_WAY = "#c81e3c", "#1f4fb4", "#6b4a2b", "#f08a00"
 _MOST_SEGMENTS, _FINEST = 60_000, 8000  # the latter is steps across the map
@@ -85,7 +85,7 @@ def trail_names(view: View) -> list[Label]:
     return labels
 
 
-def _segments_in(view: View, layout: Any) -> NDArray[np.bool_]:
+def _segments_in(view: View, layout: Any) -> Flags:
     window = view.window.grown(1)
     is_beyond = np.hstack([layout.points < window.corner, layout.points > (window.bottom, window.right)])
     sides = np.packbits(is_beyond, axis=1)[:, 0]

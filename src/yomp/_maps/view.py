@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from yomp._grid.georeference import reproject
 from yomp._grid.window import Window
+from yomp._runtime.arrays import Floats, Indices
 from yomp._terrain.graph import Graph
 
-Floats = NDArray[np.float64]
 _MOST_SAMPLES = 1200  # along the longer side
 _ASPECT = 1.3  # the width to height that a crop is widened towards
 _THINNEST = 6
@@ -110,5 +110,5 @@ def metres_at(graph: Graph, cell: NDArray[Any]) -> Floats:
     return shape * np.mean(runs / np.hypot(*(shape[:, None] * basis)))
 
 
-def _middle(window: Window) -> NDArray[np.int64]:
+def _middle(window: Window) -> Indices:
     return np.array([(window.top + window.bottom) // 2, (window.left + window.right) // 2])

@@ -5,8 +5,9 @@ import numpy as np
 from yomp._grid.georeference import Georeference
 from yomp._grid.window import Window
 from yomp._maps.trails import Label
-from yomp._maps.view import Floats, View
+from yomp._maps.view import View
 from yomp._questions.outlines import Outline
+from yomp._runtime.arrays import Floats
 
 BORDER = "#5b2a86"
 _FINEST, _MOST_NAMED = 4000, 40  # the former is steps across the map

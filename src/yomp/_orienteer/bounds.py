@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from yomp._orienteer.kernels.problem import ROUNDING, Problem
-from yomp._runtime.abi import Floats, Integers
+from yomp._runtime.arrays import Floats, Indices
 
 
-def packing_order(problem: Problem, sizes: Floats) -> Integers:
+def packing_order(problem: Problem, sizes: Floats) -> Indices:
     """The sites that are required or take up no room, then the rest by falling prize per unit of size."""
     sizes = sizes[:-2]
     with np.errstate(over="ignore"):

@@ -12,7 +12,7 @@ from yomp._orienteer.kernels.problem import ROUNDING
 from yomp._orienteer.linear_program import Solution
 from yomp._orienteer.reduction import Reduction
 from yomp._orienteer.relaxation import Relaxation
-from yomp._runtime.abi import Floats
+from yomp._runtime.arrays import Floats
 
 _INTEGRALITY = 1e-6
 _SAME_COST = 1e-9

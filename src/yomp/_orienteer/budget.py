@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from yomp._orienteer.checks import Request
 from yomp._orienteer.kernels.problem import Problem
-from yomp._runtime.abi import Floats
+from yomp._runtime.arrays import Floats
 
 
 def budget_trail(

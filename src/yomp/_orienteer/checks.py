@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from yomp._runtime.abi import Flags, Floats
+from yomp._runtime.arrays import Flags, Floats
 from yomp._runtime.errors import InputError
 
 MAX_SITES = 5000

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from yomp._orienteer.clock import Clock
-from yomp._runtime.abi import Flags, Floats, Integers
+from yomp._runtime.arrays import Flags, Floats, Indices
 
 _PIVOT_LIMIT = 3000
 """Pivots after which the method is taken to be cycling."""
@@ -121,6 +121,6 @@ class LinearProgram:
             highs.changeRowBounds(row, self.lower[self.columns + row], self.upper[self.columns + row])
         self._sent[:] = self.lower, self.upper
 
-    def _delete_bounds(self, variables: Integers) -> None:
+    def _delete_bounds(self, variables: Indices) -> None:
         for array in (self.lower, self.upper, *self._sent):
             array[: len(array) - len(variables)] = np.delete(array, variables)

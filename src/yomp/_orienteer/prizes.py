@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from yomp._runtime.abi import Floats
+from yomp._runtime.arrays import Floats
 
 _EXACT_SUM = 2.0**52
 _FINEST_DIVISION = 10**6

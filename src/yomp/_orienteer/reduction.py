@@ -8,7 +8,7 @@ import numpy as np
 from yomp._orienteer.checks import Request
 from yomp._orienteer.kernels.problem import ROUNDING, Problem
 from yomp._orienteer.prizes import integer_prizes
-from yomp._runtime.abi import Floats, Integers
+from yomp._runtime.arrays import Floats, Indices
 from yomp._runtime.errors import NoRouteError
 
 _LARGEST_SUM = sys.float_info.max / 2**32
@@ -19,7 +19,7 @@ class Reduction:
     """A problem, with what was learnt while reducing it."""
 
     problem: Problem
-    nodes: Integers
+    nodes: Indices
     """The caller's index of each node of the problem."""
     unit: float
     """The caller's prize for each unit of the problem's prizes."""
@@ -72,9 +72,7 @@ def reduce(request: Request) -> Reduction:
     return Reduction(problem, nodes[keep], unit, from_start[keep], to_end[keep], renumbered[shortest[::-1]].tolist())
 
 
-def _problem(
-    request: Request, nodes: Integers, costs: Floats, visits: Floats, refills: Floats
-) -> tuple[Problem, float]:
+def _problem(request: Request, nodes: Indices, costs: Floats, visits: Floats, refills: Floats) -> tuple[Problem, float]:
     prizes, required = request.prizes[nodes], request.required[nodes]
     prizes[-2:], required[-2:] = 0, False
     prizes, unit = integer_prizes(prizes)
@@ -100,7 +98,7 @@ def _problem(
     ), unit
 
 
-def _cheapest_paths(costs: Floats, visits: Floats, source: int) -> tuple[Floats, Integers]:
+def _cheapest_paths(costs: Floats, visits: Floats, source: int) -> tuple[Floats, Indices]:
     """Dijkstra's search. A path pays the visit of each node but its last."""
     distance = np.full(len(costs), np.inf)
     previous = np.full(len(costs), -1)

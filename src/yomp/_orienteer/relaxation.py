@@ -10,7 +10,7 @@ from yomp._orienteer.kernels import FIND_SUBTOURS
 from yomp._orienteer.kernels.problem import ROUNDING
 from yomp._orienteer.linear_program import LinearProgram, Solution
 from yomp._orienteer.reduction import Reduction
-from yomp._runtime.abi import Flags, Floats
+from yomp._runtime.arrays import Flags, Floats
 from yomp._runtime.kernel import load
 
 _CUT_ROUNDS = 100

@@ -11,7 +11,7 @@ import numpy as np
 from yomp._grid.contours import area_within, polygons_by_label, polygons_of
 from yomp._grid.features import Feature
 from yomp._grid.field import Field
-from yomp._grid.window import CellArray
+from yomp._grid.window import Positions
 from yomp._questions.extents import Extent, tally
 from yomp._questions.outlines import Outline, outlines_of
 from yomp._questions.readings import Listing, Reading, cost_noun
@@ -39,15 +39,15 @@ class FromSources(Drawn):
             return self._surface._readings()
         return [Reading(cost_noun(self._graph.unit), self._field.over, self._graph.unit, "Not within the budget")]
 
-    def _source_cells(self) -> CellArray:
-        return middle_cells(self._sources.seeds.cells, self._sources.labels)
+    def _source_cells(self) -> Positions:
+        return middle_cells(self._sources.seeds.positions, self._sources.labels)
 
     def _outlined(self) -> list[Outline]:
         sources = self._sources
-        return outlines_of(self._georef, sources.seeds.cells, sources.labels, "source", sources.names)
+        return outlines_of(self._georef, sources.seeds.positions, sources.labels, "source", sources.names)
 
     def _waypoints(self) -> list[Waypoint]:
-        sources, cells = self._sources, self._sources.seeds.cells
+        sources, cells = self._sources, self._sources.seeds.positions
         points = np.flatnonzero(np.bincount(sources.labels)[sources.labels] == 1)[:2000]
         return [Waypoint(sources.name(sources.labels[at]), tuple(cells[at].tolist()), "source") for at in points]
 

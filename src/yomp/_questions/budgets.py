@@ -5,18 +5,17 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from yomp._grid.cell_areas import area_of
 from yomp._grid.field import Field
 from yomp._grid.window import Window
 from yomp._questions.extents import Extent
+from yomp._runtime.arrays import Floats
 from yomp._runtime.errors import warn
-from yomp._search.solver import NO_GOALS, CellValues, CostField, Query, Solver, seeds_at
+from yomp._search.executor import Executor
+from yomp._search.solver import NO_GOALS, CostField, Query, Seeds, seeds_at
 from yomp._terrain.graph import Graph
 from yomp._text.quantities import SECONDS, SUSPICIOUSLY_BRIEF, amount_text, unit_name
-
-Floats = NDArray[np.float64]
 
 
 class Reached(NamedTuple):
@@ -26,8 +25,10 @@ class Reached(NamedTuple):
     area: float  # m²
 
     @classmethod
-    def of(cls, solver: Solver, costs: Field) -> "Reached":
-        counts, highest, on_edge, areas = zip((0, 0.0, False, 0.0), *solver.map_blocks(_reached_in, costs), strict=True)
+    def of(cls, executor: Executor, costs: Field) -> "Reached":
+        counts, highest, on_edge, areas = zip(
+            (0, 0.0, False, 0.0), *executor.map_blocks(_reached_in, costs), strict=True
+        )
         return cls(sum(counts), max(highest), any(on_edge), sum(areas))
 
     def extent(self, graph: Graph) -> Extent:
@@ -42,23 +43,25 @@ def _reached_in(graph: Graph, window: Window, costs: Floats) -> Reached:
     return Reached(int(np.count_nonzero(reached)), highest, on_edge, area)
 
 
-def out_and_back(solver: Solver, start: CellValues, end: CellValues, budget: float = math.inf) -> list[CostField]:
+def out_and_back(executor: Executor, start: Seeds, end: Seeds, budget: float = math.inf) -> list[CostField]:
     """The costs from `start` and those to `end`. Both are exact where their sum fits the budget."""
     # Between two single cells, each search can give up where the other end is too far for the rest of the budget.
-    is_bounded = budget < math.inf and len(start.cells) == len(end.cells) == 1
+    is_bounded = budget < math.inf and len(start.positions) == len(end.positions) == 1
 
-    def search(near: CellValues, far: CellValues, reverse: bool, share: Solver) -> CostField:
-        return share.search(Query(near, reverse=reverse, budget=budget, home=far.cells if is_bounded else NO_GOALS))
+    def search(near: Seeds, far: Seeds, reverse: bool, share: Executor) -> CostField:
+        return share.solver.search(
+            Query(near, reverse=reverse, budget=budget, home=far.positions if is_bounded else NO_GOALS)
+        )
 
-    return solver.run(
+    return executor.run(
         "Searching", [functools.partial(search, *way) for way in ((start, end, False), (end, start, True))]
     )
 
 
-def round_trips(solver: Solver, seeds: CellValues, budget: float) -> Field:
+def round_trips(executor: Executor, seeds: Seeds, budget: float) -> Field:
     """Out from some seeds and back to them, with their start costs paid once."""
-    out, back = out_and_back(solver, seeds, seeds_at(solver.graph, seeds.cells), budget)
-    return solver.combine(functools.partial(sum_within, budget=budget, in_place=True), out.values, back.values)
+    out, back = out_and_back(executor, seeds, seeds_at(executor.graph, seeds.positions), budget)
+    return executor.combine(functools.partial(sum_within, budget=budget, in_place=True), out.values, back.values)
 
 
 def sum_within(graph: Graph, window: Window, out: Floats, back: Floats, *, budget: float, in_place: bool) -> Floats:
@@ -72,8 +75,14 @@ def warn_of_budget(graph: Graph, budget: float, reached: Reached, starts: int) -
     if reached.touches_edge:
         warn(
             f"The edge of {graph.georef.name} lies within the budget of {amount_text(budget, graph.unit)}, "
-            "so the answer may be cut off. A larger raster would settle it."
+            "so the answer may be cut off. A larger raster would settle it.",
+            code="budget-reaches-edge",
+            budget=budget,
         )
     if reached.cells <= starts < graph.georef.window.size:
         hint = " For hours, write it like 6h." if graph.unit == SECONDS and budget <= SUSPICIOUSLY_BRIEF else ""
-        warn(f"A budget of {budget:,.10g} {unit_name(graph.unit)} is too small to leave the first cell.{hint}")
+        warn(
+            f"A budget of {budget:,.10g} {unit_name(graph.unit)} is too small to leave the first cell.{hint}",
+            code="budget-too-small",
+            budget=budget,
+        )

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from yomp._grid.positions import Position, bearings, positions_of
+from yomp._grid.coordinates import Coordinates, bearings, coordinates_of
 from yomp._questions.card_stretches import walkable_stretches
 from yomp._questions.readings import Listing
 from yomp._questions.result import Result, Track, Waypoint
@@ -22,11 +22,11 @@ _BRIEF = 600  # seconds
 
 
 class Row(NamedTuple):
-    """A stop, or a stretch that leads to the next row. Position, height and `elapsed` are those where it begins."""
+    """A stop, or a stretch that leads to the next row. Coordinates, height and `elapsed` are those where it begins."""
 
     kind: str  # a waypoint's, or one of STRETCH_KINDS
     name: str
-    position: Position
+    position: Coordinates
     height: float | None
     elapsed: float  # the cost spent before it
     cost: float = 0.0  # at a stop, that of the visit
@@ -138,7 +138,7 @@ def card_of(result: Result, start: datetime | None = None) -> Card:
     headings = [*bearings(georef, points[:-1], points[1:]), None]
     rows = [
         Row(position=position, bearing=heading if fields["kind"] in STRETCH_KINDS else None, **fields)
-        for (_, fields), position, heading in zip(marks, positions_of(georef, points), headings, strict=True)
+        for (_, fields), position, heading in zip(marks, coordinates_of(georef, points), headings, strict=True)
     ]
     for index, (row, following) in enumerate(itertools.pairwise(rows)):
         if row.is_stop and not math.isclose(row.elapsed, following.elapsed):

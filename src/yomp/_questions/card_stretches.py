@@ -49,7 +49,7 @@ def walkable_stretches(line: Line, first: int, last: int, open_ground: str) -> I
 def _spans(line: Line, first: int, last: int) -> list[Span]:
     if line._ways is None:
         return [Span("off-way", "", first, last)]
-    names = line._graph.ways.layout.lines.names
+    names = line._graph.way_graph.lines.names
     keys = [("way", str(names[way])) if way >= 0 else ("off-way", "") for way in line._ways[first:last].tolist()]
     return _joined([Span(*key, step, step + 1) for step, key in enumerate(keys, first)])
 

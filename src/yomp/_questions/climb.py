@@ -15,10 +15,12 @@ from yomp._grid.window import CellArray, as_cell
 from yomp._questions.kernels import LEADERS, RATE_JUMPS, RATE_STEPS, UNWIND
 from yomp._questions.line import Line
 from yomp._questions.result import Drawn, Raster, Track, Waypoint, frozen
+from yomp._runtime.arrays import Floats, Indices
 from yomp._runtime.errors import InputError
 from yomp._runtime.memory import require_memory
 from yomp._runtime.progress import Progress
 from yomp._runtime.threads import ThreadPool
+from yomp._terrain.positions import open_positions
 from yomp._terrain.terrain import Terrain, graph_of
 from yomp._text.quantities import counted
 
@@ -35,7 +37,7 @@ class Climb(Drawn):
     _falling: bool
 
     @property
-    def heights(self) -> NDArray[np.float64]:
+    def heights(self) -> Floats:
         assert self._chain._heights is not None
         return frozen(self._chain._heights)
 
@@ -107,11 +109,11 @@ def longest_chain(
     ranks = (0 + heights if falling else 0 - heights).ravel()  # either way, -0.0 becomes 0.0
     usable = layers.open_in(window).ravel()
     if start is not None:
-        first = int(graph.open_cells([start], "The start")[0] @ (window.right, 1))
+        first = int(open_positions(graph, [start], "The start")[0] @ (window.right, 1))
         usable &= ranks < ranks[first]
         usable[first] = True
     if not usable.any():
-        raise InputError(f"Every cell of {graph.georef.name} is a barrier. Check the layers and --nodata.")
+        raise InputError(f"Every cell of {graph.georef.name} is a barrier.", "Check the layers and {nodata}.")
 
     order, sorted_ranks = _sort(ranks, np.flatnonzero(usable))
     counts, following = _rate(order, sorted_ranks, window.shape, offsets, pool)
@@ -122,7 +124,7 @@ def longest_chain(
     return Climb(count=count, cells=cells, _falling=bool(falling), _graph=graph)
 
 
-def _sort(ranks: NDArray[Any], cells: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+def _sort(ranks: NDArray[Any], cells: Indices) -> tuple[Indices, Indices]:
     """The cells by rank, and integers that are equal where their ranks are. It overwrites `cells`."""
     ranks = ranks[cells] if len(cells) < len(ranks) else ranks
     with np.errstate(over="ignore"):
@@ -139,12 +141,8 @@ def _sort(ranks: NDArray[Any], cells: NDArray[np.int64]) -> tuple[NDArray[np.int
 
 
 def _rate(
-    order: NDArray[np.int64],
-    ranks: NDArray[np.int64],
-    shape: tuple[int, int],
-    offsets: CellArray | None,
-    pool: ThreadPool,
-) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+    order: Indices, ranks: Indices, shape: tuple[int, int], offsets: CellArray | None, pool: ThreadPool
+) -> tuple[NDArray[np.int32], Indices]:
     """The longest chain from each cell of `order`, and for each cell of the grid the next in its chain."""
     counts, following = np.empty(len(order), np.int32), np.empty(shape[0] * shape[1], np.int64)
     tables: list[Any]

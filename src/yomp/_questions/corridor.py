@@ -7,13 +7,12 @@ from datetime import datetime
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from yomp._grid.contours import area_within
 from yomp._grid.features import Feature
 from yomp._grid.field import Field
 from yomp._grid.window import Window
-from yomp._questions.budgets import Floats, out_and_back
+from yomp._questions.budgets import out_and_back
 from yomp._questions.ends import Ends
 from yomp._questions.extents import Extent, tally
 from yomp._questions.outlines import Outline
@@ -22,9 +21,11 @@ from yomp._questions.result import Drawn, Raster, Track, Waypoint, keeps_warning
 from yomp._questions.route import route_into
 from yomp._questions.route_result import Route
 from yomp._questions.steep_ground import warn_of_steep_ground
+from yomp._runtime.arrays import Floats
 from yomp._runtime.progress import Progress
-from yomp._search.in_memory import MemorySolver
-from yomp._search.solver import Solver, seeds_at
+from yomp._search.executor import Executor
+from yomp._search.solver import seeds_at
+from yomp._search.thread_executor import on_threads
 from yomp._terrain.graph import Graph
 from yomp._terrain.terrain import Terrain
 
@@ -41,7 +42,7 @@ class Corridor(Drawn):
     _costs: Field
 
     @functools.cached_property
-    def values(self) -> NDArray[np.float64]:
+    def values(self) -> Floats:
         """Per cell, the cost of the best trip from start to goal through it; inf where there is none."""
         return self._array()
 
@@ -94,18 +95,18 @@ def corridor(
     terrain: Terrain, start: Any, goal: Any, *, threads: int | None = None, progress: Progress | None = None
 ) -> Corridor:
     """For every cell, the cost from `start` to it plus the cost from it to `goal`. Either may be an area."""
-    return find_corridor(MemorySolver.of(terrain, threads, progress), start, goal)
+    return find_corridor(on_threads(terrain, threads, progress), start, goal)
 
 
 @keeps_warnings
-def find_corridor(solver: Solver, start: Any, goal: Any) -> Corridor:
-    graph = solver.graph
+def find_corridor(executor: Executor, start: Any, goal: Any) -> Corridor:
+    graph = executor.graph
     first, last = ends = Ends.one(graph, start, "The start"), Ends.one(graph, goal, "The goal")
-    solver.begin(corridor=tuple(end.identity for end in ends))
-    out, back = out_and_back(solver, seeds_at(graph, first.cells), seeds_at(graph, last.cells))
-    cost, best = float(last.costs_in(out)[0]), route_into(solver, out, first, last)
+    executor.begin(corridor=tuple(end.identity for end in ends))
+    out, back = out_and_back(executor, seeds_at(graph, first.cells), seeds_at(graph, last.cells))
+    cost, best = float(last.costs_in(out)[0]), route_into(executor, out, first, last)
     warn_of_steep_ground([best])
-    costs = solver.combine(_through, out.values, back.values)
+    costs = executor.combine(_through, out.values, back.values)
     return Corridor(cost=cost, unit=graph.unit, route=replace(best, _ends=ends), _costs=costs, _graph=graph)
 
 

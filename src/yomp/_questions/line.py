@@ -11,10 +11,9 @@ from numpy.typing import NDArray
 
 from yomp._grid.field import ArrayField
 from yomp._grid.pieces import crossings, nearest_cells
-from yomp._grid.window import Cell, CellArray, Window, as_cell, as_point
+from yomp._grid.window import CellArray, Position, Window, as_cell, as_position
+from yomp._runtime.arrays import Flags, Floats, Indices
 from yomp._terrain.graph import Graph
-
-Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -23,8 +22,8 @@ class Line:
     _graph: Graph
     _vertices: NDArray[Any]  # (row, col), where whole numbers are cell centres; no two are over a move apart
     _spent: Floats  # on arrival at each vertex
-    _turns: NDArray[np.intp] | None = None  # the vertices where pieces end; None for a line of steps between cells
-    _ways: NDArray[np.int64] | None = None  # for each step, the index of its line among the ways, or -1 off them
+    _turns: Indices | None = None  # the vertices where pieces end; None for a line of steps between cells
+    _ways: Indices | None = None  # for each step, the index of its line among the ways, or -1 off them
     _way_heights: Floats | None = None  # at each vertex; NaN off the ways
 
     @property
@@ -78,16 +77,16 @@ class Line:
         """The hardest `sac_scale` of its ways, from 1 to 6 for T1 to T6. None if none of them has one."""
         if self._ways is None:
             return None
-        hardest = int(self._graph.ways.layout.lines.grades[self._ways[self._ways >= 0]].max(initial=-1))
+        hardest = int(self._graph.way_graph.lines.grades[self._ways[self._ways >= 0]].max(initial=-1))
         return None if hardest < 0 else hardest
 
     @functools.cached_property
-    def _underfoot(self) -> tuple[CellArray, Floats, NDArray[np.bool_]]:
+    def _underfoot(self) -> tuple[CellArray, Floats, Flags]:
         """Each cell that a step crosses, in order, the metres in it, and whether they are on a way on the ground."""
         assert self._ways is not None
         cells, shares = crossings(self._vertices[:-1], self._vertices[1:])
         steps, slots = np.nonzero(shares > 1e-6)
-        is_grounded = (self._ways >= 0) & ~self._graph.ways.layout.lines.is_bridge[self._ways]
+        is_grounded = (self._ways >= 0) & ~self._graph.way_graph.lines.is_bridge[self._ways]
         return cells[steps, slots], np.diff(self._distances)[steps] * shares[steps, slots], is_grounded[steps]
 
     @property
@@ -101,7 +100,7 @@ class Line:
         if self._ways is None or self._graph.ways is None:
             return (Stretch("", False, 0.0, self),)
         is_way = self._ways >= 0
-        names = np.where(is_way, self._graph.ways.layout.lines.names[self._ways], "")
+        names = np.where(is_way, self._graph.way_graph.lines.names[self._ways], "")
         firsts = [0, *(np.flatnonzero((names[1:] != names[:-1]) | np.diff(is_way)) + 1).tolist(), len(names)]
         return tuple(
             Stretch(str(names[first]), bool(is_way[first]), float(self._spent[first]), self._between(first, last))
@@ -121,8 +120,8 @@ class Line:
             _way_heights=None if heights is None else heights[first : last + 1],
         )
 
-    def _point(self, vertex: int) -> Cell:
-        return as_point(self._vertices[vertex]) if self._graph.ways else as_cell(self._vertices[vertex])
+    def _point(self, vertex: int) -> Position:
+        return as_position(self._vertices[vertex]) if self._graph.ways else as_cell(self._vertices[vertex])
 
     @functools.cached_property
     def _distances(self) -> Floats:
@@ -176,7 +175,7 @@ class Line:
         middles = sum(map(self._graph.layers.heights_at, (one, other))) / 2
         return np.diff(np.insert(self._heights, steps + 1, middles))
 
-    def _knight_moves(self) -> tuple[NDArray[np.intp], CellArray, CellArray]:
+    def _knight_moves(self) -> tuple[Indices, CellArray, CellArray]:
         """Which steps are knight's moves, and the two cells that each passes between."""
         is_knight = (np.abs(np.diff(self._vertices, axis=0)).sum(axis=1) == 3) & (
             self._turns is None and self._graph.rule.neighbours == 16

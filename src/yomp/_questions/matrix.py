@@ -9,15 +9,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._grid.window import CellArray
+from yomp._grid.window import Positions
 from yomp._questions.ends import Ends
 from yomp._questions.outlines import Outline
 from yomp._questions.readings import Listing, cost_noun
 from yomp._questions.result import ARRAY, MAP, TABLE, Result, Table, Waypoint, frozen, keeps_warnings
+from yomp._runtime.arrays import Floats
 from yomp._runtime.memory import require_memory
 from yomp._runtime.progress import Progress
-from yomp._search.in_memory import MemorySolver
-from yomp._search.solver import Query, Solver, seeds_at
+from yomp._search.executor import Executor
+from yomp._search.solver import Query, seeds_at
+from yomp._search.thread_executor import on_threads
 from yomp._terrain.terrain import Terrain
 from yomp._text.quantities import aligned, amount_text, counted, shorten
 
@@ -28,7 +30,7 @@ _LARGEST_SHOWN = 8
 class Matrix(Result):
     """`costs[i, j]` is the cost from origin i to destination j, inf where there is no route."""
 
-    costs: NDArray[np.float64]
+    costs: Floats
     unit: str
     _origins: Ends
     _destinations: Ends
@@ -71,7 +73,7 @@ class Matrix(Result):
     def _summary(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in ("costs", "unit", "origins", "destinations")}
 
-    def _array(self) -> NDArray[np.float64]:
+    def _array(self) -> Floats:
         return self.costs
 
     def _table(self) -> Table:
@@ -109,30 +111,30 @@ def matrix(
 
     Each is a place, an area, or a value of a raster. A route between areas runs from edge to edge.
     """
-    return find_matrix(MemorySolver.of(terrain, threads, progress), origins, destinations)
+    return find_matrix(on_threads(terrain, threads, progress), origins, destinations)
 
 
 @keeps_warnings
-def find_matrix(solver: Solver, origins: Any, destinations: Any) -> Matrix:
-    starts = Ends.of(solver.graph, origins, "Origin")
-    ends = starts if destinations is None else Ends.of(solver.graph, destinations, "Destination")
+def find_matrix(executor: Executor, origins: Any, destinations: Any) -> Matrix:
+    starts = Ends.of(executor.graph, origins, "Origin")
+    ends = starts if destinations is None else Ends.of(executor.graph, destinations, "Destination")
     rows, cols = len(starts), len(ends)
     require_memory(16 * rows * cols, f"A matrix of {rows:,} x {cols:,} costs", "Ask for it in parts.")
     reverse = cols < rows  # search from the smaller side
     near, far = (ends, starts) if reverse else (starts, ends)
     jobs = [functools.partial(_costs_to, far, near[index], reverse) for index in range(len(near))]
-    costs = frozen(np.stack(solver.run_in_memory("Searching", jobs), axis=int(reverse)))
-    return Matrix(costs=costs, unit=solver.graph.unit, _origins=starts, _destinations=ends, _graph=solver.graph)
+    costs = frozen(np.stack(executor.gather("Searching", jobs), axis=int(reverse)))
+    return Matrix(costs=costs, unit=executor.graph.unit, _origins=starts, _destinations=ends, _graph=executor.graph)
 
 
-def _costs_to(ends: Ends, start: CellArray, reverse: bool, solver: Solver) -> NDArray[np.float64]:
-    return ends.costs_in(ends.search_from(solver, start, reverse=reverse))
+def _costs_to(ends: Ends, start: Positions, reverse: bool, executor: Executor) -> Floats:
+    return ends.costs_in(ends.search_from(executor, start, reverse=reverse))
 
 
 def costs_between(
-    cell: CellArray, others: CellArray, solver: Solver, *, reverse: bool = False, budget: float = math.inf
-) -> NDArray[np.float64]:
+    cell: Positions, others: Positions, executor: Executor, *, reverse: bool = False, budget: float = math.inf
+) -> Floats:
     """From one cell to each of `others` or, reversed, from each to it. Stops once they are all settled."""
-    return solver.search(Query(seeds_at(solver.graph, cell[None]), reverse=reverse, budget=budget, goals=others)).at(
-        others
-    )
+    return executor.solver.search(
+        Query(seeds_at(executor.graph, cell[None]), reverse=reverse, budget=budget, goals=others)
+    ).at(others)

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from yomp._grid.contours import labelled_areas, placed
 from yomp._grid.georeference import Georeference
 from yomp._grid.pieces import nearest_cells
-from yomp._grid.window import CellArray, Window
+from yomp._grid.window import Positions, Window
+from yomp._runtime.arrays import Indices
 
 _FINEST, _MOST_EDGES = 4000, 50_000  # steps across all the areas, and along their outlines
 
@@ -21,7 +21,7 @@ class Outline(NamedTuple):
 
 
 def outlines_of(
-    georef: Georeference, cells: CellArray, owners: NDArray[np.int64], kind: str, names: Sequence[str | None] = ()
+    georef: Georeference, cells: Positions, owners: Indices, kind: str, names: Sequence[str | None] = ()
 ) -> list[Outline]:
     """For the owners of several cells. They are only for drawing: one has any cell that two share."""
     import shapely

@@ -3,16 +3,15 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
+from yomp._runtime.arrays import Floats
 
 PLOTS = "plots"  # what a result offers if it has a picture but no map
 
 
 class Curve(NamedTuple):
     name: str
-    xs: NDArray[np.float64]
-    ys: NDArray[np.float64]
+    xs: Floats
+    ys: Floats
     style: Literal["line", "dashed", "points"] = "line"
 
 

@@ -7,14 +7,13 @@ from datetime import datetime
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from yomp._grid.contours import area_within
 from yomp._grid.features import Feature
 from yomp._grid.field import Field, MappedField
 from yomp._grid.places import Place
-from yomp._grid.window import Cell, Window, as_cell, as_point
-from yomp._questions.budgets import Floats, Reached, out_and_back, sum_within, warn_of_budget
+from yomp._grid.window import Cell, Window, as_cell, as_position
+from yomp._questions.budgets import Reached, out_and_back, sum_within, warn_of_budget
 from yomp._questions.extents import Extent
 from yomp._questions.readings import Listing, Reading, cost_noun
 from yomp._questions.result import CARD, Drawn, Raster, Track, Waypoint, keeps_warnings
@@ -22,11 +21,14 @@ from yomp._questions.route import read_route
 from yomp._questions.route_result import Route
 from yomp._questions.steep_ground import warn_of_steep_ground
 from yomp._questions.stretch_text import stretch_table
+from yomp._runtime.arrays import Floats
 from yomp._runtime.errors import InputError
 from yomp._runtime.progress import Progress
-from yomp._search.in_memory import MemorySolver
-from yomp._search.solver import Solver, seeds_at
+from yomp._search.executor import Executor
+from yomp._search.solver import seeds_at
+from yomp._search.thread_executor import on_threads
 from yomp._terrain.graph import Graph
+from yomp._terrain.positions import open_positions
 from yomp._terrain.terrain import Terrain
 from yomp._text.quantities import amount_text, as_amount
 
@@ -54,7 +56,7 @@ class Reach(Drawn):
         return self.budget - self.back.cost
 
     @functools.cached_property
-    def spare(self) -> NDArray[np.float64]:
+    def spare(self) -> Floats:
         """The budget left after the round trip to each cell, -inf where it is out of reach."""
         return self._array()
 
@@ -116,27 +118,30 @@ def reach(
 
     Among cells of equal height, the cheapest round trip wins, and then the first in row order.
     """
-    return find_reach(MemorySolver.of(terrain, threads, progress), home, budget)
+    return find_reach(on_threads(terrain, threads, progress), home, budget)
 
 
 @keeps_warnings
-def find_reach(solver: Solver, home: Place, budget: Any) -> Reach:
-    graph = solver.graph
+def find_reach(executor: Executor, home: Place, budget: Any) -> Reach:
+    graph = executor.graph
     if not graph.layers.has_heights:
         raise InputError(
             "reach looks for the highest cell, so it needs an elevation layer. For the area that a round trip "
             "can cover, use surface with direction round-trip."
         )
-    limit, seeds = as_amount(budget, graph.unit, "The budget"), seeds_at(graph, graph.open_cells([home], "The start"))
-    solver.begin(home=as_point(seeds.cells[0]), budget=limit)
-    out, back = out_and_back(solver, seeds, seeds, limit)
-    trips = solver.combine(functools.partial(sum_within, budget=limit, in_place=False), out.values, back.values)
-    depth, _, summit = min(solver.map_blocks(_best_summit, trips))
+    limit, seeds = (
+        as_amount(budget, graph.unit, "The budget"),
+        seeds_at(graph, open_positions(graph, [home], "The start")),
+    )
+    executor.begin(home=as_position(seeds.positions[0]), budget=limit)
+    out, back = out_and_back(executor, seeds, seeds, limit)
+    trips = executor.combine(functools.partial(sum_within, budget=limit, in_place=False), out.values, back.values)
+    depth, _, summit = min(executor.map_blocks(_best_summit, trips))
     # From a place beside a way, the budget may not even reach its own cell's centre.
-    top = summit if depth < math.inf else as_point(seeds.cells[0])
-    ways = read_route(solver, out, seeds, top), read_route(solver, back, seeds, top, homeward=True)
+    top = summit if depth < math.inf else as_position(seeds.positions[0])
+    ways = read_route(executor, out, seeds, top), read_route(executor, back, seeds, top, homeward=True)
     assert ways[0]._heights is not None
-    reached = Reached.of(solver, trips)
+    reached = Reached.of(executor, trips)
     if limit < math.inf:
         warn_of_budget(graph, limit, reached, starts=1)
     warn_of_steep_ground(ways)

@@ -11,11 +11,11 @@ from typing import Any, ClassVar, NamedTuple, ParamSpec, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from yomp._grid.coordinates import coordinate_columns
 from yomp._grid.features import Feature, feature_collection
 from yomp._grid.field import ArrayField, Field
 from yomp._grid.georeference import Georeference
 from yomp._grid.pieces import nearest_cells
-from yomp._grid.positions import coordinate_columns
 from yomp._questions.line import Line
 from yomp._questions.outlines import Outline
 from yomp._questions.plots import Plot
@@ -24,8 +24,8 @@ from yomp._runtime.errors import WarningLog
 from yomp._runtime.memory import require_memory
 from yomp._terrain.graph import Graph
 from yomp._terrain.models import as_model
-from yomp._terrain.modes import WALK
 from yomp._text.quantities import SECONDS, length_text
+from yomp._ways.modes import WALK
 
 RASTER, ARRAY, FEATURES, TRACKS, TABLE, MAP = "raster", "array", "features", "tracks", "table", "map"
 CARD = "card"  # its tracks are one walk, and `card_of` it is worth showing
@@ -86,12 +86,12 @@ class Result:
     @property
     def _assumption(self) -> str:
         """A sentence for a walk that was timed by the default model and pace; else empty."""
-        layers, rule, ways = self._graph
+        layers, rule, _ = self._graph
         model = rule.compiled and rule.compiled.model  # a pace is in its parameters
         if CARD not in self._OFFERS or model != as_model("tobler") or "speed" in layers.roles:
             return ""
         taken = (line._ways[line._ways >= 0] for _, line, _ in self._tracks() if line._ways is not None)
-        if any((ways.layout.lines.modes[lines] != WALK).any() for lines in taken):
+        if any((self._graph.way_graph.lines.modes[lines] != WALK).any() for lines in taken):
             return ""
         return "Times assume a fit walker who never stops: correct them with --pace (such as 0.7) or yomp fit."
 

@@ -35,7 +35,7 @@ class RouteList(Drawn):
         first = found[0]._graph
         for graph in {id(each._graph.layers): each._graph for each in found}.values():
             is_alike = graph.unit == first.unit and graph.georef == first.georef
-            if not is_alike or (graph.ways and graph.ways.layout) is not (first.ways and first.ways.layout):
+            if not is_alike or (graph.ways and graph.way_graph.layout) is not (first.ways and first.ways.layout):
                 raise InputError("The routes differ in their grid, their ways or their unit. Write each kind apart.")
         return cls(_routes=given, _graph=first, _warnings=tuple(w for each in found for w in each.warnings))
 

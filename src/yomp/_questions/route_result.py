@@ -11,7 +11,7 @@ from yomp._questions.line import Line
 from yomp._questions.outlines import Outline
 from yomp._questions.result import CARD, Drawn, Raster, Track, Waypoint, frozen
 from yomp._questions.stretch_text import stretch_table
-from yomp._search.solver import CellValues
+from yomp._search.solver import SearchPath
 from yomp._terrain.graph import Graph
 from yomp._text.quantities import amount_text, length_text
 
@@ -84,13 +84,13 @@ class Route(Line, Drawn):
         return [Waypoint(name, self._point(at), kind, float(self._spent[at])) for name, kind, at in stops]
 
 
-def route_along(graph: Graph, path: CellValues, *, homeward: bool = False) -> Route:
+def route_along(graph: Graph, path: SearchPath, *, homeward: bool = False) -> Route:
     """Along a path or, if `homeward`, against it."""
     if graph.ways:
         from yomp._questions.way_lines import line_over_ways
 
         return Route(_graph=graph, **line_over_ways(graph, path, homeward))
-    (cells, spent), cost = path, path.values.item(-1)
+    cells, spent, cost = path.positions, path.costs, path.costs.item(-1)
     if homeward:
         cells = cells[::-1].copy()
         spent = cost - spent[::-1] + graph.start_costs(cells)

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from yomp._grid.window import CellArray
-from yomp._questions.budgets import Floats
+from yomp._grid.window import Positions
 from yomp._questions.matrix import costs_between
+from yomp._runtime.arrays import Floats
 from yomp._runtime.errors import InputError
-from yomp._search.solver import Solver
+from yomp._search.executor import Executor
 from yomp._text.quantities import amount_text, counted, shorten
 
 NO_ROOM, NO_PRIZE, ON_BARRIER = "does not fit in with the sites chosen", "has no prize", "is on a barrier"
@@ -42,11 +42,11 @@ def too_far(alone: float, unit: str) -> str:
     return f"is too far: it alone would take {amount_text(alone, unit)}"
 
 
-def why_unreached(solver: Solver, ends: CellArray, cells: CellArray, visits: Floats) -> list[str]:
+def why_unreached(executor: Executor, ends: Positions, cells: Positions, visits: Floats) -> list[str]:
     """For open cells that a search within the budget missed. Only one with no budget can tell far from cut off."""
     if len(cells) == 0:
         return []
-    graph, sides = solver.graph, [(ends[0], False), (ends[-1], True)]
+    graph, sides = executor.graph, [(ends[0], False), (ends[-1], True)]
     sides = sides[: 1 + bool(graph.is_directed or (ends[0] != ends[-1]).any())]
     # One search serves all sites, but floods the raster if any is cut off. From an island, one ends at the shore.
     if graph.georef.window.size > _LARGE_RASTER and len(cells) <= _FEW_SITES:
@@ -55,7 +55,7 @@ def why_unreached(solver: Solver, ends: CellArray, cells: CellArray, visits: Flo
         searches = [(end, cells, reverse) for end, reverse in sides]
     jobs = [functools.partial(costs_between, seed, goals, reverse=reverse) for seed, goals, reverse in searches]
     try:
-        costs = np.concatenate(solver.run("Checking far sites", jobs)).reshape(len(sides), -1)
+        costs = np.concatenate(executor.run("Checking far sites", jobs)).reshape(len(sides), -1)
     except (InputError, MemoryError):  # the tour itself may still fit
         return [_UNSETTLED] * len(cells)
     trips = costs[0] + costs[-1] - graph.start_costs(cells) + visits

@@ -15,10 +15,12 @@ from yomp._grid.locating import OWN_COORDINATES, cells_of_places
 from yomp._grid.places import XY, LonLat, Place, as_list, as_place
 from yomp._grid.ranges import firsts_of_least
 from yomp._grid.shapes import Shape, as_shapes, outlines_in_cells
-from yomp._grid.window import CellArray
+from yomp._grid.window import Positions
+from yomp._runtime.arrays import Flags, Floats, Indices
 from yomp._runtime.errors import InputError
-from yomp._search.solver import CellValues, seeds_at
+from yomp._search.solver import Seeds, seeds_at
 from yomp._terrain.graph import Graph
+from yomp._terrain.positions import open_positions, positions_of
 from yomp._text.quantities import as_amount
 
 MAX_SOURCE_CELLS = 50_000_000
@@ -40,17 +42,17 @@ class Site:
 class Sources:
     """Every cell of every source in turn, with the index of the source that it belongs to."""
 
-    seeds: CellValues
-    labels: NDArray[np.int64]
+    seeds: Seeds
+    labels: Indices
     names: Sequence[str | None]
-    start_costs: NDArray[np.float64]
+    start_costs: Floats
     capacities: Sequence[Any] | None = None  # as given, since only coverage has a use for them
 
     @property
     def cell_count(self) -> int:
-        return len(np.unique(self.seeds.cells @ (MAX_SIDE, 1)))
+        return len(np.unique(self.seeds.positions @ (MAX_SIDE, 1)))
 
-    def of(self, label: int) -> CellValues:
+    def of(self, label: int) -> Seeds:
         return self.seeds.where(self.labels == label)
 
     def name(self, label: int) -> str:
@@ -91,7 +93,7 @@ def is_raster(given: Any, georef: Georeference) -> bool:
     return isinstance(given, Grid) or hasattr(type(given), "dims")
 
 
-def gather_cells(graph: Graph, given: Any, role: str) -> tuple[CellArray, NDArray[np.int64], list[str | None]]:
+def gather_cells(graph: Graph, given: Any, role: str) -> tuple[Positions, Indices, list[str | None]]:
     """The open cells of some places, areas or a raster's values, in order, with whose they are, and the names."""
     if is_raster(given, graph.georef):
         cells, labels, names = _from_raster(graph, as_grid(given, _plural(role)), role)
@@ -103,7 +105,7 @@ def gather_cells(graph: Graph, given: Any, role: str) -> tuple[CellArray, NDArra
     return *_cells_of_entries(graph, places, names, role), names
 
 
-def middle_cells(cells: CellArray, owners: NDArray[np.int64]) -> CellArray:
+def middle_cells(cells: Positions, owners: Indices) -> Positions:
     """For each owner, its own cell that is nearest to its middle."""
     middles = np.column_stack([np.bincount(owners, axis) for axis in cells.T]) / np.bincount(owners)[:, None]
     return cells[firsts_of_least(owners, np.hypot(*(cells - middles[owners]).T))]
@@ -129,15 +131,15 @@ def gather_sources(graph: Graph, given: Any, start_costs: Any, role: str = "Sour
 
 def _cells_of_entries(
     graph: Graph, places: Sequence[Any], names: Sequence[str | None], role: str
-) -> tuple[CellArray, NDArray[np.int64]]:
+) -> tuple[Positions, Indices]:
     """Where each place stands and the open cells under each area, in order, with the index of whose they are."""
     _limit_cells(len(places))
     if isinstance(places, np.ndarray) or all(isinstance(place, tuple | LonLat | XY) for place in places):
-        return graph.open_cells(places, role), np.arange(len(places))
+        return open_positions(graph, places, role), np.arange(len(places))
     shapes_of = [as_shapes(place) or () for place in places]
     points = np.flatnonzero([not shapes for shapes in shapes_of])
     cells, labels = _under_shapes(graph, shapes_of)
-    is_open = graph.layers.is_open(cells)
+    is_open = graph.layers.is_open(cells := cells.astype(np.int64, copy=False))
     if len(lost := np.flatnonzero(np.bincount(np.append(labels[is_open], points), minlength=len(places)) == 0)):
         which = _called(role, names, lost[0])
         if lost[0] in labels:
@@ -145,9 +147,9 @@ def _cells_of_entries(
         hint = f" {OWN_COORDINATES}" if shapes_of[lost[0]][0].crs is None and graph.georef.crs else ""
         raise InputError(f"{which} lies outside {graph.georef.name}. Remove it, or check its CRS.{hint}")
     listed = [places[at] for at in points.tolist()]
-    spots, is_sound = graph.stand(listed, cells_of_places(graph.georef, listed, role), role)
+    spots, is_sound = positions_of(graph, listed, cells_of_places(graph.georef, listed, role), role)
     for at in points[~is_sound][:1].tolist():
-        graph.open_cells([places[at]], _called(role, names, at))  # says what is wrong with it
+        open_positions(graph, [places[at]], _called(role, names, at))  # says what is wrong with it
     cells, labels = np.concatenate([cells[is_open], spots]), np.concatenate([labels[is_open], points])
     order = np.argsort(labels, kind="stable")
     _require_ways(graph, cells, labels, names, role)
@@ -163,22 +165,22 @@ def _called(role: str, names: Sequence[str | None], index: int) -> str:
     return role if " " in role and len(names) == 1 else f"{role} {names[index] or index + 1}"
 
 
-def _require_ways(graph: Graph, cells: Any, labels: NDArray[np.int64], names: Sequence[str | None], role: str) -> None:
+def _require_ways(graph: Graph, cells: Any, labels: Indices, names: Sequence[str | None], role: str) -> None:
     """Where travel keeps to the ways, a point has moved onto one, but an area stays where it is."""
-    if graph.rule.ground < math.inf:
+    if not graph.keeps_to_ways:
         return
     for lost in np.setdiff1d(np.arange(len(names)), labels[is_on_way(graph, cells)])[:1].tolist():
         raise InputError(
-            f"{_called(role, names, lost)} covers no way, and travel keeps to them. Give it as a point, which "
-            "moves to the nearest way, or raise --off-way (off_way=)."
+            f"{_called(role, names, lost)} covers no way, and travel keeps to them.",
+            "Give it as a point, which moves to the nearest way, or raise {off_way}.",
         )
 
 
-def is_on_way(graph: Graph, cells: NDArray[Any]) -> NDArray[np.bool_]:
-    return (cells % 1).any(axis=1) | graph.ways.is_linked(cells)
+def is_on_way(graph: Graph, cells: NDArray[Any]) -> Flags:
+    return (cells % 1).any(axis=1) | graph.way_graph.is_linked(cells)
 
 
-def _under_shapes(graph: Graph, shapes_of: Sequence[Sequence[Shape]]) -> tuple[CellArray, NDArray[np.int64]]:
+def _under_shapes(graph: Graph, shapes_of: Sequence[Sequence[Shape]]) -> tuple[Positions, Indices]:
     """Each shape's cells in row order, with the index of its source."""
     from yomp._grid.burning import cells_under, least_cells_under
 
@@ -195,7 +197,7 @@ def _under_shapes(graph: Graph, shapes_of: Sequence[Sequence[Shape]]) -> tuple[C
     return np.column_stack([rows, cols]), label_of[owners]
 
 
-def _from_raster(graph: Graph, grid: Grid, role: str) -> tuple[CellArray, NDArray[np.int64], list[str | None]]:
+def _from_raster(graph: Graph, grid: Grid, role: str) -> tuple[Positions, Indices, list[str | None]]:
     """Each distinct value, but for 0 and no data, is one source."""
     own, georef = grid._georef, graph.georef
     if not own.placed and own.shape != georef.shape:
@@ -217,7 +219,7 @@ def _from_raster(graph: Graph, grid: Grid, role: str) -> tuple[CellArray, NDArra
             values.append(marks)
     cells, (distinct, labels) = np.concatenate(found), np.unique(np.concatenate(values), return_inverse=True)
     usable = georef.window.holds(cells)
-    usable[usable] = graph.layers.is_open(cells[usable])
+    usable[usable] = graph.layers.is_open(cells[usable].astype(np.int64, copy=False))
     if len(distinct) == 0:
         raise InputError(f"The {_plural(role)} ({own.name}) are all 0 or no data. Mark each with another value.")
     if len(lost := np.setdiff1d(np.arange(len(distinct)), labels[usable])):
@@ -231,7 +233,7 @@ def _from_raster(graph: Graph, grid: Grid, role: str) -> tuple[CellArray, NDArra
     return np.column_stack([rows, cols]), labels, [f"{value:.10g}" for value in distinct]
 
 
-def _marks_by_strip(grid: Grid) -> Iterator[tuple[CellArray, NDArray[Any]]]:
+def _marks_by_strip(grid: Grid) -> Iterator[tuple[Positions, NDArray[Any]]]:
     raster = grid._georef.window
     if raster.size > MAX_SOURCE_CELLS:
         for count in itertools.accumulate(np.count_nonzero(marked(grid._read(strip))) for strip in raster.strips()):

@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-from yomp._grid.pieces import Floats
 from yomp._grid.ranges import true_runs
 from yomp._grid.window import CellArray, as_cell
 from yomp._questions.route_result import Route
+from yomp._runtime.arrays import Flags, Floats
 from yomp._runtime.errors import warn
 from yomp._terrain.graph import Graph
 from yomp._text.quantities import length_text
@@ -36,7 +35,7 @@ def _closed_ground(ways: Sequence[Route]) -> Iterator[str]:
     cells, metres, is_grounded = map(np.concatenate, zip(*(way._underfoot for way in ways), strict=True))
     ford = max(_FORD, _FORD_CELLS * float(layers.metric.runs_at(cells[:1])[0, :2].max()))
 
-    def passage(is_closed: NDArray[np.bool_]) -> str | None:
+    def passage(is_closed: Flags) -> str | None:
         runs = [slice(*run) for run in true_runs(is_closed & is_grounded)]
         if not (runs := [run for run in runs if metres[run].sum() > ford]):
             return None

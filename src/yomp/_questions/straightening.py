@@ -11,12 +11,11 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from yomp._grid.pieces import Floats, cut, nearest_cells
+from yomp._grid.pieces import cut, nearest_cells
 from yomp._grid.window import Window
+from yomp._runtime.arrays import Flags, Floats, Indices
 from yomp._terrain.graph import Graph
 from yomp._terrain.line_costs import part_costs, piece_costs
-
-Indices = NDArray[np.intp]
 
 _SPAN = 5  # the most pieces that one short cut replaces
 _MOST_ROUNDS = 12
@@ -28,7 +27,7 @@ _TURN_PENALTIES = (0.005, 0.02, 0.08, 0.3)  # as shares of the cost of crossing 
 _MOST_HELD = 1 << 24  # cells
 
 
-def straight_parts(graph: Graph, path: NDArray[Any], spent: Floats) -> tuple[Floats, Floats, NDArray[np.bool_]]:
+def straight_parts(graph: Graph, path: NDArray[Any], spent: Floats) -> tuple[Floats, Floats, Flags]:
     """For a path of two points or more: where each part of its line starts, the cost at each cut, and the turns."""
     turns = _straightened(graph, path, spent[-1] - spent[0])
     parts = cut(turns[:-1], turns[1:])
@@ -86,7 +85,7 @@ def _shortened(graph: Graph, vertices: Floats, penalty: float) -> tuple[Floats, 
     return points[chosen[::-1]], best[-1] - penalty * (len(chosen) - 1)
 
 
-def _with_corners(graph: Graph, vertices: Floats) -> tuple[Floats, NDArray[np.bool_]]:
+def _with_corners(graph: Graph, vertices: Floats) -> tuple[Floats, Flags]:
     """The vertices and the outer corners of the barriers near the line, in order along it, and which are vertices."""
     parts, raster = cut(vertices[:-1], vertices[1:]), graph.georef.window
     around = Window(0, 0, 1, 1).grown(_CORNER_RANGE).cells()
@@ -113,7 +112,7 @@ def _with_corners(graph: Graph, vertices: Floats) -> tuple[Floats, NDArray[np.bo
     return np.concatenate([vertices, corners[first]])[order], order < len(vertices)
 
 
-def _short_cuts(is_vertex: NDArray[np.bool_]) -> tuple[Indices, Indices]:
+def _short_cuts(is_vertex: Flags) -> tuple[Indices, Indices]:
     """Pairs of points: those that are near in order, vertices that are, and each corner with the vertices round it."""
     points, vertices, corners = np.arange(len(is_vertex)), np.flatnonzero(is_vertex), np.flatnonzero(~is_vertex)
     pairs = [(each[:-gap], each[gap:]) for each in (points, vertices) for gap in range(1, _SPAN + 1)]

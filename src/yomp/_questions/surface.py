@@ -13,20 +13,24 @@ from numpy.typing import NDArray
 from yomp._grid.features import Feature
 from yomp._grid.field import BlankField, Field, MappedField
 from yomp._grid.places import Place
-from yomp._grid.window import Cell, Window, as_cell, as_point
+from yomp._grid.window import Position, Window, as_cell, as_position
 from yomp._questions.areas import Catchments, FromSources, Isochrones
-from yomp._questions.budgets import Floats, Reached, round_trips, warn_of_budget
+from yomp._questions.budgets import Reached, round_trips, warn_of_budget
 from yomp._questions.readings import Reading, cost_noun
 from yomp._questions.result import keeps_warnings
 from yomp._questions.route import read_route
 from yomp._questions.route_result import Route, concatenate
 from yomp._questions.sources import Sources, gather_sources
 from yomp._questions.steep_ground import warn_of_steep_ground
+from yomp._runtime.arrays import Floats
 from yomp._runtime.errors import InputError, NoRouteError
 from yomp._runtime.progress import Progress
-from yomp._search.in_memory import MemorySolver
-from yomp._search.solver import CellValues, CostField, Query, Solver, seeds_at
+from yomp._search.executor import Executor
+from yomp._search.paths import spread_labels
+from yomp._search.solver import CostField, Query, Seeds, seeds_at
+from yomp._search.thread_executor import on_threads
 from yomp._terrain.graph import Graph
+from yomp._terrain.positions import open_positions
 from yomp._terrain.terrain import Terrain
 from yomp._text.quantities import amount_text, as_amount, counted, round_levels
 
@@ -40,12 +44,12 @@ class Surface(FromSources):
     unit: str
     direction: str
     budget: float
-    _solver: Solver
+    _executor: Executor
     _searched: CostField | None  # what labels and routes can be read from, if one search was enough
     _known_labels: Field | None
 
     @functools.cached_property
-    def values(self) -> NDArray[np.float64]:
+    def values(self) -> Floats:
         """The cost of each cell, inf where it was not reached."""
         return self._array()
 
@@ -73,14 +77,16 @@ class Surface(FromSources):
     def route_to(self, place: Place) -> Route:
         """The way that a cell's cost stands for: out to it, back from it, or both."""
         graph = self._graph
-        cell = as_point((points := graph.open_cells([place], "The place"))[0])
+        cell = as_position((points := open_positions(graph, [place], "The place"))[0])
         if (seeds := self._seeds_for(points)) is None:
             cause = "barriers cut it off" if self.budget == math.inf else "it is cut off, or beyond the budget"
-            cause = cause if graph.rule.ground < math.inf else "no way leads there, or none within the budget"
+            cause = cause if not graph.keeps_to_ways else "no way leads there, or none within the budget"
             raise NoRouteError(f"The surface did not reach {graph.georef.cell_text(as_cell(cell))}: {cause}.")
         found = self._way(seeds, cell, homeward=self.direction == "back")
         if self.direction == "round-trip":
-            found = concatenate([found, self._way(seeds_at(graph, seeds.cells), cell, homeward=True)], pay_twice=True)
+            found = concatenate(
+                [found, self._way(seeds_at(graph, seeds.positions), cell, homeward=True)], pay_twice=True
+            )
         warn_of_steep_ground([found])
         return found
 
@@ -95,26 +101,26 @@ class Surface(FromSources):
 
     @functools.cached_property
     def _reached(self) -> Reached:
-        return Reached.of(self._solver, self._field)
+        return Reached.of(self._executor, self._field)
 
     @functools.cached_property
     def _cut_off(self) -> int:
         """The open cells that no way leads to. With a budget, or kept to the ways, that is not known."""
         raster = self._graph.georef.window
-        if self.budget < math.inf or self._graph.rule.ground == math.inf or self.reachable == raster.size:
+        if self.budget < math.inf or self._graph.keeps_to_ways or self.reachable == raster.size:
             return 0
-        return sum(self._solver.map_blocks(_count_open, BlankField(raster))) - self.reachable
+        return sum(self._executor.map_blocks(_count_open, BlankField(raster))) - self.reachable
 
     @functools.cached_property
     def _labels(self) -> Field:
         if len(self._sources.names) == 1:
             return MappedField(self._field, _lone_label)
-        return self._known_labels or self._solver.labels(self._searched, self._sources.labels)  # type: ignore[arg-type]
+        return self._known_labels or spread_labels(self._executor.solver, self._searched, self._sources.labels)  # type: ignore[arg-type]
 
     def _shared(self) -> dict[str, Any]:
         return {"_graph": self._graph, "_sources": self._sources, "_warnings": self._warnings, "_surface": self}
 
-    def _seeds_for(self, points: NDArray[Any]) -> CellValues | None:
+    def _seeds_for(self, points: NDArray[Any]) -> Seeds | None:
         """Those that the way to one place starts among, or None if it was not reached."""
         sources = self._sources
         if not self._graph.ways:
@@ -124,14 +130,14 @@ class Surface(FromSources):
             return sources.seeds if self._searched.at(points)[0] < math.inf else None
         here, costs = seeds_at(self._graph, points), np.full((2, len(sources.names)), math.inf)
         for reverse in (False, True):
-            field = self._solver.search(Query(here, reverse, self.budget))
-            np.minimum.at(costs[int(reverse)], sources.labels, field.at(sources.seeds.cells))
+            field = self._executor.solver.search(Query(here, reverse, self.budget))
+            np.minimum.at(costs[int(reverse)], sources.labels, field.at(sources.seeds.positions))
         trips = costs.sum(axis=0) + sources.start_costs
         return sources.of(int(trips.argmin())) if trips.min() <= self.budget and trips.min() < math.inf else None
 
-    def _way(self, seeds: CellValues, cell: Cell, *, homeward: bool) -> Route:
-        field = self._searched or self._solver.search(Query(seeds, reverse=homeward, goals=np.array([cell])))
-        return read_route(self._solver, field, seeds, cell, homeward=homeward)
+    def _way(self, seeds: Seeds, cell: Position, *, homeward: bool) -> Route:
+        field = self._searched or self._executor.solver.search(Query(seeds, reverse=homeward, goals=np.array([cell])))
+        return read_route(self._executor, field, seeds, cell, homeward=homeward)
 
     def _caption(self) -> tuple[str, list[str]]:
         sources, highest = counted(len(self._sources.names), "source"), amount_text(self.highest, self.unit)
@@ -178,29 +184,29 @@ def surface(
     `sources` is a list of places or Shapely geometries, a GeoDataFrame, or a raster in which each non-zero value
     is a source. `start_costs` has one cost for each, paid once. Cells beyond `budget` are not reached.
     """
-    return find_surface(MemorySolver.of(terrain, threads, progress), sources, direction, budget, start_costs)
+    return find_surface(on_threads(terrain, threads, progress), sources, direction, budget, start_costs)
 
 
 @keeps_warnings
-def find_surface(solver: Solver, sources: Any, direction: str, budget: Any, start_costs: Any) -> Surface:
+def find_surface(executor: Executor, sources: Any, direction: str, budget: Any, start_costs: Any) -> Surface:
     check_direction(direction)
-    graph, searched, labels = solver.graph, None, None
+    graph, searched, labels = executor.graph, None, None
     limit = math.inf if budget is None else as_amount(budget, graph.unit, "The budget")
     given = gather_sources(graph, sources, start_costs)
-    solver.begin(sources=given, direction=direction, budget=limit)
+    executor.begin(sources=given, direction=direction, budget=limit)
     if direction != "round-trip":
-        searched = solver.search(Query(given.seeds, reverse=direction == "back", budget=limit))
+        searched = executor.solver.search(Query(given.seeds, reverse=direction == "back", budget=limit))
         costs = searched.values
     elif graph.is_directed:
         # The source nearest on the way out need not be the nearest on the way back, so each is searched alone.
         jobs = [functools.partial(_round_trips, given, label, limit) for label in range(len(given.names))]
-        costs, labels = solver.lowest(jobs)
+        costs, labels = executor.lowest(jobs)
     else:
         # A round trip is then twice the way out, with half of each start cost.
         halves = given.seeds._replace(values=given.seeds.values - given.start_costs[given.labels] / 2)
-        half = solver.search(Query(halves, budget=limit / 2))
-        labels = solver.labels(half, given.labels) if len(given.names) > 1 else None
-        costs = solver.combine(_doubled, half.values)
+        half = executor.solver.search(Query(halves, budget=limit / 2))
+        labels = spread_labels(executor.solver, half, given.labels) if len(given.names) > 1 else None
+        costs = executor.combine(_doubled, half.values)
     found = Surface(
         unit=graph.unit,
         direction=direction,
@@ -208,7 +214,7 @@ def find_surface(solver: Solver, sources: Any, direction: str, budget: Any, star
         _graph=graph,
         _sources=given,
         _field=costs,
-        _solver=solver.detached(),
+        _executor=executor.reporting_to(None),
         _searched=searched,
         _known_labels=labels,
     )
@@ -217,8 +223,8 @@ def find_surface(solver: Solver, sources: Any, direction: str, budget: Any, star
     return found
 
 
-def _round_trips(sources: Sources, label: int, budget: float, solver: Solver) -> Field:
-    return round_trips(solver, sources.of(label), budget)
+def _round_trips(sources: Sources, label: int, budget: float, executor: Executor) -> Field:
+    return round_trips(executor, sources.of(label), budget)
 
 
 def _count_open(graph: Graph, window: Window, _: Floats) -> int:

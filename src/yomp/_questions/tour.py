@@ -13,9 +13,9 @@ import numpy as np
 from yomp._grid.locating import cells_of_places, why_outside
 from yomp._grid.places import Place, as_list, place_text
 from yomp._grid.shapes import as_shapes
-from yomp._grid.window import CellArray, as_point
+from yomp._grid.window import Positions, as_position
 from yomp._orienteer import DEFAULT_TIME_LIMIT, MAX_SITES, budget_trail, check_effort, orienteer
-from yomp._questions.budgets import Floats, Reached, out_and_back, warn_of_budget
+from yomp._questions.budgets import Reached, out_and_back, warn_of_budget
 from yomp._questions.matrix import costs_between
 from yomp._questions.result import keeps_warnings
 from yomp._questions.route import find_legs, no_route
@@ -23,10 +23,13 @@ from yomp._questions.skipped import NO_PRIZE, NO_ROOM, ON_BARRIER, Skipped, too_
 from yomp._questions.sources import Site, as_site
 from yomp._questions.steep_ground import warn_of_steep_ground
 from yomp._questions.tour_result import Leg, Tour, site_name
+from yomp._runtime.arrays import Floats
 from yomp._runtime.errors import InputError, NoRouteError, warn
 from yomp._runtime.progress import Progress
-from yomp._search.in_memory import MemorySolver
-from yomp._search.solver import Solver, seeds_at
+from yomp._search.executor import Executor
+from yomp._search.solver import seeds_at
+from yomp._search.thread_executor import on_threads
+from yomp._terrain.positions import open_positions, positions_of
 from yomp._terrain.terrain import Terrain
 from yomp._text.quantities import amount_text, as_amount
 
@@ -55,13 +58,13 @@ def tour(
     in all. Give either limit, or both. The best score wins, then the lower cost. `time_limit`, `iterations` and
     `seed` are as for `orienteer`. Raises `NoRouteError` if a required site or the end is out of reach.
     """
-    solver, effort = MemorySolver.of(terrain, threads, progress), (time_limit, iterations, seed)
-    return find_tour(solver, home, sites, budget, end, capacity, deadline, effort)
+    executor, effort = on_threads(terrain, threads, progress), (time_limit, iterations, seed)
+    return find_tour(executor, home, sites, budget, end, capacity, deadline, effort)
 
 
 @keeps_warnings
 def find_tour(
-    solver: Solver,
+    executor: Executor,
     home: Place,
     sites: Any,
     budget: Any,
@@ -70,36 +73,39 @@ def find_tour(
     deadline: Any,
     effort: tuple[Any, ...],
 ) -> Tour:
-    graph, unit, listed = solver.graph, solver.graph.unit, _as_sites(sites, solver.graph.unit)
+    graph, unit, listed = executor.graph, executor.graph.unit, _as_sites(sites, executor.graph.unit)
     latest = math.inf if deadline is None else as_amount(deadline, unit, "The deadline")
     if budget is None:
         listed, capacity = _without_refills(listed, deadline), None
     limit = latest if budget is None else as_amount(budget, unit, "The budget")
     tank = None if capacity is None else as_amount(capacity, unit, "The capacity")
     if tank is not None and tank < limit:
-        warn(f"The budget starts above the capacity of {amount_text(tank, unit)}, which only limits refills.")
+        warn(
+            f"The budget starts above the capacity of {amount_text(tank, unit)}, which only limits refills.",
+            code="above-capacity",
+        )
     time_limit, iterations, seed = check_effort(*effort)
-    ends = graph.open_cells([home], "The start")
+    ends = open_positions(graph, [home], "The start")
     if end is not None:
-        ends = np.concatenate([ends, graph.open_cells([end], "The end")])
+        ends = np.concatenate([ends, open_positions(graph, [end], "The end")])
     places = [site.place for site in listed]
-    cells, is_open = graph.stand(places, cells_of_places(graph.georef, places, "Site"), "Site")
+    cells, is_open = positions_of(graph, places, cells_of_places(graph.georef, places, "Site"), "Site")
     most = min(limit + sum(site.refill for site in listed), latest)
 
-    solver.begin(tour=ends.tolist(), budget=most)
-    from_home, reasons = _screen(solver, ends, listed, cells, is_open, most)
+    executor.begin(tour=ends.tolist(), budget=most)
+    from_home, reasons = _screen(executor, ends, listed, cells, is_open, most)
     began = time.monotonic()
     candidates = [index for index in range(len(listed)) if index not in reasons]
     stops, chosen = np.concatenate([ends, cells[candidates]]), [listed[index] for index in candidates]
     spent_before = np.concatenate([np.zeros(len(ends)), from_home[candidates]])
     longest_legs = np.minimum(most - spent_before, math.inf if tank is None else max(tank, limit))
-    costs = _leg_costs(solver, stops, longest_legs)
+    costs = _leg_costs(executor, stops, longest_legs)
 
     prizes, visits, refills = (
         np.array([0.0] * len(ends) + [getattr(site, name) for site in chosen]) for name in ("prize", "visit", "refill")
     )
     visits[0] = graph.start_costs(ends[:1])[0]
-    # Pricing the legs counts against the limit, but may not starve the solver.
+    # Pricing the legs counts against the limit, but may not starve the executor.
     time_left = max(time_limit - (time.monotonic() - began), time_limit / 4)
     required = [node for node, site in enumerate(chosen, len(ends)) if site.required]
     terms: dict[str, Any] = {"visits": visits, "refills": refills, "capacity": tank}
@@ -107,13 +113,13 @@ def find_tour(
         "time_limit": time_left,
         "iterations": iterations,
         "seed": seed,
-        "progress": solver.progress,
+        "progress": executor.progress,
         "deadline": latest,
     }
     best = orienteer(costs, prizes, limit, end=None if end is None else 1, required=required, **terms, **search)
 
     order = tuple(candidates[node - len(ends)] for node in best.order[1:-1])
-    routes = find_legs(solver, [as_point(cell) for cell in stops[list(best.order)]], "Tracing")
+    routes = find_legs(executor, [as_position(cell) for cell in stops[list(best.order)]], "Tracing")
     warn_of_steep_ground(routes)
     # A straightened line may cost less than the path that the tour was planned on.
     taken = best.order[:-1], best.order[1:]
@@ -154,7 +160,8 @@ def _without_refills(sites: list[Site], deadline: Any) -> list[Site]:
         raise InputError("A tour needs a limit. Give a budget, a deadline, or both.")
     if any(site.refill for site in sites):
         warn(
-            "Refills are not counted: they add to a budget, and never move a deadline. To use them, give a budget too."
+            "Refills are not counted: they add to a budget, and never move a deadline. To use them, give a budget too.",
+            code="refills-unused",
         )
     return [dataclasses.replace(site, refill=0.0) for site in sites]
 
@@ -180,29 +187,31 @@ def _as_sites(given: Any, unit: str) -> list[Site]:
 
 
 def _screen(
-    solver: Solver, ends: CellArray, sites: Sequence[Site], cells: CellArray, is_open: Any, most: float
+    executor: Executor, ends: Positions, sites: Sequence[Site], cells: Positions, is_open: Any, most: float
 ) -> tuple[Floats, dict[int, str]]:
     """The cost from home to each site, and why some could be in no tour, even with every refill."""
-    graph, georef, unit = solver.graph, solver.graph.georef, solver.graph.unit
-    out, back = out_and_back(solver, seeds_at(graph, ends[:1]), seeds_at(graph, ends[-1:]), most * _ROUNDING)
+    graph, georef, unit = executor.graph, executor.graph.georef, executor.graph.unit
+    out, back = out_and_back(executor, seeds_at(graph, ends[:1]), seeds_at(graph, ends[-1:]), most * _ROUNDING)
     if out.at(ends[-1:])[0] == math.inf:
         if most == math.inf:
-            raise no_route(graph, as_point(ends[0]), as_point(ends[-1]))
+            raise no_route(graph, as_position(ends[0]), as_position(ends[-1]))
         raise NoRouteError(f"The end cannot be reached within {amount_text(most, unit)}. Allow more, or move it.")
     # Ground beyond the edge holds no site, so only a budget that is too small is worth a word.
-    warn_of_budget(graph, most, Reached.of(solver, out.values)._replace(touches_edge=False), starts=1)
+    warn_of_budget(graph, most, Reached.of(executor, out.values)._replace(touches_edge=False), starts=1)
 
     inside = georef.window.holds(cells + 0.5)
     if len(sites) and not inside.any():
         place = sites[0].place
-        raise InputError(f"No site is on the raster: the first, {place_text(place)}, {why_outside(georef, place)}")
+        raise InputError(
+            why_outside(georef, place).after(f"No site is on the raster: the first, {place_text(place)}, ")
+        )
     from_home = out.at(cells)
     trips = from_home + back.at(cells)
     trips[is_open] -= graph.start_costs(cells[is_open])
     visits = np.array([site.visit for site in sites])
 
     missed = np.flatnonzero(is_open & ((trips > most * _ROUNDING) | (trips == math.inf)))
-    reasons = dict(zip(missed.tolist(), why_unreached(solver, ends, cells[missed], visits[missed]), strict=True))
+    reasons = dict(zip(missed.tolist(), why_unreached(executor, ends, cells[missed], visits[missed]), strict=True))
     for index, site in enumerate(sites):
         if not inside[index]:
             reasons[index] = why_outside(georef, site.place).removesuffix(".")
@@ -215,9 +224,9 @@ def _screen(
     return from_home, reasons
 
 
-def _leg_costs(solver: Solver, stops: CellArray, longest_legs: Floats) -> Floats:
+def _leg_costs(executor: Executor, stops: Positions, longest_legs: Floats) -> Floats:
     """A leg does not pay the start cost of the cell that it leaves from: the leg before it has."""
-    paid = solver.graph.start_costs(stops)
+    paid = executor.graph.start_costs(stops)
     budgets = (np.maximum(longest_legs, 0) + paid) * _ROUNDING + longest_legs[0] * 1e-9
     jobs = [functools.partial(costs_between, cell, stops, budget=budgets[at]) for at, cell in enumerate(stops)]
-    return np.stack(solver.run_in_memory("Pricing legs", jobs)) - paid[:, None]
+    return np.stack(executor.gather("Pricing legs", jobs)) - paid[:, None]

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from yomp._grid.coordinates import Coordinates, coordinates_of
 from yomp._grid.locating import points_of_places
-from yomp._grid.positions import Position, positions_of
-from yomp._grid.window import CellArray, as_point
+from yomp._grid.window import Positions, as_position
 from yomp._questions.line import Line
 from yomp._questions.readings import Listing
 from yomp._questions.result import CARD, SLIGHT, Drawn, Raster, Table, Track, Waypoint, stretch_label
@@ -61,7 +61,7 @@ class Tour(Drawn):
     legs: tuple[Leg, ...]
     skipped: tuple[Skipped, ...]
     _sites: tuple[Site, ...]
-    _site_cells: CellArray
+    _site_cells: Positions
     _costs_home: tuple[float, ...]  # from each stop straight to the end
     _OFFERS = Drawn._OFFERS | {CARD}
 
@@ -136,10 +136,10 @@ class Tour(Drawn):
         skipped = np.where(georef.window.holds(cells + 0.5)[:, None], cells, given)
         points = np.concatenate([[leg.route._vertices[-1] for leg in self.legs], skipped])
         points[~np.isfinite(points)] = np.nan  # a place that the raster's projection cannot hold
-        positions, turnarounds = positions_of(georef, points), self._turnarounds()
+        positions, turnarounds = coordinates_of(georef, points), self._turnarounds()
         columns = {
             name: [None if value != value else value for value in values]
-            for name, values in zip(Position._fields, zip(*positions, strict=True), strict=True)
+            for name, values in zip(Coordinates._fields, zip(*positions, strict=True), strict=True)
             if values[0] is not None
         }
         for name in ("row", "col"):
@@ -167,7 +167,7 @@ class Tour(Drawn):
                 points.append(Waypoint(leg.name, leg.route._point(-1), kind, leg.arrival))
         on_raster = self._graph.georef.window.holds(self._site_cells + 0.5)
         skipped = (entry for entry in self.skipped if on_raster[entry.site])
-        return points + [Waypoint(name, as_point(self._site_cells[site]), "skipped") for site, name, _ in skipped]
+        return points + [Waypoint(name, as_position(self._site_cells[site]), "skipped") for site, name, _ in skipped]
 
     def _turnarounds(self) -> dict[int, float]:
         """Refills so far count. A stop from which the end can only be reached by way of another refill has none."""

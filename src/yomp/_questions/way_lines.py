@@ -1,23 +1,26 @@
 """From a path over ground and ways to the vertices of its line."""
 
 import itertools
-import math
 from typing import Any
 
 import numpy as np
 
-from yomp._grid.pieces import Floats, cut
+from yomp._grid.pieces import cut
 from yomp._questions.straightening import straight_parts
+from yomp._runtime.arrays import Floats
+from yomp._search.solver import SearchPath
 from yomp._search.way_tracing import GROUND
 from yomp._terrain.graph import Graph
 
 _SAME_POINT = 1e-7  # cells
 
 
-def line_over_ways(graph: Graph, path: Any, homeward: bool) -> dict[str, Any]:
-    """The fields of a `Line`, for a `WayPath` or, if `homeward`, for its reverse."""
-    network = graph.ways
-    (points, spent), segments, nodes, cost = path, path.segments, path.nodes, float(path.values[-1])
+def line_over_ways(graph: Graph, path: SearchPath, homeward: bool) -> dict[str, Any]:
+    """The fields of a `Line`, for a path or, if `homeward`, for its reverse."""
+    network = graph.way_graph
+    (points, spent, segments, nodes), cost = path, float(path.costs[-1])
+    points = points.astype(np.float64, copy=False)
+    assert segments is not None and nodes is not None
     if homeward:
         points, spent, segments, nodes = points[::-1], cost - spent[::-1], segments[::-1], nodes[::-1]
     steps = np.flatnonzero(real_steps(graph, np.diff(points, axis=0), segments))
@@ -60,7 +63,7 @@ def real_steps(graph: Graph, moves: Floats, segments: Any) -> Any:
     """Which steps of a path are part of its line."""
     is_real = np.maximum(*np.abs(moves).T) > _SAME_POINT
     # Where the ground is closed, a cell stands for the way in it, so its centre is not gone to.
-    return is_real & (segments != GROUND) if graph.rule.ground == math.inf else is_real
+    return is_real & (segments != GROUND) if graph.keeps_to_ways else is_real
 
 
 def _over_ground(graph: Graph, points: Floats, spent: Floats) -> tuple[Floats, Floats, Any]:
@@ -75,8 +78,9 @@ def _over_ground(graph: Graph, points: Floats, spent: Floats) -> tuple[Floats, F
 
 def _heights_on(graph: Graph, vertices: Floats, segments: Any) -> Floats:
     """The way's own height at each vertex that is on one, else NaN. It differs from the ground's on a bridge."""
-    network = graph.ways
+    network = graph.way_graph
     layout, heights, steps = network.layout, np.full(len(vertices), np.nan), np.flatnonzero(segments != GROUND)
+    assert network.heights is not None
     tails, heads = layout.tails[segments[steps]], layout.heads[segments[steps]]
     for at in (steps, steps + 1):
         shares = np.hypot(*(vertices[at] - layout.points[tails]).T) / network.lengths[segments[steps]]

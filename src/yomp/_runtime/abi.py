@@ -21,9 +21,9 @@ def array_of(dtype: Any, ndim: int) -> Kind:
     return "array", np.dtype(dtype).str, ndim
 
 
-Floats = Annotated[NDArray[np.float64], array_of(np.float64, 1)]
-Integers = Annotated[NDArray[np.int64], array_of(np.int64, 1)]
-Flags = Annotated[NDArray[np.bool_], array_of(np.bool_, 1)]
+FloatVector = Annotated[NDArray[np.float64], array_of(np.float64, 1)]
+IntegerVector = Annotated[NDArray[np.int64], array_of(np.int64, 1)]
+FlagVector = Annotated[NDArray[np.bool_], array_of(np.bool_, 1)]
 FloatMatrix = Annotated[NDArray[np.float64], array_of(np.float64, 2)]
 IntegerMatrix = Annotated[NDArray[np.int64], array_of(np.int64, 2)]
 FlagMatrix = Annotated[NDArray[np.bool_], array_of(np.bool_, 2)]

@@ -4,23 +4,31 @@ import inspect
 import warnings
 from contextvars import ContextVar
 
+from yomp._runtime.notices import Notice, as_notice
+
 
 class YompError(Exception):
     """The base of every error that yomp raises."""
 
     __module__ = "yomp"
+    _CODE = "failed"  # unless a more exact one is given
+
+    def __init__(self, message: str = "", advice: str = "", *, code: str = "", **values: object) -> None:
+        super().__init__(as_notice(message, advice, code or self._CODE, **values))
 
 
 class InputError(YompError, ValueError):
     """The input cannot be used. The message names the cause and the remedy."""
 
     __module__ = "yomp"
+    _CODE = "bad-input"
 
 
 class NoRouteError(YompError):
     """The input is sound, but no route or tour satisfies it."""
 
     __module__ = "yomp"
+    _CODE = "no-route"
 
 
 class YompWarning(UserWarning):
@@ -29,7 +37,13 @@ class YompWarning(UserWarning):
     __module__ = "yomp"
 
 
-class WarningLog(list[str]):
+def notice_of(raised: BaseException) -> Notice:
+    """That of an error or a warning, whether or not it is yomp's."""
+    first = raised.args[0] if raised.args else None
+    return first if isinstance(first, Notice) else Notice(str(raised))
+
+
+class WarningLog(list[Notice]):
     """Collects yomp's warnings within a `with` block, and then hands them on to the log outside it."""
 
     def __enter__(self) -> "WarningLog":
@@ -45,8 +59,9 @@ class WarningLog(list[str]):
 open_log: ContextVar[WarningLog | None] = ContextVar("open_log", default=None)
 
 
-def warn(message: str) -> None:
+def warn(message: str, advice: str = "", *, code: str = "", **values: object) -> None:
     """Warn, pointing at the nearest line of the caller's own code."""
+    message = as_notice(message, advice, code, **values)
     if (log := open_log.get()) is not None:
         log.append(message)
     level, frame = 1, inspect.currentframe()

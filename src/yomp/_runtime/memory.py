@@ -14,17 +14,16 @@ _CGROUP_FILES = (
     ("memory", "memory.limit_in_bytes", "memory.usage_in_bytes", ("total_inactive_file", "total_active_file")),
 )
 
-SMALLER_JOB = (
-    "Give a budget, crop or coarsen the raster, or run `yomp surface` or `yomp route` block by block "
-    "with --cluster local."
-)
+SMALLER_JOB = "Give a budget, crop or coarsen the raster, or run surface or route block by block with {cluster:local}."
 
 
 def require_memory(needed: int, what: str, remedy: str = SMALLER_JOB) -> None:
     if needed > _TOO_SMALL_TO_CHECK and needed > (available := available_memory()):
         raise InputError(
             f"{what} needs {needed:,} bytes of memory ({needed / 1e9:,.1f} GB), "
-            f"and {available / 1e9:,.1f} GB is available. {remedy}"
+            f"and {available / 1e9:,.1f} GB is available.",
+            remedy,
+            code="too-large",
         )
 
 

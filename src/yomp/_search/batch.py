@@ -7,17 +7,17 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from yomp._grid.window import Cell, CellArray
+from yomp._grid.window import CellArray, Position
 from yomp._runtime.abi import Packed
+from yomp._runtime.arrays import Floats
 from yomp._runtime.buffers import padded_array
 from yomp._runtime.kernel import load
 from yomp._runtime.threads import ThreadPool
 from yomp._search import layout
 from yomp._search.kernels import FIND_PATHS, SEED, SHORT_MOVES
 from yomp._search.search import Search
-from yomp._search.solver import CellValues, seeds_at
+from yomp._search.solver import SearchPath, seeds_at
 from yomp._search.space import SearchSpace, kernels_for, new_queue, new_scratch, steps_over, tile_cover
 from yomp._terrain.graph import Graph
 
@@ -30,14 +30,14 @@ _SAMPLE = 12  # pairs that show whether landmarks would pay
 _MOST_LANDMARKS, _LANDMARK_BYTES = 16, 128 << 20
 _LANDMARK_SHARE = 0.15  # of the work expected without them
 
-Found = list[CellValues | bool | None]  # False where a pair was given up, and needs the general search
+Found = list[SearchPath | bool | None]  # False where a pair was given up, and needs the general search
 _kept = threading.local()
 
 
 class Landmark(NamedTuple):
     """No way from a to b costs less than `sign` * (the value at b - the value at a)."""
 
-    values: NDArray[np.float64]
+    values: Floats
     sign: float
 
 
@@ -99,7 +99,7 @@ class _Worker:
             cells.flags.writeable = False
             for length in lengths:
                 if length > 0:
-                    found.append(CellValues(cells[end : end + length], costs[end : end + length]))
+                    found.append(SearchPath(cells[end : end + length], costs[end : end + length]))
                     end += length
                 else:
                     found.append(None if length == layout.NO_PATH else False)
@@ -116,7 +116,7 @@ def _fit(graph: Graph) -> tuple[Any, ...]:
     return graph.georef.shape, graph.rule.halo, graph.rule.pays_first
 
 
-def find_paths(graph: Graph, pairs: Sequence[tuple[Cell, Cell]], pool: ThreadPool, stage: str) -> Found:
+def find_paths(graph: Graph, pairs: Sequence[tuple[Position, Position]], pool: ThreadPool, stage: str) -> Found:
     if len(pairs) <= 2 * _SAMPLE:
         worker = vars(_kept).pop("worker", None)  # it is lost, not left half used, if this is interrupted
         worker = worker if worker and worker.fits == _fit(graph) else _Worker(graph)
@@ -151,7 +151,11 @@ def _landmarks(graph: Graph, places: CellArray, visits: float, pool: ThreadPool,
     )
 
     def search(cell: CellArray, reverse: bool, pool: ThreadPool) -> SearchSpace:
-        return Search(SearchSpace.blank(graph, raster, pool, reverse)).run(seeds_at(graph, cell[None]), pool).space
+        return (
+            Search(SearchSpace.blank(graph, raster, pool, reverse))
+            .run(seeds_at(graph, cell[None]).on_cells(), pool)
+            .space
+        )
 
     landmarks, quiet = [], ThreadPool(1, lambda *_: pool.report(stage, 0.0))
     distances = np.hypot(*(places - places.mean(axis=0)).T)

@@ -1,10 +1,14 @@
 """What both solvers share: each searches the ground in its own way, and the ways are joined to that here."""
 
 from abc import abstractmethod
-from typing import Any
+from typing import TYPE_CHECKING, cast
 
-from yomp._grid.window import CellArray
-from yomp._search.solver import NO_GOALS, CellValues, CostField, Query, Solver
+from yomp._grid.window import Positions
+from yomp._search.solver import NO_GOALS, CostField, Query, Seeds, Solver
+
+if TYPE_CHECKING:
+    from yomp._search.way_field import WayField
+    from yomp._search.way_search import WaySearch
 
 
 class GroundSolver(Solver):
@@ -16,24 +20,23 @@ class GroundSolver(Solver):
 
         # Ways may be faster than any ground, so no bound on the cost still to come holds.
         ways = WaySearch.of(self.graph, query)
-        ground = Query(ways.values.cell_seeds, query.reverse, query.budget)
-        return ways.field(self._search(ground, ways), query.seeds)
+        return ways.field(self._search(Query(ways.values.cell_seeds, query.reverse, query.budget), ways), query.seeds)
 
-    def search_along(self, settled: Any, measure: int, seeds: CellValues, goals: CellArray, stage: str) -> CostField:
+    def search_along(self, settled: CostField, measure: int, seeds: Seeds, goals: Positions, stage: str) -> CostField:
         if not self.graph.ways:
             return self._search_along(settled, measure, seeds, goals, stage, None)
         from yomp._search.way_search import WaySearch
 
-        ways = WaySearch.along(settled, measure, seeds)
+        ways = WaySearch.along(both := cast("WayField", settled), measure, seeds)
         return ways.field(
-            self._search_along(settled.ground, measure, ways.values.cell_seeds, NO_GOALS, stage, ways), seeds
+            self._search_along(both.ground, measure, ways.values.cell_seeds, NO_GOALS, stage, ways), seeds
         )
 
     @abstractmethod
-    def _search(self, query: Query, ways: Any) -> CostField:
-        """Search the ground, together with a `WaySearch` if there is one."""
+    def _search(self, query: Query, ways: "WaySearch | None") -> CostField:
+        """Search the ground. Every position in the query is a cell."""
 
     @abstractmethod
     def _search_along(
-        self, settled: Any, measure: int, seeds: CellValues, goals: CellArray, stage: str, ways: Any
+        self, settled: CostField, measure: int, seeds: Seeds, goals: Positions, stage: str, ways: "WaySearch | None"
     ) -> CostField: ...

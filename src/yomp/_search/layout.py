@@ -80,9 +80,9 @@ class Steps(NamedTuple):
     row_rate: float  # the least that one row of distance can cost at a weight of 1
     col_rate: float
     least_weight: float
-    modes: Cells  # of land classes; the next two are read only with these
-    level_pace: float  # what the model gives for a metre of level ground
-    cycling: FloatPointer  # the parameters of the cyclists' model
+    plane: Cells  # the layers that only the step rule's own kernel reads
+    second_plane: Cells
+    terms: FloatPointer  # and its numbers
 
 
 class PlainSteps(NamedTuple):
@@ -131,10 +131,10 @@ class Tiles(NamedTuple):
     queue: Queue
     goals: Goals
     follow: int = 0  # the address of that kernel, where there are ways
-    ways: int = 0  # and that of a `Ways`
+    ways: int = 0  # and that of a `WayQueue`
 
 
-class Ways(NamedTuple):
+class WayQueue(NamedTuple):
     """A search's part on the ways. Links are in order of their nodes."""
 
     nodes: Queue  # whose `pending` holds the nodes' values
@@ -165,8 +165,8 @@ class Branches(NamedTuple):
     room: int
 
 
-class WayGraph(NamedTuple):
-    """A finished search's part on the ways, as in `Ways`."""
+class SettledWays(NamedTuple):
+    """A finished search's part on the ways, as in `WayQueue`."""
 
     values: FloatPointer
     first_arcs: IntegerPointer

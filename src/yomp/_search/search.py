@@ -64,7 +64,7 @@ class Search:
     def open_sides(self) -> tuple[bool, ...]:
         """Whether a cost that still matters crossed the top, left, bottom and right of the window."""
         window, raster = self.space.window, self.space.graph.georef.window
-        # Tiles leave word with the ring of tiles; going cell by cell leaves costs in the halo itself.
+        # A tile marks its neighbours outside the window as pending. Dijkstra's kernel writes costs into the halo.
         rims: Any = (np.s_[0], np.s_[:, 0], np.s_[-1], np.s_[:, -1])
         pending, array, limit = self._queue.pending, self.space.array, self._queue.limit[0]
         reached = window

@@ -13,6 +13,7 @@ from yomp._grid.field import ArrayField
 from yomp._grid.moves import DIAGONALS
 from yomp._grid.window import Cell, Window
 from yomp._runtime.abi import Packed
+from yomp._runtime.arrays import Floats
 from yomp._runtime.buffers import padded_array
 from yomp._runtime.kernel import Kernel, load
 from yomp._runtime.memory import require_memory
@@ -22,10 +23,11 @@ from yomp._search.kernels import LONG_MOVES, SEED, SHORT_MOVES, MoveKernels
 from yomp._search.solver import CellValues
 from yomp._terrain.graph import Graph
 from yomp._terrain.layer_window import LayerWindow
-from yomp._terrain.step_rules import CYCLING, ModeRule, StepRule
+from yomp._terrain.step_rules import StepRule
 
 NO_LABEL = np.iinfo(np.uint32).max  # -1 when read as int32
 _NO_QUEUE = layout.Queue(*[0] * len(layout.Queue._fields))
+_NO_PLANES = layout.Cells(), layout.Cells()
 _PATH_SLICE = 1 << 16  # cells
 
 
@@ -146,6 +148,7 @@ def steps_over(
     rule, spacing, moves = graph.rule, graph.layers.metric.knot_spacing, move_kernels(graph.rule)
     load(*kernels_for(rule))
     top, left = padded.top - layers.window.top, padded.left - layers.window.left
+    planes = [*(layout.cells_of(plane, top, left) for plane in layers.planes.values()), *_NO_PLANES]
     return layout.Steps(
         moves.pricing[rule.kind].address,
         moves.restrict.address if settled and moves.restrict else 0,
@@ -170,8 +173,9 @@ def steps_over(
         layout.cells_of(settled.array if settled else None),
         *((0.0, 0.0) if settled else rule.least_rates(graph.layers)),
         weight if (weight := graph.layers.least_weight) < math.inf else 0.0,
-        layout.cells_of(layers.modes, top, left),
-        *((rule.level_pace, CYCLING.new_parameters()) if isinstance(rule, ModeRule) else (0.0, 0)),
+        planes[0],
+        planes[1],
+        rule.terms(),
     )
 
 
@@ -198,7 +202,7 @@ def new_queue(padded: Window, rule: StepRule, budget: float = math.inf) -> layou
     )
 
 
-def new_scratch() -> NDArray[np.float64]:
+def new_scratch() -> Floats:
     """One thread's working memory, aligned to a cache line."""
     spare = np.zeros(layout.SCRATCH_SIZE + 8)
     return spare[-spare.ctypes.data % 64 // 8 :]

@@ -9,20 +9,21 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._grid.pieces import Floats
-from yomp._grid.ranges import Indices, firsts_of_least
-from yomp._grid.window import CellArray
+from yomp._grid.ranges import firsts_of_least
+from yomp._grid.window import Positions
+from yomp._runtime.arrays import Floats, Indices
 from yomp._runtime.errors import InputError
 from yomp._search import layout
 from yomp._search.kernels import ADD_UP, GROW_TREE
-from yomp._search.solver import FICKLE_MODEL, CellValues, CostField, Solver, starts_of
+from yomp._search.paths import NONDETERMINISTIC_MODEL, lengths_along, starts_of
+from yomp._search.solver import CostField, SearchPath, Solver
 from yomp._search.space import SearchSpace, move_kernels, new_scratch
-from yomp._search.way_tracing import GROUND, WayPath, approaches_to
+from yomp._search.way_tracing import GROUND, approaches_to
 from yomp._search.way_values import WayValues
-from yomp._terrain.ways.places import access_of
+from yomp._terrain.positions import access_of
 
 _FIRST_ROOM = 1 << 18  # vertices
-_NO_WAYS = layout.WayGraph(*[0] * len(layout.WayGraph._fields))
+_NO_WAYS = layout.SettledWays(*[0] * len(layout.SettledWays._fields))
 
 
 class _DeadEndError(InputError):
@@ -42,7 +43,7 @@ class Tree:
     vertices: Vertices
     tips: Indices  # the vertex of each goal
 
-    def path(self, goal: int) -> CellValues:
+    def path(self, goal: int) -> SearchPath:
         points, costs, parents, segments, nodes = self.vertices
         runs, last = [], int(self.tips[goal])
         while last >= 0:
@@ -50,10 +51,8 @@ class Tree:
             last = int(parents[first])
         along = np.concatenate(runs[::-1])
         if np.ndim(segments) == 0:
-            return CellValues(points[along], costs[along])
-        path = WayPath(points[along], costs[along])
-        path.segments, path.nodes = segments[along[1:]], nodes[along]
-        return path
+            return SearchPath(points[along], costs[along])
+        return SearchPath(points[along], costs[along], segments[along[1:]], nodes[along])
 
     def flows(self) -> tuple[Indices, Indices]:
         """How many goals are at or below each vertex, and the first of their ranks, which follow one another."""
@@ -69,24 +68,24 @@ class Tree:
         return np.maximum.accumulate(np.where(parents == indices - 1, 0, indices))
 
 
-def tree_to(solver: Solver, field: CostField, cells: CellArray, goals: Indices) -> Tree:
-    """For a search in memory, and reached `cells`. As in `Solver.trace`, a goal may have several of one cost."""
+def tree_to(solver: Solver, field: CostField, cells: Positions, goals: Indices) -> Tree:
+    """For a search in memory, and reached `cells`. As in `trace`, a goal may have several of one cost."""
     if len(cells) == 0:
         return Tree(Vertices(cells, np.zeros(0), goals), goals)
     tree_in, starts = _over_ways if solver.graph.ways else _over_ground, starts_of(field, field.seeds)
     with contextlib.suppress(_DeadEndError):
         return tree_in(field, starts, cells[np.diff(goals, prepend=-1) > 0])
-    lengths = solver.lengths(field, starts, cells)
+    lengths = lengths_along(solver, field, starts, cells)
     return tree_in(lengths, starts, cells[firsts_of_least(goals, lengths.at(cells))])
 
 
-def _over_ground(field: Any, starts: CellArray, goals: CellArray) -> Tree:
+def _over_ground(field: Any, starts: Positions, goals: Positions) -> Tree:
     space = field.space
     stations, parents, _, tips = _grown(space, _NO_WAYS, 0, _stations(space, starts), _stations(space, goals))
     return Tree(Vertices(*_cells_and_costs(space, stations), parents), tips)
 
 
-def _over_ways(field: Any, _: CellArray, points: CellArray) -> Tree:
+def _over_ways(field: Any, _: Positions, points: Positions) -> Tree:
     """Its vertices are the starts, their feet on the ways, the cells and nodes, the goals' feet, and the goals."""
     ways: WayValues = field.ways
     space, network, starts, goals = field.ground.space, ways.network, ways.starts, access_of(ways.graph, points)
@@ -130,7 +129,7 @@ def _joined(*parts: Vertices) -> Vertices:
 
 
 def _grown(
-    space: SearchSpace, ways: layout.WayGraph, node_count: int, roots: Indices, goals: Indices
+    space: SearchSpace, ways: layout.SettledWays, node_count: int, roots: Indices, goals: Indices
 ) -> tuple[Indices, Indices, Indices, Indices]:
     """The stations, parents and arcs of a tree that begins with `roots`, and the vertex of each goal."""
     marks, size = np.zeros(space.padded.size + node_count, np.int32), np.array([len(roots)])
@@ -153,25 +152,25 @@ def _grown(
             space.steps, space.tiles, new_scratch(), tree, ways, *burst, waiting[done:], len(goals) - done
         )
         if grown == layout.DEAD_END:
-            raise _DeadEndError(FICKLE_MODEL)
+            raise _DeadEndError(NONDETERMINISTIC_MODEL)
         done, room = done + grown, 4 * room
     stations, parents, arcs = columns[:, : size[0]]
     return stations, parents, arcs, marks[goals].astype(np.int64) - 1
 
 
-def _way_graph(ways: WayValues, space: SearchSpace) -> layout.WayGraph:
+def _way_graph(ways: WayValues, space: SearchSpace) -> layout.SettledWays:
     network = ways.network
     arcs = network.first_arcs, network.arc_heads, ways.arc_prices
     links = network.first_links, network.link_nodes, network.link_cells, ways.onto, ways.off
     by_cell: Any = *network.links_by_cell, len(network.link_nodes), network.layout.raster.right, *space.padded.corner
-    return layout.WayGraph(ways.nodes, *arcs, *links, *by_cell)
+    return layout.SettledWays(ways.nodes, *arcs, *links, *by_cell)
 
 
-def _stations(space: SearchSpace, cells: CellArray) -> Indices:
-    return (cells - space.padded.corner) @ (space.padded.shape[1], 1)
+def _stations(space: SearchSpace, cells: Positions) -> Indices:
+    return (cells.astype(np.intp, copy=False) - space.padded.corner) @ (space.padded.shape[1], 1)
 
 
-def _cells_and_costs(space: SearchSpace, stations: Indices) -> tuple[CellArray, Floats]:
+def _cells_and_costs(space: SearchSpace, stations: Indices) -> tuple[Positions, Floats]:
     # Columns are contiguous, since NumPy is slow along an axis of two.
     cells, width = np.empty((2, len(stations)), np.int64), space.padded.shape[1]
     rows = np.floor_divide(stations, width, out=cells[0])

@@ -5,21 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from yomp._grid.pieces import Floats
-from yomp._grid.ranges import Indices
 from yomp._grid.window import Cell, as_cell
-from yomp._search.solver import CellValues, CostField
+from yomp._runtime.arrays import Floats, Indices
+from yomp._search.solver import CostField, SearchPath
 from yomp._search.way_values import WayValues
-from yomp._terrain.ways.places import Access, access_of
+from yomp._terrain.positions import Access, access_of
 
 GROUND = -1
-
-
-class WayPath(CellValues):
-    """Its `cells` are points."""
-
-    segments: Any  # by step: the one that it goes along, or GROUND
-    nodes: Any  # by point: the node there, or -1
 
 
 class Approaches(NamedTuple):
@@ -125,8 +117,8 @@ class _Walk:
     def _over_ground(self, cell: Cell) -> int:
         """Gives the node by which the ground was entered, or -1 at a start or a dead end."""
         ways, cells = self.ways, np.array([cell])
-        is_closed = ways.graph.rule.ground == math.inf
-        cells, costs = CellValues(cells, self.cost_ground.at(cells)) if is_closed else self.ground.descend(cell)
+        is_closed = ways.graph.keeps_to_ways
+        cells, costs, *_ = SearchPath(cells, self.cost_ground.at(cells)) if is_closed else self.ground.descend(cell)
         value = self.ground.at(cells[:1])[0]
         starts = np.flatnonzero((ways.starts.cells == cells[0]).all(axis=1) & (ways.centre_seeds == value))
         self.stations += [(each, cost, -1, GROUND) for each, cost in zip(cells[::-1], costs[::-1], strict=True)]
@@ -150,11 +142,9 @@ class _Walk:
 
 def trace_back(
     ground: CostField, ways: WayValues, settled: tuple[CostField, WayValues] | None, point: Floats
-) -> WayPath:
+) -> SearchPath:
     """The path to a point, from a start or from where level values leave the way on unknown."""
     walk = _Walk(ground, ways, *(settled or (ground, ways)))
     walk.from_point(point.astype(np.float64))
     points, costs, nodes, segments = map(np.array, zip(*walk.stations[::-1], strict=True))
-    path = WayPath(points.astype(np.float64), costs)
-    path.segments, path.nodes = segments[:-1], nodes
-    return path
+    return SearchPath(points.astype(np.float64), costs, segments[:-1], nodes)

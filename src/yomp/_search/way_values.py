@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._grid.pieces import Floats
 from yomp._grid.ranges import members_of_ranges
 from yomp._grid.window import CellArray
+from yomp._runtime.arrays import Floats, Indices
 from yomp._search.layout import LABELS
-from yomp._search.solver import CellValues, CostField
+from yomp._search.solver import CostField, Seeds
 from yomp._terrain.graph import Graph
-from yomp._terrain.ways.network import Network
-from yomp._terrain.ways.places import Access, access_of
+from yomp._terrain.positions import Access, access_of
+from yomp._ways.graph import WayGraph
 
 _LEAST_LENGTH = 1e-3  # cells; added to each arc and link, so that lengths rise strictly
 
@@ -33,7 +33,7 @@ class WayValues:
     """
 
     graph: Graph
-    network: Network
+    network: WayGraph
     reverse: bool
     budget: float
     nodes: Floats
@@ -47,8 +47,8 @@ class WayValues:
     settled: "tuple[CostField, WayValues] | None" = None
 
     @classmethod
-    def from_seeds(cls, graph: Graph, seeds: CellValues, reverse: bool, budget: float) -> "WayValues":
-        network, starts = graph.ways, access_of(graph, seeds.cells)
+    def from_seeds(cls, graph: Graph, seeds: Seeds, reverse: bool, budget: float) -> "WayValues":
+        network, starts = graph.way_graph, access_of(graph, seeds.positions)
         onto, off = (np.ascontiguousarray(network.link_costs[:, side ^ reverse]) for side in (0, 1))
         nodes, prices = np.full(len(network.layout.points), math.inf), network.arc_costs[reverse]
         blank = cls(graph, network, reverse, budget, nodes, prices, onto, off, starts, seeds.values, onto[:0], onto[:0])
@@ -61,9 +61,9 @@ class WayValues:
         centre_seeds = costs + starts.centre_costs[:, side]
         return replace(self, starts=starts, start_costs=costs, centre_seeds=centre_seeds, foot_seeds=foot_seeds)
 
-    def along(self, ground: CostField, measure: int, seeds: CellValues) -> "WayValues":
+    def along(self, ground: CostField, measure: int, seeds: Seeds) -> "WayValues":
         network, costs = self.network, self.nodes
-        starts = access_of(self.graph, seeds.cells)
+        starts = access_of(self.graph, seeds.positions)
         started = self.started(starts, self.arrivals(starts, ground.at))
         feet, tails = started.starts.feet, np.repeat(np.arange(len(costs)), np.diff(network.first_arcs))
         on_ground, on_way = ground.at(network.link_cells), costs[network.link_nodes]
@@ -89,17 +89,17 @@ class WayValues:
         )
 
     @property
-    def cell_seeds(self) -> CellValues:
-        return CellValues(self.starts.cells, self.centre_seeds).where(self.centre_seeds < math.inf)
+    def cell_seeds(self) -> Seeds:
+        return Seeds(self.starts.cells, self.centre_seeds).where(self.centre_seeds < math.inf)
 
     @property
-    def node_seeds(self) -> tuple[NDArray[np.int64], Floats]:
+    def node_seeds(self) -> tuple[Indices, Floats]:
         return self.ends_of(self.starts.feet.segments).ravel(), self.foot_seeds.ravel()
 
-    def ends_of(self, segments: NDArray[np.int64]) -> NDArray[np.int64]:
+    def ends_of(self, segments: Indices) -> Indices:
         return np.c_[self.network.layout.tails[segments], self.network.layout.heads[segments]]
 
-    def segment_prices(self, segments: NDArray[np.int64]) -> Floats:
+    def segment_prices(self, segments: Indices) -> Floats:
         return self.network.costs[segments, :: -1 if self.reverse else 1]
 
     def by_ends(self, goals: Access) -> Floats:
@@ -108,7 +108,7 @@ class WayValues:
         rest = share_of(self.segment_prices(feet.segments), np.c_[feet.shares, 1 - feet.shares])
         return self.nodes[self.ends_of(feet.segments)] + rest
 
-    def directly(self, goals: Access) -> tuple[NDArray[np.intp], NDArray[np.intp], Floats]:
+    def directly(self, goals: Access) -> tuple[Indices, Indices, Floats]:
         """The pairs of a start's foot and a goal's that share a segment, and the cost at the second by it alone."""
         starts, feet = self.starts.feet, goals.feet
         one, other = _equal_pairs(starts.segments, feet.segments)
@@ -116,7 +116,7 @@ class WayValues:
         at_start = self.start_costs[starts.owners[one]] + self.starts.foot_costs[one, int(self.reverse)]
         return one, other, at_start + share_of(np.where(gaps > 0, prices[:, 0], prices[:, 1]), np.abs(gaps))
 
-    def coinciding(self, goals: Access) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    def coinciding(self, goals: Access) -> tuple[Indices, Indices]:
         """The pairs of a start and a goal that are one point, and no cell's centre."""
         starts = np.unique(self.starts.feet.owners)
         one, other = _equal_pairs(self.starts.points[starts] @ (1, 1j), goals.points @ (1, 1j))
@@ -137,7 +137,7 @@ class WayValues:
         return np.where(costs <= self.budget, costs, math.inf)
 
 
-def _equal_pairs(first: NDArray[Any], second: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+def _equal_pairs(first: NDArray[Any], second: NDArray[Any]) -> tuple[Indices, Indices]:
     order = np.argsort(first, kind="stable")
     start, end = np.searchsorted(first[order], second), np.searchsorted(first[order], second, "right")
     others, members = members_of_ranges(start, end)

@@ -11,11 +11,12 @@ from yomp._grid.grid import EAGER_CELLS, Grid, Provenance, as_grid, marked
 from yomp._grid.shapes import as_shapes
 from yomp._grid.value_units import vertical_unit
 from yomp._grid.window import Window
+from yomp._runtime.arrays import Flags
 from yomp._runtime.errors import InputError, warn
 from yomp._runtime.threads import ThreadPool
-from yomp._terrain.modes import WALK, as_mode
+from yomp._ways.modes import WALK, as_mode
 
-_NODATA_REMEDY = "If it means no data, say so with --nodata {0:.10g} (nodata= in yomp.read), or mask it."
+_NODATA_REMEDY = "If it means no data, say so with {nodata:{value:.10g}}, or mask it."
 _LOW_FILLERS, _HIGH_FILLERS = (-999, -9999, -32767, -32768, -99999, -999999), (9999, 32767, 65535, 99999)
 _ABSURD_HEIGHT, _FILLER_GAP = 1e30, 500
 
@@ -46,7 +47,10 @@ def align(given: dict[str, Any], keep_modes: bool = False) -> tuple[Georeference
 
         grids["barriers"] = burn(shapes, georef)
     if "barriers" in grids and georef.window.size <= EAGER_CELLS and not marked(grids["barriers"].values).any():
-        warn(f"The barriers close no cell of {georef.name}. Check where they lie: non-zero cells block.")
+        warn(
+            f"The barriers close no cell of {georef.name}. Check where they lie: non-zero cells block.",
+            code="barriers-close-nothing",
+        )
     return georef, grids
 
 
@@ -80,7 +84,8 @@ def _warn_of_vertical_crs(heights: Grid) -> None:
     if heights._provenance.metres_per_unit is None and metres not in (None, 1):
         warn(
             f"The heights of {heights._georef.name} are taken as metres, but its CRS counts them in {name!r}. "
-            f"If they are in that unit, multiply them by {metres:.7g}. Then give the grid crs.to_2d()."
+            f"If they are in that unit, multiply them by {metres:.7g}. Then give the grid crs.to_2d().",
+            code="height-unit",
         )
 
 
@@ -109,7 +114,7 @@ def _fit(grid: Grid, role: str, georef: Georeference) -> Grid:
     rim = np.array([(row, col) for row in (0, georef.shape[0] - 1) for col in (0, georef.shape[1] - 1)])
     if role != "barriers" and not own.window.holds(own.cells_at(georef.centres(rim), georef.crs)).all():
         message += " It does not cover the whole grid; cells beyond it are barriers."
-    warn(message)
+    warn(message, code="warped")
     return warped
 
 
@@ -120,7 +125,7 @@ def least_cost(values: NDArray[Any], window: Window, role: str, grid: Grid) -> f
         negative = values < 0
         value, where = _first(values, negative, window)
         raise InputError(
-            f"The {role} layer ({grid._georef.name}) has {where}. It cannot be negative. {_NODATA_REMEDY.format(value)}"
+            f"The {role} layer ({grid._georef.name}) has {where}. It cannot be negative.", _NODATA_REMEDY, value=value
         )
     return lowest
 
@@ -144,7 +149,9 @@ def reject_fillers(heights: NDArray[Any], window: Window, grid: Grid) -> tuple[f
                 value, where = _first((heights - offset) / scale, same, window)
                 raise InputError(
                     f"The elevation layer ({grid._georef.name}) has {where}, which looks like a nodata value "
-                    f"without a tag. {_NODATA_REMEDY.format(value)}"
+                    "without a tag.",
+                    _NODATA_REMEDY,
+                    value=value,
                 )
     return lowest, highest
 
@@ -154,7 +161,7 @@ def _extreme(choose: np.ufunc, values: NDArray[Any]) -> float:
     return float(choose.reduce(ThreadPool.of().map(lambda strip: choose.reduce(values[strip.slices], None), strips)))
 
 
-def _first(values: NDArray[Any], faulty: NDArray[np.bool_], window: Window) -> tuple[float, str]:
+def _first(values: NDArray[Any], faulty: Flags, window: Window) -> tuple[float, str]:
     row, col = divmod(int(np.argmax(faulty)), faulty.shape[1])
     value, count = float(values[row, col]), np.count_nonzero(faulty)
     cells = "1 such cell" if count == 1 else f"{count:,} such cells"

@@ -6,9 +6,9 @@ import threading
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from yomp._grid.window import Cell
+from yomp._runtime.arrays import Floats
 from yomp._runtime.errors import InputError
 from yomp._runtime.kernel import Kernel
 from yomp._runtime.lanes import LANES
@@ -45,11 +45,11 @@ class CompiledModel:
         """Known once `address` has been asked for."""
         return hasattr(self._compiled, "interruption")
 
-    def new_parameters(self) -> NDArray[np.float64]:
+    def new_parameters(self) -> Floats:
         """Each search gets its own, since a failing model writes the step into them."""
         return np.array(self.model.parameters, np.float64)
 
-    def costs(self, rises: Any, runs: Any) -> NDArray[np.float64]:
+    def costs(self, rises: Any, runs: Any) -> Floats:
         """A step whose rise is NaN is not asked about, and what it is given means nothing."""
         count = np.size(rises)
         planes, parameters = np.zeros((3, -(-count // LANES) * LANES)), self.new_parameters()
@@ -59,7 +59,7 @@ class CompiledModel:
             self.raise_failure(parameters, None)
         return planes[2, :count]
 
-    def raise_failure(self, parameters: NDArray[np.float64], cell: Cell | None) -> None:
+    def raise_failure(self, parameters: Floats, cell: Cell | None) -> None:
         if interruption := getattr(self._compiled, "interruption", None):
             self._compiled.interruption = None
             raise interruption

@@ -11,12 +11,14 @@ from yomp._grid.grid import Grid, Provenance, float_type
 from yomp._grid.locating import locate
 from yomp._grid.places import as_list
 from yomp._grid.window import CellArray, Window
+from yomp._runtime.arrays import Flags, Floats
 from yomp._runtime.buffers import padded_array
 from yomp._runtime.errors import InputError
+from yomp._terrain.layer_kinds import layers_that_are
 from yomp._terrain.layer_window import LayerSources, LayerWindow, to_friction
 
-Changes = dict[str, NDArray[np.float64]]  # by layer, a value for each cell
-WEIGHTS = frozenset({"friction", "speed", "toll"})
+Changes = dict[str, Floats]  # by layer, a value for each cell
+WEIGHTS = frozenset(layers_that_are("weight"))
 _LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
 
 
@@ -82,14 +84,13 @@ def edited_window(held: LayerWindow, sources: LayerSources, cells: CellArray, ch
 
 
 def _read_back(held: LayerWindow, georef: Georeference) -> dict[str, NDArray[Any]]:
-    def unpacked(bits: NDArray[np.uint8]) -> NDArray[np.bool_]:
+    def unpacked(bits: NDArray[np.uint8]) -> Flags:
         return np.unpackbits(bits, axis=1, count=georef.shape[1]).view(bool)
 
     arrays = {} if held.heights is None else {"elevation": held.heights_in(georef.window)}
     if held.weights is not None:
         arrays["friction"] = held.weights_in(georef.window).copy()
-    if held.modes is not None:
-        arrays["modes"] = held.modes[georef.window.within(held.window)]
+    arrays |= {name: plane[georef.window.within(held.window)] for name, plane in held.planes.items()}
     if held.steep is not None:
         arrays["friction"][unpacked(held.steep[0])] = held.steep[1]
     return arrays if held.closed is None else arrays | {"barriers": unpacked(held.closed)}
@@ -99,14 +100,14 @@ def _ones(window: Window) -> NDArray[np.float32]:
     return np.ones(window.shape, np.float32)
 
 
-def _with_cells(grid: Grid, cells: CellArray, values: NDArray[np.float64], window: Window) -> NDArray[Any]:
+def _with_cells(grid: Grid, cells: CellArray, values: Floats, window: Window) -> NDArray[Any]:
     array, inside = grid._read(window), window.holds(cells)
     array = array.astype(_type_for(array.dtype, values))
     array[tuple((cells[inside] - window.corner).T)] = values[inside]
     return array
 
 
-def _type_for(dtype: np.dtype[Any], values: NDArray[np.float64]) -> np.dtype[Any]:
+def _type_for(dtype: np.dtype[Any], values: Floats) -> np.dtype[Any]:
     """A layer keeps its precision, unless a value would overflow it and so become a barrier."""
     sizes = np.abs(values)
     return np.dtype(float) if np.count_nonzero((sizes > _LARGEST_FLOAT32) & (sizes < np.inf)) else float_type(dtype)

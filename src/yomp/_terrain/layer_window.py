@@ -10,10 +10,12 @@ from numpy.typing import NDArray
 from yomp._grid.grid import Grid, float_type, marked
 from yomp._grid.lengths import Metric
 from yomp._grid.window import CellArray, Window, crop_or_pad
+from yomp._runtime.arrays import Flags, Floats
 from yomp._runtime.buffers import padded_array
 from yomp._runtime.memory import require_memory
 from yomp._runtime.threads import ThreadPool
 from yomp._terrain.alignment import least_cost, reject_fillers
+from yomp._terrain.layer_kinds import layers_that_are
 from yomp._terrain.steepness import ground_slopes
 
 
@@ -23,25 +25,24 @@ class LayerWindow(NamedTuple):
     window: Window
     heights: NDArray[Any] | None
     weights: NDArray[Any] | None  # friction or tolls, and every barrier that is not a missing height
-    runs: NDArray[np.float64]
+    runs: Floats
     least_weight: float
     highest: float
     # What the barriers in `weights` hide, for changing cells later: bits by row, and the steep cells' weights.
-    closed: NDArray[np.uint8] | None = None
-    steep: tuple[NDArray[np.uint8], NDArray[Any]] | None = None
-    modes: NDArray[np.float32] | None = None  # of land classes; a cell with none is walked
+    closed: NDArray[np.uint8] | None
+    steep: tuple[NDArray[np.uint8], NDArray[Any]] | None
+    planes: dict[str, NDArray[np.float32]]  # the layers that only the step rule reads
 
-    def heights_at(self, cells: CellArray) -> NDArray[np.float64]:
+    def heights_at(self, cells: CellArray) -> Floats:
         assert self.heights is not None
         return self.heights[tuple((cells - self.window.corner).T)].astype(np.float64)
 
-    def weights_at(self, cells: CellArray) -> NDArray[np.float64]:
+    def weights_at(self, cells: CellArray) -> Floats:
         assert self.weights is not None
         return self.weights[tuple((cells - self.window.corner).T)].astype(np.float64)
 
-    def modes_at(self, cells: CellArray) -> NDArray[np.float32]:
-        assert self.modes is not None
-        return self.modes[tuple((cells - self.window.corner).T)]
+    def plane_at(self, cells: CellArray, name: str) -> NDArray[np.float32]:
+        return self.planes[name][tuple((cells - self.window.corner).T)]
 
     def heights_in(self, window: Window) -> NDArray[Any]:
         assert self.heights is not None
@@ -51,30 +52,30 @@ class LayerWindow(NamedTuple):
         assert self.weights is not None
         return self.weights[window.within(self.window)]
 
-    def is_open(self, cells: CellArray) -> NDArray[np.bool_]:
+    def is_open(self, cells: CellArray) -> Flags:
         return self._open(tuple((cells - self.window.corner).T))
 
-    def is_barrier(self, cells: CellArray) -> NDArray[np.bool_]:
+    def is_barrier(self, cells: CellArray) -> Flags:
         """Whether the barriers close each, and not some other layer."""
         if self.closed is None:
             return np.zeros(len(cells), bool)
         rows, cols = (cells - np.maximum(self.window.corner, 0)).T
         return (self.closed[rows, cols // 8] >> (7 - cols % 8) & 1).astype(bool)
 
-    def open_in(self, window: Window) -> NDArray[np.bool_]:
+    def open_in(self, window: Window) -> Flags:
         return self._open(window.within(self.window))
 
-    def _open(self, index: Any) -> NDArray[np.bool_]:
+    def _open(self, index: Any) -> Flags:
         layers = [np.isfinite(layer[index]) for layer in (self.heights, self.weights) if layer is not None]
         return layers[0] & layers[-1]
 
-    def slopes_at(self, cells: CellArray, metric: Metric) -> NDArray[np.float64]:
+    def slopes_at(self, cells: CellArray, metric: Metric) -> Floats:
         assert self.heights is not None
         blocks = sliding_window_view(self.heights, (3, 3))[tuple((cells - self.window.corner - 1).T)]
         return ground_slopes(blocks, metric.runs_at(cells))
 
 
-def to_friction(speeds: NDArray[np.float64], pace_per_kmh: float) -> NDArray[np.float64]:
+def to_friction(speeds: Floats, pace_per_kmh: float) -> Floats:
     """In place."""
     speeds[np.isinf(speeds)] = np.nan
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
@@ -107,18 +108,17 @@ class LayerSources(NamedTuple):
         if weights is None and ("barriers" in self.layers or self.max_slope is not None):
             weights, _ = _padded(np.ones((), np.float32), inside, window, np.float32)
         closed, steep = (None, None) if weights is None else self._close_barriers(weights, inside, window)
-        modes = (
-            _padded(grid._read(inside), inside, window, np.float32)[0] if (grid := self.layers.get("modes")) else None
-        )
-        for layer in (heights, weights, modes):
+        names = [name for name in layers_that_are("plane") if name in self.layers]
+        planes = {name: _padded(self.layers[name]._read(inside), inside, window, np.float32)[0] for name in names}
+        for layer in (heights, weights, *planes.values()):
             if layer is not None:
                 layer.flags.writeable = False
         runs = self.metric.runs(np.arange(window.top, window.bottom), self.edges)
-        return LayerWindow(window, heights, weights, runs, least_weight, highest, closed, steep, modes)
+        return LayerWindow(window, heights, weights, runs, least_weight, highest, closed, steep, planes)
 
     def _weights(self, inside: Window, window: Window) -> tuple[NDArray[Any] | None, float]:
         weights, least = None, 1.0
-        for role in ("friction", "toll", "speed"):
+        for role in layers_that_are("weight"):
             if grid := self.layers.get(role):
                 given = grid._read(inside)
                 layer, least = _padded(
@@ -149,7 +149,7 @@ class LayerSources(NamedTuple):
                 steep.append(np.packbits(marks, axis=1))
         return np.vstack(closed) if closed else None, (np.vstack(steep), np.concatenate(hidden)) if steep else None
 
-    def _slopes(self, strip: Window) -> NDArray[np.float64]:
+    def _slopes(self, strip: Window) -> Floats:
         known = strip.grown(1).intersection(self.metric.georef.window)
         heights = crop_or_pad(self.layers["elevation"]._read(known).astype(np.float64), known, strip.grown(1), np.nan)
         if self.metric.knot_spacing:

@@ -10,8 +10,11 @@ from numpy.typing import NDArray
 
 from yomp._grid.grid import EAGER_CELLS, Grid
 from yomp._grid.window import CellArray, Window
+from yomp._runtime.arrays import Flags, Floats
 from yomp._runtime.lanes import LANES
+from yomp._runtime.notices import Notice
 from yomp._terrain.editing import WEIGHTS, check_changes, edited_sources, edited_window
+from yomp._terrain.layer_kinds import LAYER_KINDS
 from yomp._terrain.layer_window import LayerSources, LayerWindow
 from yomp._terrain.pace import SpeedPace
 
@@ -22,12 +25,16 @@ _NEARBY = 1 << 20  # cells that are read at once to look at scattered places
 class Layers:
     """Weights are friction or tolls."""
 
-    warnings: tuple[str, ...] = ()  # they hold for every answer on these layers
+    warnings: tuple[Notice, ...] = ()  # they hold for every answer on these layers
     credit = ""  # that the barriers' licence asks for
 
     def __init__(self, sources: LayerSources, halo: int) -> None:
         grids, self.metric, self.georef = sources.layers, sources.metric, sources.metric.georef
-        self.max_slope, self._halo, self.roles = sources.max_slope, halo, frozenset(grids) - {"modes"}
+        self.max_slope, self._halo, self.roles = (
+            sources.max_slope,
+            halo,
+            frozenset(name for name in grids if LAYER_KINDS[name].about),
+        )
         self.paths = tuple(path for grid in grids.values() for path in grid._provenance.paths)
 
         # Files too large to read whole wait until a search asks for a window.
@@ -80,6 +87,12 @@ class Layers:
         vars(new).update(vars(self))
         return new
 
+    def fingerprint(self) -> tuple[object, ...]:
+        """What a work folder knows them by, besides the files of lazy layers."""
+        if self._held is None or self.is_lazy:
+            return self.sources.layers, self.sources.pace_per_kmh, self.sources.max_slope
+        return self._held.heights, self._held.weights, *self._held.planes.values()
+
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | ({"_held": None} if self.is_lazy else {})  # a window can be read again
 
@@ -108,16 +121,16 @@ class Layers:
             held.weights is None or math.isfinite(held.weights.item(at))
         )
 
-    def is_open(self, cells: CellArray) -> NDArray[np.bool_]:
+    def is_open(self, cells: CellArray) -> Flags:
         return self._sample(cells, LayerWindow.is_open) if len(cells) else np.zeros(0, bool)
 
-    def is_barrier(self, cells: CellArray) -> NDArray[np.bool_]:
+    def is_barrier(self, cells: CellArray) -> Flags:
         return self._sample(cells, LayerWindow.is_barrier)
 
-    def heights_at(self, cells: CellArray) -> NDArray[np.float64]:
+    def heights_at(self, cells: CellArray) -> Floats:
         return self._sample(cells, LayerWindow.heights_at)
 
-    def heights_between(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
+    def heights_between(self, points: Floats) -> Floats:
         """Bilinear between the centres of the cells that have heights."""
         corners = np.floor(points).astype(np.int64)
         down, across = (points - corners).T
@@ -131,13 +144,13 @@ class Layers:
         with np.errstate(invalid="ignore"):
             return base + ((heights - base) * shares).sum(axis=0) / shares.sum(axis=0)
 
-    def weights_at(self, cells: CellArray) -> NDArray[np.float64]:
+    def weights_at(self, cells: CellArray) -> Floats:
         return self._sample(cells, LayerWindow.weights_at) if len(cells) else np.zeros(0)
 
-    def modes_at(self, cells: CellArray) -> NDArray[np.float32]:
-        return self._sample(cells, LayerWindow.modes_at)
+    def plane_at(self, cells: CellArray, name: str) -> NDArray[np.float32]:
+        return self._sample(cells, functools.partial(LayerWindow.plane_at, name=name))
 
-    def slopes_at(self, cells: CellArray) -> NDArray[np.float64]:
+    def slopes_at(self, cells: CellArray) -> Floats:
         return self._sample(cells, functools.partial(LayerWindow.slopes_at, metric=self.metric))
 
     def _sample(self, cells: CellArray, read: Callable[[LayerWindow, CellArray], NDArray[Any]]) -> NDArray[Any]:

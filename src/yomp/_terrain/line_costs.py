@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._grid.pieces import Floats, Parts, beside, crossings, cut
+from yomp._grid.pieces import Parts, beside, crossings, cut, nearest_cells
 from yomp._grid.window import CellArray
+from yomp._runtime.arrays import Flags, Floats, Indices
 from yomp._terrain.graph import Graph
-from yomp._terrain.step_rules import ModeRule
 
 _MOST_PARTS = 1 << 15  # priced at once
 
@@ -37,7 +37,23 @@ def part_costs(graph: Graph, parts: Parts) -> Floats:
     return np.where(is_blocked, math.inf, _costs(graph, rises, runs, cells, shares))
 
 
-def knight_costs(graph: Graph, tails: Floats, heads: Floats) -> Floats:
+def move_costs(graph: Graph, points: Floats, parts: Parts) -> Floats:
+    """As `part_costs`, for a line through `points` that may hold a search's own moves: tolls and knight's moves."""
+    costs, is_centre = part_costs(graph, parts), (points == points.round()).all(axis=1)
+    is_knight = is_centre[:-1] & is_centre[1:] & (np.abs(np.diff(points, axis=0)).prod(axis=1) == 2)
+    knights = np.flatnonzero(is_knight[parts.pieces] & (graph.rule.neighbours == 16))  # each is two parts
+    if graph.rule.pays_first:
+        cells = np.concatenate([nearest_cells(points[:1]), crossings(*parts.ends)[0].reshape(-1, 2)])
+        tolls = np.where(np.diff(cells, axis=0).any(axis=1), graph.layers.weights_at(cells[1:]), 0).reshape(-1, 3)
+        tolls[knights] = 0
+        tolls[knights[1::2], 0] = graph.layers.weights_at(nearest_cells(parts.ends[1][knights[1::2]]))
+        return np.where(costs < math.inf, tolls.sum(axis=1, dtype=np.float64), math.inf)
+    if len(knights):
+        costs[knights] = _knight_costs(graph, *(end[knights] for end in parts.ends))
+    return costs
+
+
+def _knight_costs(graph: Graph, tails: Floats, heads: Floats) -> Floats:
     """For the two halves of each knight's move, which both pay the mean friction of its four cells."""
     layers, cells, rises = graph.layers, crossings(tails, heads)[0][:, ::2].reshape(-1, 4, 2), None
     is_open = layers.is_open(cells.reshape(-1, 2)).reshape(-1, 4).all(axis=1)
@@ -54,15 +70,11 @@ def _costs(graph: Graph, rises: Floats | None, runs: Floats, cells: CellArray, s
     layers, rule, listed = graph.layers, graph.rule, cells.reshape(-1, 2)
     with np.errstate(invalid="ignore", over="ignore"):
         weights = layers.weights_at(listed).reshape(cells.shape[:2]) * shares if layers.is_weighted else np.ones((1, 1))
-        if isinstance(rule, ModeRule):
-            modes = layers.modes_at(listed).reshape(cells.shape[:2])
-            costs = (rule.cell_costs(rises, runs, modes) * weights).sum(axis=1) * rule.ground
-        else:
-            costs = rule.part_costs(rises, runs) * rule.ground * weights.sum(axis=1)
+        costs = rule.weighted_costs(layers, rises, runs, cells, weights)
         return np.where(runs == 0, 0.0, np.where(costs < math.inf, costs, math.inf))
 
 
-def _is_blocked(graph: Graph, cells: CellArray, pieces: NDArray[np.intp]) -> NDArray[np.bool_]:
+def _is_blocked(graph: Graph, cells: CellArray, pieces: Indices) -> Flags:
     """For the cells of some pieces in order, whether each cannot be entered from the one before."""
     layers, rule = graph.layers, graph.rule
     is_blocked, follows = ~layers.is_open(cells), pieces[1:] == pieces[:-1]

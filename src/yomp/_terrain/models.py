@@ -151,7 +151,10 @@ def _from_table(speeds: Mapping[Any, Any]) -> Model:
             f"forbidden; this one runs from {slopes[0]:g} to {slopes[-1]:g}. Add the missing side."
         )
     if np.abs(slopes).max() >= 10 and not (slopes % 1).any():
-        warn(f"The table's slopes reach {np.abs(slopes).max():g}, taken as rise / run. Convert degrees or percentages.")
+        warn(
+            f"The table's slopes reach {np.abs(slopes).max():g}, taken as rise / run. Convert degrees or percentages.",
+            code="slope-unit",
+        )
     speed = kmh * _KMH
     gradients = np.diff(speed) / np.diff(slopes)
     lines = zip(slopes[:-1], zip(gradients, speed[:-1] - gradients * slopes[:-1], strict=True), strict=True)

@@ -5,14 +5,14 @@ import functools
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from yomp._grid.grid import EAGER_CELLS, Grid
 from yomp._grid.window import CellArray, Window
+from yomp._runtime.arrays import Floats
 from yomp._runtime.errors import InputError
 from yomp._terrain.models import Model
-from yomp._terrain.modes import DRIVE
 from yomp._text.quantities import SECONDS
+from yomp._ways.modes import DRIVE
 
 _SLOWEST, _FASTEST = 0.01, 100
 # The power of the pace that each parameter is multiplied by. A cyclist's forces go with the square of speed.
@@ -73,7 +73,7 @@ class SpeedPace:
         return bool(((self.modes._read(window) != DRIVE) & (speeds._read(window) > 0)).any())
 
 
-def _paced_speeds(speeds: Grid, modes: Grid | None, pace: float, window: Window) -> NDArray[np.float64]:
+def _paced_speeds(speeds: Grid, modes: Grid | None, pace: float, window: Window) -> Floats:
     factors = pace if modes is None else np.where(modes._read(window) == DRIVE, 1.0, pace)
     return speeds._read(window).astype(np.float64) * factors
 

@@ -15,14 +15,18 @@ def warn_of_height_unit(georef: Georeference, elevation: Grid, highest: float) -
     if in_feet or highest > _HIGHEST_ON_EARTH:
         reason = "its coordinates are in feet" if in_feet else f"they reach {highest:,.0f}"
         warn(
-            f"The heights of {georef.name} are taken as metres, but {reason}. "
-            "Say which they are with --z-unit ft or --z-unit m (z_unit= in yomp.read)."
+            f"The heights of {georef.name} are taken as metres, but {reason}.",
+            "Say which they are with {z_unit:ft} or {z_unit:m}.",
+            code="height-unit",
         )
 
 
 def warn_of_mask(grid: Grid, role: str) -> None:
     if grid._values is not None and grid._values.dtype == bool and not grid._values.all():
-        warn(f"The {role} layer is a mask, so its False cells cost nothing. If they are walls, pass barriers=~mask.")
+        warn(
+            f"The {role} layer is a mask, so its False cells cost nothing. If they are walls, pass barriers=~mask.",
+            code="mask-as-cost",
+        )
 
 
 def warn_of_seam(georef: Georeference) -> None:
@@ -30,5 +34,6 @@ def warn_of_seam(georef: Georeference) -> None:
     if georef.is_on_earth and east - west > (359 if georef.is_geographic else 0.8 * _EQUATOR):
         warn(
             f"{georef.name} goes round the world, but no way crosses from its east edge to its west. "
-            "If that matters, centre the raster on the area of interest."
+            "If that matters, centre the raster on the area of interest.",
+            code="world-seam",
         )

@@ -37,7 +37,10 @@ def warn_of_terraces(heights: Grid, metric: Metric) -> None:
     if is_stepped and np.median(np.abs(gaps - np.round(gaps))) < 0.01:
         warn(
             f"The heights of {metric.georef.name} are rounded to {riser:.2g} m, on cells of {cell:.2g} m. Slopes then "
-            f"become terraces, and times come out too long. Use --smooth {20 * riser:.2g} (smooth=), or exact heights."
+            "become terraces, and times come out too long.",
+            "Use {smooth:{metres:.2g}}, or exact heights.",
+            code="terraces",
+            metres=20 * riser,
         )
 
 
@@ -51,7 +54,10 @@ def smoothed(heights: Grid, metric: Metric, metres: float) -> Grid:
         )
     if max(radii) <= 1:
         if metres:
-            warn(f"Smoothing over {metres:g} m changes nothing, since the cells of {metric.georef.name} are as large.")
+            warn(
+                f"Smoothing over {metres:g} m changes nothing, since the cells of {metric.georef.name} are as large.",
+                code="smoothing-idle",
+            )
         return heights
     return heights._derived(heights._georef, functools.partial(_smooth, heights, radii))
 

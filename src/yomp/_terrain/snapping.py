@@ -5,22 +5,22 @@ import math
 import numpy as np
 
 from yomp._grid.window import Cell, CellArray, Window
+from yomp._runtime.notices import Notice
 from yomp._terrain.layers import Layers
 from yomp._text.quantities import length_text
 
 _FARTHEST_SNAP = 2048  # cells
 
 
-def why_closed(layers: Layers, cell: CellArray) -> str:
-    nearest, distance = nearest_open(layers, cell)
+def why_closed(layers: Layers, cell: CellArray) -> Notice:
+    """To follow the name of a place."""
+    (nearest, distance), georef = nearest_open(layers, cell), layers.georef
     if nearest is None:
-        return f"is on a barrier, and {layers.georef.name} has no open cell near it. Check the layers and --nodata."
-    georef, steep = layers.georef, "" if layers.max_slope is None else ", or on ground steeper than --max-slope"
+        return Notice(f"is on a barrier, and {georef.name} has no open cell near it.", "Check the layers and {nodata}.")
+    steep = "" if layers.max_slope is None else f", or on ground steeper than the limit of {layers.max_slope:g}°"
     lonlat = ", at {:.5f},{:.5f}".format(*georef.lonlats(np.array(nearest))) if georef.has_ellipsoid else ""
-    return (
-        f"is on a barrier{steep}. The nearest open cell is {nearest}, {length_text(distance)} away{lonlat}. "
-        "Use it, or let --snap (Terrain.snap) move the point."
-    )
+    text = f"is on a barrier{steep}. The nearest open cell is {nearest}, {length_text(distance)} away{lonlat}."
+    return Notice(text, "Use it, or let {snap} move the point.", code="on-barrier", nearest=nearest, distance=distance)
 
 
 def nearest_open(layers: Layers, cell: CellArray) -> tuple[Cell | None, float]:

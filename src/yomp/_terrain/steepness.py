@@ -5,8 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from yomp._runtime.arrays import Floats
 
-def ground_slopes(blocks: NDArray[Any], runs: NDArray[np.float64]) -> NDArray[np.float64]:
+
+def ground_slopes(blocks: NDArray[Any], runs: Floats) -> Floats:
     """Degrees, by Horn's method as in GDAL and GRASS, from (..., 3, 3) heights and (..., edges) lengths.
 
     Differences that touch a missing height are left out, so a plane keeps its slope up to its edges.
@@ -19,7 +21,7 @@ def ground_slopes(blocks: NDArray[Any], runs: NDArray[np.float64]) -> NDArray[np
         return np.degrees(np.arctan(np.sqrt(np.abs(squared))))
 
 
-def _mean_rise(blocks: NDArray[Any]) -> NDArray[np.float64]:
+def _mean_rise(blocks: NDArray[Any]) -> Floats:
     total, count = np.zeros(blocks.shape[:-2]), np.zeros(blocks.shape[:-2])
     for col, weight in enumerate((1, 2, 1)):
         for row in range(2):

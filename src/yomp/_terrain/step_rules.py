@@ -6,16 +6,19 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
 from yomp._grid.moves import ALL_STEPS, EDGE_STEPS, LEVEL_EDGES, LONGEST_MOVE
-from yomp._grid.window import CellArray, Window
+from yomp._grid.window import CellArray, Positions, Window
+from yomp._runtime.arrays import Floats
 from yomp._terrain.compiled_model import CompiledModel
 from yomp._terrain.layers import Layers
 from yomp._terrain.models import CYCLING_KMH, cycling_model
-from yomp._terrain.modes import CYCLE, DRIVE
+from yomp._ways.modes import CYCLE, DRIVE
 
 CYCLING = CompiledModel(cycling_model(CYCLING_KMH))  # every cycled class scales this one curve to its own speed
+
+
+_NO_TERMS = np.zeros(0)
 
 
 @dataclass(frozen=True)
@@ -59,8 +62,8 @@ class StepRule:
         """The most rows or columns that a move spans."""
         return LONGEST_MOVE if self.neighbours == "any" else 2 if self.neighbours == 16 else 1
 
-    def start_costs(self, layers: Layers, cells: CellArray) -> NDArray[np.float64]:
-        """What a way that starts in each cell has paid before its first step."""
+    def start_costs(self, layers: Layers, cells: Positions) -> Floats:
+        """What a route that starts in each cell has paid before its first step."""
         return np.zeros(len(cells))
 
     def start_costs_in(self, layers: Layers, window: Window) -> Any:
@@ -70,11 +73,21 @@ class StepRule:
         """Rates r and c such that no way over R rows and C columns costs less than hypot(r R, c C) at a weight of 1."""
         return _rates(tuple(self._least_costs(layers)[: self.edges].tolist()))
 
-    def part_costs(self, rises: Any, runs: NDArray[np.float64]) -> NDArray[np.float64]:
+    def part_costs(self, rises: Any, runs: Floats) -> Floats:
         """What some parts of a line cost at a friction of 1."""
         return runs
 
-    def _least_costs(self, layers: Layers) -> NDArray[np.float64]:
+    def weighted_costs(
+        self, layers: Layers, rises: Floats | None, runs: Floats, cells: CellArray, weights: Floats
+    ) -> Floats:
+        """What they cost on the ground. Each part has a row of `cells`, and of their weights times its shares."""
+        return self.part_costs(rises, runs) * self.ground * weights.sum(axis=1)
+
+    def terms(self) -> Floats:
+        """Numbers for its pricing kernel alone."""
+        return _NO_TERMS
+
+    def _least_costs(self, layers: Layers) -> Floats:
         """For each edge, the least that it costs at a weight of 1."""
         return layers.metric.shortest_runs(self.edges)
 
@@ -84,24 +97,24 @@ class TollRule(StepRule):
 
     kind, is_symmetric, pays_first = "tolls", False, True
 
-    def start_costs(self, layers: Layers, cells: CellArray) -> NDArray[np.float64]:
-        return layers.weights_at(cells)
+    def start_costs(self, layers: Layers, cells: Positions) -> Floats:
+        return layers.weights_at(cells.astype(np.int64, copy=False))
 
     def start_costs_in(self, layers: Layers, window: Window) -> Any:
         return layers.read(window).weights_in(window)
 
-    def _least_costs(self, layers: Layers) -> NDArray[np.float64]:
+    def _least_costs(self, layers: Layers) -> Floats:
         return np.ones(len(EDGE_STEPS))
 
 
 class SlopeRule(StepRule):
     kind, is_symmetric, is_directed = "slopes", False, True
 
-    def part_costs(self, rises: Any, runs: NDArray[np.float64]) -> NDArray[np.float64]:
+    def part_costs(self, rises: Any, runs: Floats) -> Floats:
         assert self.compiled is not None
         return self.compiled.costs(rises, runs)
 
-    def _least_costs(self, layers: Layers) -> NDArray[np.float64]:
+    def _least_costs(self, layers: Layers) -> Floats:
         assert self.compiled is not None
         return layers.metric.shortest_runs(self.edges) * self.compiled.model.least_per_metre
 
@@ -115,17 +128,25 @@ class ModeRule(SlopeRule):
     def level_pace(self) -> float:
         return float(self.part_costs(0.0, np.ones(1))[0])
 
-    def cell_costs(self, rises: Any, runs: NDArray[np.float64], modes: NDArray[Any]) -> NDArray[np.float64]:
-        """What some parts of a line cost at a friction of 1, in each of a row of modes for each part."""
+    def terms(self) -> Floats:
+        return np.array([*CYCLING.model.parameters, self.level_pace])
+
+    def weighted_costs(
+        self, layers: Layers, rises: Floats | None, runs: Floats, cells: CellArray, weights: Floats
+    ) -> Floats:
+        modes = layers.plane_at(cells.reshape(-1, 2), "modes").reshape(cells.shape[:2])
         costs = np.where(modes == DRIVE, runs[:, None] * self.level_pace, self.part_costs(rises, runs)[:, None])
         if (is_cycled := modes == CYCLE).any():
             cycled = CYCLING.costs(rises, runs) * (CYCLING_KMH / 3.6 * self.level_pace)
             costs = np.where(is_cycled, cycled[:, None], costs)
-        return costs
+        return (costs * weights).sum(axis=1) * self.ground
 
-    def _least_costs(self, layers: Layers) -> NDArray[np.float64]:
+    def _least_costs(self, layers: Layers) -> Floats:
         downhill = CYCLING.model.least_per_metre * CYCLING_KMH / 3.6 * self.level_pace  # less than a driver pays
         return np.minimum(super()._least_costs(layers), layers.metric.shortest_runs(self.edges) * downhill)
+
+
+STEP_RULES = {rule.kind: rule for rule in (StepRule, TollRule, SlopeRule, ModeRule)}
 
 
 @functools.lru_cache(maxsize=64)

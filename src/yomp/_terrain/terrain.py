@@ -1,7 +1,7 @@
 """The ground to be crossed and the rules for crossing it."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -15,20 +15,23 @@ from yomp._runtime.errors import InputError, WarningLog, warn
 from yomp._terrain.alignment import align
 from yomp._terrain.compiled_model import CompiledModel
 from yomp._terrain.graph import Graph
+from yomp._terrain.layer_kinds import LAYER_KINDS
 from yomp._terrain.layer_window import LayerSources
 from yomp._terrain.layers import Layers
 from yomp._terrain.models import Model, as_model
+from yomp._terrain.off_way import ground_factor
 from yomp._terrain.pace import SpeedPace, as_pace, paced_model, require_effect
 from yomp._terrain.plausibility import warn_of_height_unit, warn_of_mask, warn_of_seam
 from yomp._terrain.smoothing import smoothed, warn_of_terraces
 from yomp._terrain.snapping import nearest_open
-from yomp._terrain.step_rules import ModeRule, SlopeRule, StepRule, TollRule
-from yomp._terrain.ways.off_way import ground_factor
+from yomp._terrain.step_rules import STEP_RULES, StepRule
 from yomp._text.quantities import SECONDS, length_text, unit_name
 
 if TYPE_CHECKING:
     from affine import Affine
     from pyproj import CRS
+
+    from yomp._ways.graph import WayGraph
 
 
 class Terrain:
@@ -77,12 +80,11 @@ class Terrain:
         movement = paced_model(as_model(model), pace)
         _check_rules(given, movement.name, neighbours, diagonals, max_step=max_step, max_slope=max_slope, smooth=smooth)
         compiled = CompiledModel(movement) if "elevation" in given else None
-        kind = SlopeRule if compiled else TollRule if "toll" in given else StepRule
         unit = _settle_unit(movement if compiled else None, "speed" in given, unit)
         moves: Any = neighbours if isinstance(neighbours, str) else int(neighbours)
         ground = ground_factor(ways is not None, off_way, given.keys(), movement)
         most_rise = math.inf if max_step is None else float(max_step)
-        self._network: Any = None
+        self._ways: WayGraph | None = None
         self._speed_pace: SpeedPace | None = None
 
         with WarningLog() as log:
@@ -92,14 +94,13 @@ class Terrain:
                 self._speed_pace = SpeedPace(pace, grids.get("modes") if compiled else grids.pop("modes", None))
                 is_paced = self._speed_pace.changes(grids["speed"])
                 grids["speed"] = self._speed_pace.of_layer(grids["speed"])
-            self._rule = (ModeRule if "modes" in grids else kind)(
-                moves, diagonals, unit, most_rise, compiled, ground, pace
-            )
+            self._rule = _rule_for(grids)(moves, diagonals, unit, most_rise, compiled, ground, pace)
             # Where lengths cost nothing, it does not matter if bare coordinates are degrees.
-            ignores_lengths = kind is TollRule or movement.family == "squared_climb"
+            ignores_lengths = "toll" in given or movement.family == "squared_climb"
             metric = Metric(georef, "never") if ignores_lengths and not georef.crs else Metric.of(georef)
-            for role in grids.keys() & {"friction", "toll"}:
-                warn_of_mask(grids[role], role)
+            for role, grid in grids.items():
+                if LAYER_KINDS[role].mask_costs_nothing:
+                    warn_of_mask(grid, role)
             if smooth is not None:
                 grids["elevation"] = smoothed(grids["elevation"], metric, float(smooth))
             elif self._rule.is_for_walkers:
@@ -117,11 +118,11 @@ class Terrain:
                     filter(None, (getattr(each, "attributes", {}).get("credit") for each in barriers)), ""
                 )
             if ways is not None:
-                from yomp._terrain.ways.building import build_network
+                from yomp._terrain.way_costs import build_way_graph
 
-                self._network = build_network(Graph(self._layers, self._rule), ways)
+                self._ways = build_way_graph(Graph(self._layers, self._rule), ways)
         if pace != 1:
-            lines = self._network.layout.lines if self._network else None
+            lines = self._ways.lines if self._ways else None
             require_effect(is_paced and ground < math.inf, lines, unit, compiled is not None)
         self._layers.warnings = (*(said for grid in grids.values() for said in grid._provenance.warnings), *log)
 
@@ -149,7 +150,9 @@ class Terrain:
         if nearest is None:
             raise InputError(f"There is no open cell near {place_text(place)} in {georef.name}. Check the layers.")
         if distance > 0:
-            warn(f"{place_text(place)} is on a barrier: moved {length_text(distance)} to cell {nearest}.")
+            warn(
+                f"{place_text(place)} is on a barrier: moved {length_text(distance)} to cell {nearest}.", code="snapped"
+            )
         return nearest
 
     def replace(
@@ -164,10 +167,10 @@ class Terrain:
         given = {role: values for role, values in layers.items() if values is not None}
         new = Terrain.__new__(Terrain)
         vars(new).update(vars(self), _layers=(changed := self._layers.replace(cells, given, self._speed_pace)))
-        if self._network:
-            from yomp._terrain.ways.building import price_network
+        if self._ways:
+            from yomp._terrain.way_costs import price_ways
 
-            vars(new)["_network"] = price_network(Graph(changed, self._rule), self._network.layout)
+            vars(new)["_ways"] = price_ways(Graph(changed, self._rule), self._ways.layout)
         return new
 
     def __repr__(self) -> str:
@@ -182,7 +185,12 @@ def graph_of(terrain: Terrain) -> Graph:
             f"The first argument must be a Terrain, not {type(terrain).__name__}. "
             "Say what the values mean: yomp.Terrain(elevation=...) or yomp.Terrain(friction=...)."
         )
-    return Graph(terrain._layers, terrain._rule, terrain._network)  # noqa: SLF001
+    return Graph(terrain._layers, terrain._rule, terrain._ways)  # noqa: SLF001
+
+
+def _rule_for(layers: Collection[str]) -> type[StepRule]:
+    named = [kind.rule for name, kind in LAYER_KINDS.items() if name in layers and kind.rule != StepRule.kind]
+    return STEP_RULES[named[-1]] if named else StepRule
 
 
 def _settle_unit(model: Model | None, has_speed: bool, stated: str | None) -> str:
@@ -213,8 +221,9 @@ def _check_rules(layers: dict[str, Any], model: str, neighbours: Any, diagonals:
         )
     if not isinstance(diagonals, str) or diagonals not in DIAGONALS:
         raise InputError(f"diagonals must be watertight, strict or any, not {diagonals!r}.")
-    if "toll" in layers and (others := sorted(layers.keys() - {"toll", "barriers"})):
-        raise InputError(f"A toll ignores length and slope, so it cannot be combined with {others[0]}. Use friction.")
+    for kind in map(LAYER_KINDS.__getitem__, layers):
+        if kind.only_with is not None and (others := sorted(layers.keys() - {kind.name, *kind.only_with})):
+            raise InputError(f"{kind.why_alone}, so it cannot be combined with {others[0]}. Use friction.")
     for name, value in of_heights.items():
         most = 90 if name == "max_slope" else math.inf
         if value is not None and not (isinstance(value, int | float | np.number) and 0 <= value <= most):

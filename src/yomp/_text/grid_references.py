@@ -33,7 +33,9 @@ def parse_utm(text: str) -> Utm | None:
 
 def in_zone(zone: str, easting: float, northing: float) -> Utm:
     if not (found := re.fullmatch(_ZONE, _clean(zone))):
-        raise InputError(f"{shorten(zone)!r} is not a UTM zone. Write it like 32T, or name the CRS with --points-crs.")
+        raise InputError(
+            f"{shorten(zone)!r} is not a UTM zone.", "Write it like 32T, or name the CRS with {points_crs}."
+        )
     return _in_zone(found[1], found[2], easting, northing)
 
 

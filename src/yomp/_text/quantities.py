@@ -118,7 +118,10 @@ def as_amount(given: Any, unit: str, role: str, decimal: str | None = None) -> f
     if not amount >= 0:
         raise InputError(f"{role} must be 0 or more, not {given}.")
     if isinstance(given, str) and not is_duration and unit == SECONDS and 0 < amount <= SUSPICIOUSLY_BRIEF:
-        warn(f"{role} is {amount:g} seconds. If more was meant, write it like {amount:g}min or {amount:g}h.")
+        warn(
+            f"{role} is {amount:g} seconds. If more was meant, write it like {amount:g}min or {amount:g}h.",
+            code="no-unit",
+        )
     return amount + 0.0
 
 

@@ -2,18 +2,22 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._grid.window import Cell, CellArray
+from yomp._grid.window import Cell, CellArray, Position, Positions, as_cell
+from yomp._runtime.arrays import Indices
 from yomp._search.layout import LABELS
-from yomp._search.solver import NO_GOALS, CellValues, CostField
+from yomp._search.solver import NO_GOALS, CellValues, CostField, SearchPath, Seeds
 from yomp.cluster import _tasks
 from yomp.cluster._scheduler import Scheduler
 from yomp.cluster._store import Block, StoredField
-from yomp.cluster._tasks import Pass, Report
+from yomp.cluster._tasks import BlockState, Pass
+
+if TYPE_CHECKING:
+    from yomp._search.way_search import WaySearch
 
 _NOTHING = CellValues(NO_GOALS, np.empty(0))
 
@@ -25,19 +29,20 @@ class Exchange(CostField):
         self,
         scheduler: Scheduler,
         work: Pass,
-        seeds: CellValues,
+        seeds: Seeds,
         *,
         budget: float = math.inf,
         goal: Cell | None = None,
         settled: "Exchange | None" = None,
-        ways: Any = None,
+        ways: "WaySearch | None" = None,
     ) -> None:
         self.work, self._scheduler, self._settled = work, scheduler, settled
         self.seeds, self.values = seeds, StoredField(work.store)
         self._tiling, self._limit = work.store.tiling, budget
         self._goal = NO_GOALS if goal is None else np.array([goal])
-        self._seeds = {block: seeds.where(indices) for block, indices in self._tiling.group(seeds.cells)}
-        self._known: dict[Block, tuple[NDArray[np.int64], NDArray[Any]]] = {}  # sorted cell numbers, values
+        first = seeds.on_cells()
+        self._seeds = {block: first.where(some) for block, some in self._tiling.group(first.cells)}
+        self._known: dict[Block, tuple[Indices, NDArray[Any]]] = {}  # sorted cell numbers, values
         self._pending: dict[Block, tuple[float, CellValues]] = {}
         self._reached: dict[Block, int] = {}
         # The client searches the ways, from the values that blocks report at their links.
@@ -53,8 +58,8 @@ class Exchange(CostField):
             self._drain(stage)
         return self
 
-    def at(self, cells: CellArray) -> NDArray[Any]:
-        costs = self.known_at(cells)
+    def at(self, positions: Positions) -> NDArray[Any]:
+        costs = self.known_at(cells := positions.astype(np.int64, copy=False))
         costs[costs == math.inf] = self.values.at(cells[costs == math.inf])
         return costs
 
@@ -68,15 +73,15 @@ class Exchange(CostField):
                 values[indices] = np.where(known[0][places] == numbers, known[1][places], values[indices])
         return values
 
-    def descend(self, cell: Cell) -> CellValues:
-        pieces: list[CellValues] = []
+    def descend(self, position: Position) -> SearchPath:
+        cell, pieces = as_cell(position), list[CellValues]()
         while True:
             block = cell[0] // self._tiling.side, cell[1] // self._tiling.side
             halos = self._settled.halo(block) if self._settled else _NOTHING, self.halo(block)
             [piece] = self._scheduler.gather("Tracing", _tasks.trace, [(self.work, block, halos, cell)])
             pieces.append(piece.where(np.s_[:-1]) if pieces else piece)
             if self._tiling.window(block).holds(piece.cells[0]):
-                return CellValues.plus(*reversed(pieces))
+                return SearchPath(*CellValues.plus(*reversed(pieces)))
             cell = int(piece.cells[0, 0]), int(piece.cells[0, 1])
 
     def _survey(self) -> bool:
@@ -116,7 +121,7 @@ class Exchange(CostField):
         )
         return (block for _, block in waiting[: max(self._scheduler.slots - len(busy), 0)])
 
-    def _learn(self, block: Block, report: Report) -> None:
+    def _learn(self, block: Block, report: BlockState) -> None:
         is_own = self._tiling.window(block).holds(report.border.cells)
         own, beyond = report.border.where(is_own), report.border.where(~is_own)
         numbers, first = np.unique(self._numbers(own.cells), return_index=True)
@@ -161,5 +166,5 @@ class Exchange(CostField):
         cells = cells[self._tiling.raster.holds(cells)]
         return CellValues(cells, self.known_at(cells))
 
-    def _numbers(self, cells: CellArray) -> NDArray[np.int64]:
+    def _numbers(self, cells: CellArray) -> Indices:
         return cells @ (self._tiling.raster.right, 1)

@@ -1,4 +1,4 @@
-"""The questions, each handed the cluster's solver."""
+"""The questions, each handed the cluster's executor."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -16,8 +16,8 @@ from yomp._questions.surface import Surface, find_surface
 from yomp._questions.tour import find_tour
 from yomp._questions.tour_result import Tour
 from yomp._runtime.progress import Progress
-from yomp._terrain.terrain import Terrain
-from yomp.cluster._solver import DEFAULT_BLOCK_SIZE, ClusterSolver
+from yomp._terrain.terrain import Terrain, graph_of
+from yomp.cluster._executor import DEFAULT_BLOCK_SIZE, ClusterExecutor
 from yomp.cluster._workspace import Folder
 
 
@@ -37,8 +37,8 @@ def surface(
 
     A run resumes from `work_dir`, which every worker must see. `.nearest` and `.route_to` need the client open.
     """
-    solver = ClusterSolver(terrain, client, progress, block_size, work_dir)
-    found = find_surface(solver, sources, direction, budget, start_costs)
+    executor = ClusterExecutor(graph_of(terrain), client, progress, block_size, work_dir)
+    found = find_surface(executor, sources, direction, budget, start_costs)
     _ = found.reachable  # counted while the client is open
     return found
 
@@ -55,7 +55,7 @@ def route(
     progress: Progress | None = None,
 ) -> Route:
     """As `yomp.route`, with the path traced across blocks."""
-    return find_route(ClusterSolver(terrain, client, progress, block_size, work_dir), start, goal, via)
+    return find_route(ClusterExecutor(graph_of(terrain), client, progress, block_size, work_dir), start, goal, via)
 
 
 def reach(
@@ -69,7 +69,7 @@ def reach(
     progress: Progress | None = None,
 ) -> Reach:
     """As `yomp.reach`."""
-    return find_reach(ClusterSolver(terrain, client, progress, block_size, work_dir), home, budget)
+    return find_reach(ClusterExecutor(graph_of(terrain), client, progress, block_size, work_dir), home, budget)
 
 
 def corridor(
@@ -83,7 +83,7 @@ def corridor(
     progress: Progress | None = None,
 ) -> Corridor:
     """As `yomp.corridor`."""
-    return find_corridor(ClusterSolver(terrain, client, progress, block_size, work_dir), start, goal)
+    return find_corridor(ClusterExecutor(graph_of(terrain), client, progress, block_size, work_dir), start, goal)
 
 
 def tour(
@@ -104,19 +104,19 @@ def tour(
     progress: Progress | None = None,
 ) -> Tour:
     """As `yomp.tour`. Legs are priced as a matrix is."""
-    solver = ClusterSolver(terrain, client, progress, block_size, work_dir)
-    return find_tour(solver, home, sites, budget, end, capacity, deadline, (time_limit, iterations, seed))
+    executor = ClusterExecutor(graph_of(terrain), client, progress, block_size, work_dir)
+    return find_tour(executor, home, sites, budget, end, capacity, deadline, (time_limit, iterations, seed))
 
 
 def matrix(
     terrain: Terrain, origins: Any, destinations: Any = None, *, client: Any, progress: Progress | None = None
 ) -> Matrix:
     """As `yomp.matrix`, with a whole search to each task. The area that one search covers must fit a worker."""
-    return find_matrix(ClusterSolver(terrain, client, progress), origins, destinations)
+    return find_matrix(ClusterExecutor(graph_of(terrain), client, progress), origins, destinations)
 
 
 def network(
     terrain: Terrain, sites: Any, *, client: Any, links: LinkChoice = "tree", progress: Progress | None = None
 ) -> Network:
     """As `yomp.network`, with whole searches as for a matrix. `.routes` needs the client open."""
-    return find_network(ClusterSolver(terrain, client, progress), sites, links)
+    return find_network(ClusterExecutor(graph_of(terrain), client, progress), sites, links)

@@ -38,8 +38,8 @@ class Scheduler:
         for path in filter(os.path.exists, paths):
             if False in self._client.run(os.path.exists, str(path), on_error="ignore").values():
                 raise InputError(
-                    f"A worker cannot see {path}. Put the inputs and the work folder (--work-dir) on storage "
-                    "that every worker mounts at the same path."
+                    f"A worker cannot see {path}.",
+                    "Put the inputs and {work_dir} on storage that every worker mounts at the same path.",
                 )
 
     def submit(self, task: Callable[..., Any], *arguments: Any) -> Any:
@@ -81,12 +81,12 @@ class Scheduler:
             yield
         except distributed.KilledWorker:
             raise InputError(
-                "Workers keep dying on one task, most likely for lack of memory. "
-                "Give them more (--memory), or use a smaller --block-size."
+                "Workers keep dying on one task, most likely for lack of memory.",
+                "Give them more with {memory}, or use a smaller {block_size}.",
             ) from None
         except (distributed.CancelledError, distributed.comm.CommClosedError) as error:
             raise InputError(
-                f"The cluster was lost ({error!r}). Run again with the same --work-dir to resume."
+                f"The cluster was lost ({error!r}).", "Run again with the same {work_dir} to resume."
             ) from None
         finally:
             if running:

@@ -15,6 +15,7 @@ from zarr.codecs import Crc32cCodec
 
 from yomp._grid.field import Field
 from yomp._grid.window import CellArray, Window
+from yomp._runtime.arrays import Indices
 from yomp._runtime.errors import InputError
 from yomp._runtime.memory import require_memory
 from yomp._search.space import NO_LABEL
@@ -44,7 +45,7 @@ class Tiling:
         for row in range(top // self.side, -(-bottom // self.side)):
             yield from ((row, col) for col in range(left // self.side, -(-right // self.side)))
 
-    def group(self, cells: CellArray) -> Iterator[tuple[Block, NDArray[np.intp]]]:
+    def group(self, cells: CellArray) -> Iterator[tuple[Block, Indices]]:
         """Each block that holds some of `cells`, with their indices."""
         numbers, inside = (cells // self.side) @ (self.counts[1], 1), np.flatnonzero(self.raster.holds(cells))
         order = inside[np.argsort(numbers[inside], kind="stable")]

@@ -9,12 +9,14 @@ from numpy.typing import NDArray
 
 from yomp._grid.field import Field
 from yomp._grid.window import Cell, CellArray, Window, crop_or_pad
+from yomp._runtime.arrays import Floats
 from yomp._runtime.threads import ThreadPool
-from yomp._search.in_memory import MemorySolver
+from yomp._search.executor import Executor
 from yomp._search.layout import COSTS
 from yomp._search.search import Search
 from yomp._search.solver import CellValues
 from yomp._search.space import SearchSpace
+from yomp._search.thread_executor import ThreadExecutor
 from yomp._terrain.graph import Graph
 from yomp.cluster._store import Block, DamagedBlockError, Store, StoredField
 
@@ -29,7 +31,7 @@ class Pass:
     settled: Store | None = None
 
 
-class Report(NamedTuple):
+class BlockState(NamedTuple):
     """A block as it is stored."""
 
     border: CellValues  # the values on both sides of its edge, and at the cells watched, where there are any
@@ -38,7 +40,7 @@ class Report(NamedTuple):
 
 def visit(
     graph: Graph, work: Pass, block: Block, true_halo: CellValues, watched: CellArray, offers: CellValues, limit: float
-) -> Report:
+) -> BlockState:
     """Take in what neighbours and sources offer, with the ordinary engine, and save the block."""
     space = _space(graph, work, block, true_halo)
     Search(space, limit).run(offers, ThreadPool())
@@ -48,7 +50,7 @@ def visit(
     return _report(work.store, block, values, watched)
 
 
-def survey(graph: Graph, store: Store, block: Block, watched: CellArray) -> Report | None:
+def survey(graph: Graph, store: Store, block: Block, watched: CellArray) -> BlockState | None:
     """A damaged block is dropped: its neighbours' offers will make it again."""
     try:
         values = store.load(block)
@@ -68,8 +70,8 @@ def trace(graph: Graph, work: Pass, block: Block, true_halos: tuple[CellValues, 
     return path.where(np.s_[outside.max(initial=0) :])
 
 
-def solve_in_memory(graph: Graph, job: Callable[[MemorySolver], Any]) -> Any:
-    return job(MemorySolver(graph, ThreadPool()))
+def solve_in_memory(graph: Graph, job: Callable[[Executor], Any]) -> Any:
+    return job(ThreadExecutor.on(graph, ThreadPool()))
 
 
 def apply(graph: Graph, function: Callable[..., Any], field: Field, window: Window) -> Any:
@@ -115,8 +117,8 @@ def _overwrite(space: SearchSpace, true_halo: CellValues) -> None:
     space.array[tuple((true_halo.cells - space.padded.corner).T)] = true_halo.values
 
 
-def _report(store: Store, block: Block, values: NDArray[np.float64], watched: CellArray) -> Report:
+def _report(store: Store, block: Block, values: Floats, watched: CellArray) -> BlockState:
     window = store.tiling.with_halo(block)
     cells = np.concatenate([window.rim(2 * store.tiling.halo), watched])
     border = CellValues(cells, values[tuple((cells - window.corner).T)])
-    return Report(border.where(border.values != store.missing), int(np.count_nonzero(values != store.missing)))
+    return BlockState(border.where(border.values != store.missing), int(np.count_nonzero(values != store.missing)))

@@ -35,7 +35,7 @@ class Workspace:
             self.path.mkdir(parents=True, exist_ok=True)
             self._claim(json.loads(json.dumps(manifest)))
         except OSError as error:
-            raise InputError(f"The work folder cannot be used ({error}). Choose another with --work-dir.") from None
+            raise InputError(f"The work folder cannot be used ({error}).", "Choose another with {work_dir}.") from None
 
     def _claim(self, manifest: dict[str, Any]) -> None:
         file, draft = self.path / MANIFEST, self.path / f"{MANIFEST}.partial"
@@ -62,14 +62,9 @@ class Workspace:
 
 def _of_graph(graph: Graph) -> dict[str, Any]:
     layers, rule, model = graph.layers, graph.rule, graph.rule.compiled and graph.rule.compiled.model
-    if layers.is_lazy:
-        sources, stamps = layers.sources, [_stamps(path) for path in layers.paths]
-        contents = digest(sources.layers, sources.pace_per_kmh, sources.max_slope, stamps)
-    else:
-        held = layers.read(graph.georef.window)
-        contents = digest(held.heights, held.weights, *(() if held.modes is None else (held.modes,)))
+    stamps = [[_stamps(path) for path in layers.paths]] if layers.is_lazy else []
     return {
-        "layers": contents,
+        "layers": digest(*layers.fingerprint(), *stamps),
         "grid": digest(graph.georef),
         "model": [model.family, digest(model.parameters)] if model else None if rule.name == "friction" else rule.name,
         "neighbours": rule.neighbours,

@@ -3,8 +3,8 @@
 import re
 
 import numpy as np
-from numpy.typing import NDArray
 
+from yomp._runtime.arrays import Indices
 from yomp._runtime.errors import InputError
 from yomp._runtime.kernel import Kernel
 from yomp._runtime.memory import require_memory
@@ -50,7 +50,7 @@ class Numbers:
             )
         return value
 
-    def take_square(self, side: int, least: float = -np.inf, most: float = np.inf) -> NDArray[np.int64]:
+    def take_square(self, side: int, least: float = -np.inf, most: float = np.inf) -> Indices:
         """Lines may hold one row each, or several whole rows, or one number each."""
         start, stop = self._next, min(self._next + side * side, len(self._values))
         ends = self._line_ends[slice(*np.searchsorted(self._line_ends, [start, stop], "right"))] - start

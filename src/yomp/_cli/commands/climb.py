@@ -1,14 +1,14 @@
 import re
 from typing import Annotated, Any
 
-from yomp._cli.options import ELEVATION, POINT_HELP, Barriers, Outputs, Planning, Points, Reading
+from yomp._cli.options import ELEVATION, POINT_HELP, Barriers, Outputs, Planning, PointOptions, RasterOptions
 from yomp._cli.parsing import option
 from yomp._cli.reporting import ProgressBar
 
 
 def climb(
-    reading: Reading,
-    points: Points,
+    reading: RasterOptions,
+    points: PointOptions,
     outputs: Outputs,
     elevation: Annotated[list[str], ELEVATION],
     start: Annotated[

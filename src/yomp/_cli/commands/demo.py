@@ -4,7 +4,7 @@ from typing import Annotated
 
 import yomp
 from yomp._cli.commands.explore import NoBrowser, Port
-from yomp._cli.options import Layers, Outputs, Planning, Points, Reading
+from yomp._cli.options import LayerFiles, Outputs, Planning, PointOptions, RasterOptions, TerrainOptions
 from yomp._cli.parsing import option
 
 _HOME, _BUDGET = "-84.205,36.555", "5h"
@@ -47,7 +47,9 @@ def _explore(port: int | None, no_browser: bool) -> None:
     from yomp._runtime.cache import folder
 
     yomp.write(_jacksboro(), path := folder() / "jacksboro.tif")
-    run_explorer(Layers([str(path)], neighbours="any"), Reading(), Points(), port, no_browser)
+    run_explorer(
+        TerrainOptions(LayerFiles([str(path)]), neighbours="any"), RasterOptions(), PointOptions(), port, no_browser
+    )
 
 
 def _jacksboro() -> "yomp.Grid":

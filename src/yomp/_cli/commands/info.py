@@ -2,9 +2,9 @@ import contextlib
 import json
 from typing import TYPE_CHECKING, Annotated, Any
 
-from yomp._cli.options import Json, Reading
+from yomp._cli.options import Json, RasterOptions
 from yomp._cli.parsing import option, positional
-from yomp._runtime.errors import InputError, warn
+from yomp._runtime.errors import InputError, notice_of, warn
 
 if TYPE_CHECKING:
     from yomp._grid.grid import Grid
@@ -14,7 +14,7 @@ _SAMPLE_SIDE = 2048
 
 
 def info(
-    reading: Reading,
+    reading: RasterOptions,
     file: Annotated[
         str, positional("A raster, a vector or OpenStreetMap file, or a table of sites, classes or slopes.")
     ],
@@ -67,11 +67,11 @@ def _of_vectors(file: str, choices: dict[str, Any]) -> Facts | None:
     try:
         return places | of_ways(file, choices)
     except InputError as error:
-        warn(f"It cannot serve as ways. {error}")
+        warn(notice_of(error).after("It cannot serve as ways. "))
         return places
 
 
-def _of_xyz_list(file: str, reading: Reading) -> Facts | None:
+def _of_xyz_list(file: str, reading: RasterOptions) -> Facts | None:
     """Under the header x, y, z, points are a raster if they form one, and else places."""
     from yomp._io.files import read_start, split_layer
     from yomp._io.xyz_lists import xyz_order
@@ -139,7 +139,7 @@ def _of_columns(columns: dict[str, str]) -> Facts:
     return {"Columns": ({"columns": columns}, text or "none")}
 
 
-def _of_raster(file: str, reading: Reading) -> Facts:
+def _of_raster(file: str, reading: RasterOptions) -> Facts:
     from yomp._cli.loading import load_grids
 
     grid = load_grids({"elevation": file}, reading)["elevation"]
@@ -173,7 +173,7 @@ def _of_lengths(grid: "Grid") -> Facts:
     try:
         metric = Metric.of(georef)
     except InputError as error:
-        warn(str(error))
+        warn(notice_of(error))
         return {}
     height, width = metric.runs_at(np.array([georef.shape]) // 2)[0, :2]
     method = "map lengths" if georef.placed else "from the cell size (see --cell-size)"
@@ -200,7 +200,7 @@ def _of_values(grid: "Grid") -> Facts:
     try:
         reject_fillers(values, window, grid)
     except InputError as error:
-        warn(str(error))
+        warn(notice_of(error))
     known = values[np.isfinite(values)]
     span = (known.min(), known.max()) if known.size else (np.nan, np.nan)
     return {

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from yomp._grid.positions import positions_of
+from yomp._grid.coordinates import coordinates_of
 from yomp._maps.charts import Chart
 from yomp._maps.scene import MARKER_STYLES, Scene, compose
 from yomp._maps.trails import OFF_WAY
@@ -122,7 +122,7 @@ def _markers(result: Result, scene: Scene, start: datetime | None) -> list[dict[
         if arrival is not None:
             fields |= {"arrival": arrival, "clock": clock_text(start, arrival)}
         if not scene.view.window.holds(np.array([cell]) + 0.5)[0]:
-            [position] = positions_of(scene.view.graph.georef, np.array([cell], np.float64))
+            [position] = coordinates_of(scene.view.graph.georef, np.array([cell], np.float64))
             fields["position"] = list(filter(None, [position.text, position.mgrs]))
         markers.append(fields)
     return markers

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yomp._grid.georeference import apply
-from yomp._maps.view import Floats, View
+from yomp._maps.view import View
+from yomp._runtime.arrays import Floats
 
 _MOST_POINTS, _LARGEST_PNG = 200_000, 700_000
 

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from yomp._maps.view import Floats, View
+from yomp._maps.view import View
+from yomp._runtime.arrays import Floats
 
 _DEGREES = (3, 6, 12, 20)
 _CLOSE = 2e-9  # radians, about a centimetre

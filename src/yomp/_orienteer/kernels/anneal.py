@@ -7,7 +7,7 @@ from yomp._orienteer.kernels.repair import REFILL_CREDIT, evaluate, repair
 from yomp._orienteer.kernels.ruin import construct, crossover, insert_chain, reverse_segment, ruin
 from yomp._orienteer.kernels.tour import below, exponential, load, store, uniform
 from yomp._orienteer.kernels.workspace import ArrayTour, Population, Workspace
-from yomp._runtime.abi import Integers
+from yomp._runtime.abi import IntegerVector
 from yomp._runtime.compiler import kernel
 
 _CROSSOVER_SHARE = 0.1
@@ -25,7 +25,7 @@ def anneal(
     tour: ArrayTour,
     population: Population,
     member: int,
-    donors: Integers,
+    donors: IntegerVector,
     moves: int,
     temperature: float,
 ) -> int:

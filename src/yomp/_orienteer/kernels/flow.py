@@ -1,6 +1,6 @@
 """Finds the groups of sites that a fractional tour visits more than it enters."""
 
-from yomp._runtime.abi import FlagMatrix, Flags, FloatMatrix, Floats, IntegerMatrix, Integers
+from yomp._runtime.abi import FlagMatrix, FlagVector, FloatMatrix, FloatVector, IntegerMatrix, IntegerVector
 from yomp._runtime.compiler import helper, kernel
 
 _EMPTY = 1e-9
@@ -9,7 +9,7 @@ _SHORTFALL = 1e-3
 
 @kernel
 def find_subtours(
-    flow: FloatMatrix, visited: Floats, residual: FloatMatrix, scratch: IntegerMatrix, groups: FlagMatrix
+    flow: FloatMatrix, visited: FloatVector, residual: FloatMatrix, scratch: IntegerMatrix, groups: FlagMatrix
 ) -> int:
     """Mark groups round each site into which less flows than `visited[site]`, if there are any.
 
@@ -67,7 +67,7 @@ def find_subtours(
 
 
 @helper
-def _mark_unreachable(residual: Floats, scratch: Integers, group: Flags) -> None:
+def _mark_unreachable(residual: FloatVector, scratch: IntegerVector, group: FlagVector) -> None:
     """Mark the sites that the start cannot reach in the residual network."""
     count = len(residual)
     degree, queue = scratch[count], scratch[count + 1]

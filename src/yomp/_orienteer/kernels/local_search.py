@@ -2,7 +2,7 @@
 
 from yomp._orienteer.kernels.tour import pop, reverse
 from yomp._orienteer.kernels.workspace import ArrayTour, Workspace
-from yomp._runtime.abi import Floats, Integers
+from yomp._runtime.abi import FloatVector, IntegerVector
 from yomp._runtime.compiler import helper, inline
 
 _LONGEST_SHIFT = 3
@@ -10,7 +10,7 @@ _SWAP_BREADTH = 6
 
 
 @helper
-def local_search(costs: Floats, workspace: Workspace, tour: ArrayTour, least: float) -> None:
+def local_search(costs: FloatVector, workspace: Workspace, tour: ArrayTour, least: float) -> None:
     """Make moves that save more than `least` until no active node has one.
 
     `workspace.reversal` prices a reversal in O(1). On a symmetric matrix it stays at zero.
@@ -41,7 +41,7 @@ def local_search(costs: Floats, workspace: Workspace, tour: ArrayTour, least: fl
 
 
 @inline
-def _swap_strings(costs: Floats, neighbours: Integers, tour: ArrayTour, least: float, node: int) -> bool:
+def _swap_strings(costs: FloatVector, neighbours: IntegerVector, tour: ArrayTour, least: float, node: int) -> bool:
     """Exchange two adjacent strings of any length: the one change of three legs that reverses nothing."""
     order, position = tour.order, tour.position
     first = position[node]
@@ -67,7 +67,9 @@ def _swap_strings(costs: Floats, neighbours: Integers, tour: ArrayTour, least: f
 
 
 @inline
-def _improve(costs: Floats, neighbours: Integers, tour: ArrayTour, reversal: Floats, least: float, node: int) -> bool:
+def _improve(
+    costs: FloatVector, neighbours: IntegerVector, tour: ArrayTour, reversal: FloatVector, least: float, node: int
+) -> bool:
     """Make the first saving reversal or short shift that puts `node` beside one of its neighbours."""
     order, position = tour.order, tour.position
     here, end = position[node], position[-1]

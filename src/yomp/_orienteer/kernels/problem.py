@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from yomp._runtime.abi import Flags, FloatMatrix, Floats
+from yomp._runtime.abi import FlagVector, FloatMatrix, FloatVector
 
 ROUNDING = 1e-11
 """The relative margin by which bounds err on the safe side: they add the same costs in another order."""
@@ -13,11 +13,11 @@ class Problem(NamedTuple):
 
     costs: FloatMatrix
     """Finite, so that differences make sense: a leg that cannot be used costs `big_m`."""
-    prizes: Floats
-    """Integers whose sums are exact, so scores compare without a tolerance. 0 at the ends."""
-    visits: Floats
-    refills: Floats
-    required: Flags
+    prizes: FloatVector
+    """IntegerVector whose sums are exact, so scores compare without a tolerance. 0 at the ends."""
+    visits: FloatVector
+    refills: FloatVector
+    required: FlagVector
     budget: float
     capacity: float
     deadline: float

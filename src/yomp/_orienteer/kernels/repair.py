@@ -10,7 +10,7 @@ from yomp._orienteer.kernels.local_search import local_search
 from yomp._orienteer.kernels.problem import ROUNDING, Problem
 from yomp._orienteer.kernels.tour import add_candidates, below, compact, exponential, insert, mark_removed, pop, uniform
 from yomp._orienteer.kernels.workspace import ArrayTour, Generator, Workspace
-from yomp._runtime.abi import Flags, Floats, Integers
+from yomp._runtime.abi import FlagVector, FloatVector, IntegerVector
 from yomp._runtime.compiler import helper, inline
 
 REFILL_CREDIT = 0.5
@@ -68,7 +68,7 @@ def repair(
 
 @helper
 def cheapest_gap(
-    costs: Floats, neighbours: Integers, tour: ArrayTour, generator: Generator, site: int
+    costs: FloatVector, neighbours: IntegerVector, tour: ArrayTour, generator: Generator, site: int
 ) -> tuple[int, float]:
     """The stop after which `site` adds least, and what it adds. Mostly tries only beside its neighbours."""
     order, position = tour.order, tour.position
@@ -99,7 +99,7 @@ def cheapest_gap(
 
 @helper
 def _fill(
-    problem: Problem, neighbours: Integers, tour: ArrayTour, generator: Generator, rate: float, room: float
+    problem: Problem, neighbours: IntegerVector, tour: ArrayTour, generator: Generator, rate: float, room: float
 ) -> None:
     """Insert candidates in random order: the required, and the profitable that fit `room`."""
     candidates = tour.candidates
@@ -117,7 +117,7 @@ def _fill(
 
 
 @helper
-def evaluate(problem: Problem, tour: ArrayTour, net: Floats) -> tuple[float, float, float, float, int, int]:
+def evaluate(problem: Problem, tour: ArrayTour, net: FloatVector) -> tuple[float, float, float, float, int, int]:
     """The score, the cost, the refills gained, the worst excess over the budget, and the span of stops that causes it.
 
     A negative excess is budget to spare at the end. Sets `net` to the cost less refills up to each stop.
@@ -155,8 +155,8 @@ def evaluate(problem: Problem, tour: ArrayTour, net: Floats) -> tuple[float, flo
 def _drop(
     problem: Problem,
     tour: ArrayTour,
-    net: Floats,
-    forced: Flags,
+    net: FloatVector,
+    forced: FlagVector,
     rate: float,
     excess: float,
     first: int,
@@ -206,6 +206,6 @@ def _drop(
 
 
 @inline
-def _saving(problem: Problem, order: Integers, net: Floats, head: int, tail: int) -> float:
+def _saving(problem: Problem, order: IntegerVector, net: FloatVector, head: int, tail: int) -> float:
     after = order[tail + 1]
     return net[tail] - net[head - 1] + problem.costs[order[tail], after] - problem.costs[order[head - 1], after]

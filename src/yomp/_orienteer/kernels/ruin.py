@@ -6,7 +6,7 @@ from yomp._orienteer.kernels.problem import Problem
 from yomp._orienteer.kernels.repair import cheapest_gap
 from yomp._orienteer.kernels.tour import add_candidates, below, compact, insert, mark_removed, push, reverse, uniform
 from yomp._orienteer.kernels.workspace import ArrayTour, Generator, Workspace
-from yomp._runtime.abi import Integers
+from yomp._runtime.abi import IntegerVector
 from yomp._runtime.compiler import helper, inline
 
 _STRING = 8
@@ -66,7 +66,7 @@ def _force(problem: Problem, workspace: Workspace, tour: ArrayTour, site: int) -
 
 
 @inline
-def _cut_strings(neighbours: Integers, tour: ArrayTour, generator: Generator, centre: int) -> None:
+def _cut_strings(neighbours: IntegerVector, tour: ArrayTour, generator: Generator, centre: int) -> None:
     """Remove up to three strings of stops that pass near `centre`."""
     order, position = tour.order, tour.position
     end = position[-1]
@@ -131,7 +131,7 @@ def insert_chain(problem: Problem, workspace: Workspace, tour: ArrayTour, rate: 
 
 
 @helper
-def crossover(tour: ArrayTour, donor: Integers, generator: Generator) -> bool:
+def crossover(tour: ArrayTour, donor: IntegerVector, generator: Generator) -> bool:
     """Go between two stops by the way that another tour does. False if no such difference was found."""
     order, position = tour.order, tour.position
     end = 1

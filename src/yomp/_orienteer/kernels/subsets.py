@@ -12,7 +12,7 @@ import numpy as np
 from yomp._orienteer.kernels.budget import refilled
 from yomp._orienteer.kernels.labels import CompletionBounds, Labels
 from yomp._orienteer.kernels.problem import ROUNDING, Problem
-from yomp._runtime.abi import Floats, Integers
+from yomp._runtime.abi import FloatVector, IntegerVector
 from yomp._runtime.compiler import helper, inline, kernel
 
 
@@ -121,7 +121,9 @@ def _promising(problem: Problem, bounds: CompletionBounds, label: Any, score: fl
 
 
 @helper
-def _knapsack(problem: Problem, entry: Floats, order: Integers, visited: int, room: float, refund: float) -> float:
+def _knapsack(
+    problem: Problem, entry: FloatVector, order: IntegerVector, visited: int, room: float, refund: float
+) -> float:
     """The highest score that fits into `room` if sites can be taken in part; -inf if the required do not fit."""
     gain = 0.0
     for index in range(len(order)):

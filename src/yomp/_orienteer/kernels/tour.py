@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from yomp._orienteer.kernels.workspace import ArrayTour, Generator
-from yomp._runtime.abi import Integers
+from yomp._runtime.abi import IntegerVector
 from yomp._runtime.compiler import helper, inline
 
 
@@ -27,7 +27,7 @@ def below(generator: Generator, count: int) -> int:
 
 
 @inline
-def push(worklist: Integers, node: int) -> None:
+def push(worklist: IntegerVector, node: int) -> None:
     """Add a node once. A worklist is a count, that many nodes, and from the far end a flag per node."""
     if not worklist[-1 - node]:
         worklist[-1 - node] = 1
@@ -36,7 +36,7 @@ def push(worklist: Integers, node: int) -> None:
 
 
 @inline
-def pop(worklist: Integers, index: int) -> int:
+def pop(worklist: IntegerVector, index: int) -> int:
     """Take out the node at `index`, counted from 1."""
     node = worklist[index]
     worklist[index] = worklist[worklist[0]]
@@ -46,7 +46,7 @@ def pop(worklist: Integers, index: int) -> int:
 
 
 @helper
-def load(tour: ArrayTour, order: Integers) -> None:
+def load(tour: ArrayTour, order: IntegerVector) -> None:
     """Load the tour that `order` begins with."""
     for node in range(len(tour.position)):
         tour.position[node] = -1
@@ -58,7 +58,7 @@ def load(tour: ArrayTour, order: Integers) -> None:
 
 
 @inline
-def store(tour: ArrayTour, order: Integers) -> None:
+def store(tour: ArrayTour, order: IntegerVector) -> None:
     for index in range(tour.position[-1] + 1):
         order[index] = tour.order[index]
 
@@ -84,7 +84,7 @@ def mark_removed(tour: ArrayTour, site: int) -> None:
 
 
 @helper
-def add_candidates(neighbours: Integers, tour: ArrayTour, centre: int, count: int) -> None:
+def add_candidates(neighbours: IntegerVector, tour: ArrayTour, centre: int, count: int) -> None:
     """Add whichever of the `count` nearest neighbours of `centre` are not on the tour."""
     for rank in range(min(count, neighbours.shape[1])):
         if tour.position[neighbours[centre, rank]] < 0:

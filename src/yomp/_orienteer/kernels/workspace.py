@@ -5,7 +5,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._runtime.abi import Flags, Floats, IntegerMatrix, Integers, array_of
+from yomp._runtime.abi import FlagVector, FloatVector, IntegerMatrix, IntegerVector, array_of
 
 Generator = Annotated[NDArray[np.uint64], array_of(np.uint64, 1)]
 """The one word of state of a random number generator."""
@@ -14,12 +14,12 @@ Generator = Annotated[NDArray[np.uint64], array_of(np.uint64, 1)]
 class ArrayTour(NamedTuple):
     """A tour under repair. It always holds the start and the end, so `position[-1]` indexes its last stop."""
 
-    order: Integers
-    position: Integers
+    order: IntegerVector
+    position: IntegerVector
     """Per node, its index in `order`, or -1."""
-    active: Integers
+    active: IntegerVector
     """A worklist of the nodes whose legs have changed."""
-    candidates: Integers
+    candidates: IntegerVector
     """A worklist of the sites to try to insert."""
 
 
@@ -34,13 +34,13 @@ class Workspace(NamedTuple):
     chain_share: float
     """The share of moves that insert a chain of sites."""
     generator: Generator
-    reversal: Floats
+    reversal: FloatVector
     """Per stop, how much more the legs up to it would cost in reverse."""
-    net: Floats
+    net: FloatVector
     """Per stop, the cost up to it less the refills."""
-    last_adjacent: Integers
+    last_adjacent: IntegerVector
     """Per node, the stops on either side of it when local search last found no move for it."""
-    forced: Flags
+    forced: FlagVector
     """The sites that this move forced in, which are the last to be dropped."""
 
 
@@ -48,8 +48,8 @@ class Population(NamedTuple):
     """A row per member. A tour is listed up to its end node."""
 
     tours: IntegerMatrix
-    rates: Floats
+    rates: FloatVector
     """The Lagrange multiplier of the budget, in score per cost; 0 before the first move."""
     best_tours: IntegerMatrix
-    best_scores: Floats
-    best_costs: Floats
+    best_scores: FloatVector
+    best_costs: FloatVector

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yomp._questions.kernels import LEADERS
-from yomp._runtime.abi import Int32Pointer, IntegerMatrix, IntegerPointer, Integers, array_of
+from yomp._runtime.abi import Int32Pointer, IntegerMatrix, IntegerPointer, IntegerVector, array_of
 from yomp._runtime.compiler import inline, kernel
 from yomp._runtime.intrinsics import address_of, prefetch
 
@@ -107,7 +107,7 @@ def rate_steps(
 
 
 @kernel
-def unwind(following: IntegerPointer, chain: Integers) -> int:
+def unwind(following: IntegerPointer, chain: IntegerVector) -> int:
     """Fill `chain` from its first cell."""
     for link in range(1, len(chain)):
         chain[link] = following[chain[link - 1]]

@@ -7,8 +7,6 @@ from typing import Any, Literal
 
 import numpy as np
 
-from yomp._grid.pieces import Floats
-from yomp._grid.ranges import Indices
 from yomp._grid.window import CellArray
 from yomp._questions.ends import Ends
 from yomp._questions.networks.network_links import Links, nearest_links, tree_links
@@ -18,11 +16,12 @@ from yomp._questions.networks.traffic import Passes, Traffic, passes_of_lines, p
 from yomp._questions.result import frozen, keeps_warnings
 from yomp._questions.route_result import route_along
 from yomp._questions.steep_ground import warn_of_steep_links
+from yomp._runtime.arrays import Floats, Indices
 from yomp._runtime.errors import InputError, warn
 from yomp._runtime.memory import require_memory
 from yomp._runtime.progress import Progress
-from yomp._search.in_memory import MemorySolver
-from yomp._search.solver import Solver
+from yomp._search.executor import Executor
+from yomp._search.thread_executor import on_threads
 from yomp._terrain.terrain import Terrain
 from yomp._text.quantities import counted, shorten
 
@@ -41,7 +40,7 @@ def network(
 
     A link is a pair of indices i < j. It costs the mean of its two directions, and its route runs from i to j.
     """
-    return find_network(MemorySolver.of(terrain, threads, progress), sites, links)
+    return find_network(on_threads(terrain, threads, progress), sites, links)
 
 
 def as_link_choice(links: Any) -> LinkChoice:
@@ -58,8 +57,8 @@ def fewest_links(sites: int, links: LinkChoice) -> int:
 
 
 @keeps_warnings
-def find_network(solver: Solver, given: Any, links: Any) -> Network:
-    graph, choice, sites = solver.graph, as_link_choice(links), Ends.of(solver.graph, given, "Site")
+def find_network(executor: Executor, given: Any, links: Any) -> Network:
+    graph, choice, sites = executor.graph, as_link_choice(links), Ends.of(executor.graph, given, "Site")
     if (count := len(sites)) < 2:
         raise InputError(
             "A network needs two sites or more, and there is one. Give each its own feature, or its own value."
@@ -69,11 +68,11 @@ def find_network(solver: Solver, given: Any, links: Any) -> Network:
     require_memory(100 * most, f"A network of {most:,} links", "Ask for a tree, or for fewer links to each site.")
     traffic = Traffic(graph, sites.cells)
     if choice == "all" or (choice != "tree" and choice >= count - 1):
-        found = _all_pairs(solver, sites, traffic)
+        found = _all_pairs(executor, sites, traffic)
     else:
-        chosen = tree_links(solver, sites) if choice == "tree" else nearest_links(solver, sites, choice)
+        chosen = tree_links(executor, sites) if choice == "tree" else nearest_links(executor, sites, choice)
         found = _along(
-            solver, sites, chosen, traffic, _straightened_passes_to if graph.rule.is_any_angle else _passes_to
+            executor, sites, chosen, traffic, _straightened_passes_to if graph.rule.is_any_angle else _passes_to
         )
     _warn_of_gaps(sites, found.pairs, choice)
     if graph.rule.is_for_walkers:
@@ -82,7 +81,7 @@ def find_network(solver: Solver, given: Any, links: Any) -> Network:
         links=frozen(found.pairs),
         costs=frozen(found.costs),
         unit=graph.unit,
-        routes=LinkRoutes(solver.detached(), sites, found.pairs),
+        routes=LinkRoutes(executor.reporting_to(None), sites, found.pairs),
         _choice=choice,
         _links=found,
         _ends=sites,
@@ -91,9 +90,9 @@ def find_network(solver: Solver, given: Any, links: Any) -> Network:
     )
 
 
-def _all_pairs(solver: Solver, sites: Ends, traffic: Traffic) -> Links:
+def _all_pairs(executor: Executor, sites: Ends, traffic: Traffic) -> Links:
     """One search from each site gives its costs, and the traffic to the later sites."""
-    count, is_directed = len(sites), solver.graph.is_directed
+    count, is_directed = len(sites), executor.graph.is_directed
     costs = np.full((count, count), math.inf)
 
     def take(site: int, outcome: tuple[Floats, Passes]) -> None:
@@ -101,26 +100,26 @@ def _all_pairs(solver: Solver, sites: Ends, traffic: Traffic) -> Links:
         traffic.add(outcome[1])
 
     jobs = [functools.partial(_to_all, sites, site) for site in range(count if is_directed else count - 1)]
-    solver.stream("Counting traffic", jobs, take)
+    executor.stream("Counting traffic", jobs, take)
     back = costs.T if is_directed else costs
     firsts, seconds = np.nonzero(np.triu(costs + back < math.inf, 1))
     links = Links(np.c_[firsts, seconds], costs[firsts, seconds], back[firsts, seconds])
     # A pair with no way back is no link, but that was not known when it was counted.
     if len(miscounted := np.flatnonzero(np.triu((costs < math.inf) & (back == math.inf), 1).any(axis=1))):
         jobs = [functools.partial(_to_all, sites, site) for site in miscounted.tolist()]
-        solver.stream("Counting again", jobs, lambda _, outcome: traffic.add(outcome[1], -1))
-        _along(solver, sites, links.where(np.flatnonzero(np.isin(firsts, miscounted))), traffic, _passes_to)
+        executor.stream("Counting again", jobs, lambda _, outcome: traffic.add(outcome[1], -1))
+        _along(executor, sites, links.where(np.flatnonzero(np.isin(firsts, miscounted))), traffic, _passes_to)
     return links
 
 
-def _to_all(sites: Ends, site: int, solver: Solver) -> tuple[Floats, Passes]:
+def _to_all(sites: Ends, site: int, executor: Executor) -> tuple[Floats, Passes]:
     """The costs to the later sites or, where the way back differs, to all."""
-    first = 0 if solver.graph.is_directed else site + 1
-    costs, tree = tree_from(solver, sites[site], sites.chosen(np.arange(first, len(sites))), site + 1 - first)
-    return costs, passes_of_tree(solver.graph, tree)
+    first = 0 if executor.graph.is_directed else site + 1
+    costs, tree = tree_from(executor, sites[site], sites.chosen(np.arange(first, len(sites))), site + 1 - first)
+    return costs, passes_of_tree(executor.graph, tree)
 
 
-def _along(solver: Solver, sites: Ends, links: Links, traffic: Traffic, count: Callable[..., Any]) -> Links:
+def _along(executor: Executor, sites: Ends, links: Links, traffic: Traffic, count: Callable[..., Any]) -> Links:
     """Count the traffic of some links. They come back with the very costs that their routes have."""
     groups, out = link_groups(links.pairs), np.empty(len(links.pairs))
 
@@ -128,20 +127,20 @@ def _along(solver: Solver, sites: Ends, links: Links, traffic: Traffic, count: C
         out[groups[index]] = outcome[0]
         traffic.add(outcome[1])
 
-    solver.stream("Counting traffic", [job_for(count, sites, links.pairs[group]) for group in groups], take)
-    return Links(links.pairs, out, links.back if solver.graph.is_directed else out)
+    executor.stream("Counting traffic", [job_for(count, sites, links.pairs[group]) for group in groups], take)
+    return Links(links.pairs, out, links.back if executor.graph.is_directed else out)
 
 
-def _passes_to(start: CellArray, goals: Ends, solver: Solver) -> tuple[Floats, Passes]:
-    costs, tree = tree_from(solver, start, goals)
-    return costs, passes_of_tree(solver.graph, tree)
+def _passes_to(start: CellArray, goals: Ends, executor: Executor) -> tuple[Floats, Passes]:
+    costs, tree = tree_from(executor, start, goals)
+    return costs, passes_of_tree(executor.graph, tree)
 
 
-def _straightened_passes_to(start: CellArray, goals: Ends, solver: Solver) -> tuple[Floats, Passes]:
+def _straightened_passes_to(start: CellArray, goals: Ends, executor: Executor) -> tuple[Floats, Passes]:
     """Routes at any angle leave the tree when they are straightened, each in its own way."""
-    costs, tree = tree_from(solver, start, goals)
+    costs, tree = tree_from(executor, start, goals)
     return costs, passes_of_lines(
-        solver.graph, [route_along(solver.graph, tree.path(goal)) for goal in range(len(goals))]
+        executor.graph, [route_along(executor.graph, tree.path(goal)) for goal in range(len(goals))]
     )
 
 
@@ -151,7 +150,10 @@ def _warn_of_twins(sites: Ends) -> None:
     if len(repeats := np.flatnonzero(firsts[which] != np.arange(len(points)))):
         one, other = (shorten(sites.names[points[at]]) for at in (firsts[which[repeats[0]]], repeats[0]))
         others = f" In all, {len(repeats):,} sites share the spot of an earlier one." if len(repeats) > 1 else ""
-        warn(f"Sites {one} and {other} are in the same spot. Both are kept, and each adds its own traffic.{others}")
+        warn(
+            f"Sites {one} and {other} are in the same spot. Both are kept, and each adds its own traffic.{others}",
+            code="sites-coincide",
+        )
 
 
 def _warn_of_gaps(sites: Ends, pairs: Indices, choice: LinkChoice) -> None:
@@ -171,4 +173,4 @@ def _warn_of_gaps(sites: Ends, pairs: Indices, choice: LinkChoice) -> None:
     else:
         return
     names = ", ".join(shorten(sites.names[site]) for site in lost[:3]) + ", ..." * (len(lost) > 3)
-    warn(f"{what}. A link needs a route in both directions. Cut off: {names}.")
+    warn(f"{what}. A link needs a route in both directions. Cut off: {names}.", code="sites-cut-off")

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from yomp._grid.pieces import Floats, nearest_cells
-from yomp._grid.ranges import Indices
+from yomp._grid.pieces import nearest_cells
 from yomp._questions.ends import Ends
-from yomp._search.solver import Solver
+from yomp._runtime.arrays import Floats, Indices
+from yomp._search.executor import Executor
 
 _SPARE = 4  # sites searched for at first, beyond those wanted
 _GROWTH = 4
@@ -45,7 +45,7 @@ class Links(NamedTuple):
         return Links(self.pairs[chosen], self.out[chosen], self.back[chosen])
 
 
-def nearest_links(solver: Solver, sites: Ends, count: int) -> Links:
+def nearest_links(executor: Executor, sites: Ends, count: int) -> Links:
     """From each site to its `count` nearest. The lower index wins a tie."""
 
     def choose(known: list[Neighbours]) -> tuple[Links, list[int]]:
@@ -56,36 +56,36 @@ def nearest_links(solver: Solver, sites: Ends, count: int) -> Links:
         ]
         return _links_of(known, count), unproven
 
-    return _proven(solver, sites, count, choose)
+    return _proven(executor, sites, count, choose)
 
 
-def tree_links(solver: Solver, sites: Ends) -> Links:
+def tree_links(executor: Executor, sites: Ends) -> Links:
     """A minimum spanning forest. The lower pair of indices wins a tie."""
-    return _proven(solver, sites, 1, _spanning_forest)
+    return _proven(executor, sites, 1, _spanning_forest)
 
 
 def _proven(
-    solver: Solver, sites: Ends, wanted: int, choose: Callable[[list[Neighbours]], tuple[Links, list[int]]]
+    executor: Executor, sites: Ends, wanted: int, choose: Callable[[list[Neighbours]], tuple[Links, list[int]]]
 ) -> Links:
     known: dict[int, Neighbours] = {}
     counts, unproven = np.full(len(sites), wanted + _SPARE), list(range(len(sites)))
     while True:
         jobs = [functools.partial(_neighbours, sites, site, int(counts[site])) for site in unproven]
-        known.update(zip(unproven, solver.run_in_memory("Finding neighbours", jobs), strict=True))
+        known.update(zip(unproven, executor.gather("Finding neighbours", jobs), strict=True))
         links, unproven = choose(list(known.values()))
         if not unproven:
             return links
         counts[unproven] *= _GROWTH
 
 
-def _neighbours(sites: Ends, site: int, count: int, solver: Solver) -> Neighbours:
+def _neighbours(sites: Ends, site: int, count: int, executor: Executor) -> Neighbours:
     """Search until the `count` sites that are nearest as the crow flies are settled."""
-    cell_size = solver.graph.layers.metric.runs_at(nearest_cells(sites.centres[[site]]))[0, :2]
+    cell_size = executor.graph.layers.metric.runs_at(nearest_cells(sites.centres[[site]]))[0, :2]
     distances = np.hypot(*((sites.centres - sites.centres[site]) * cell_size).T)
     # The site itself is among them, so there are two goals or more, and all that is cheaper is settled too.
     goals, costs, radii = sites.chosen(np.argsort(distances, kind="stable")[: count + 1]), [], []
-    for reverse in (False, True)[: 1 + solver.graph.is_directed]:
-        field = goals.search_from(solver, sites[site], reverse=reverse)
+    for reverse in (False, True)[: 1 + executor.graph.is_directed]:
+        field = goals.search_from(executor, sites[site], reverse=reverse)
         costs.append(sites.costs_in(field))
         radii.append(goals.costs_in(field).max() if len(goals) < len(sites) else math.inf)
     limits = np.array(radii)[:, None]

@@ -17,6 +17,7 @@ from yomp._questions.outlines import Outline
 from yomp._questions.readings import Listing, Reading
 from yomp._questions.result import Drawn, Raster, Table, Track, Waypoint
 from yomp._questions.route_result import Route
+from yomp._runtime.arrays import Floats, Indices
 from yomp._runtime.errors import InputError
 from yomp._text.quantities import aligned, amount_text, counted, shorten
 
@@ -29,8 +30,8 @@ _COLUMNS = "from", "to", "cost", "cost_out", "cost_back", "unit", "from_index", 
 class Network(Drawn):
     """Link k joins the sites `links[k]`, the lower index first. `routes[k]` runs from the first to the second."""
 
-    links: NDArray[np.int64]
-    costs: NDArray[np.float64]  # the mean of each link's two directions
+    links: Indices
+    costs: Floats  # the mean of each link's two directions
     unit: str
     routes: Sequence[Route]
     _choice: str | int
@@ -123,8 +124,8 @@ class Network(Drawn):
 def require_few_lines(count: int) -> None:
     if count > MAX_LINES:
         raise InputError(
-            f"{count:,} links are too many to write as lines: the limit is {MAX_LINES:,}. Write the traffic (.tif) "
-            "and the costs (.csv), or link each site to its nearest few, as with --links 4 (links=4)."
+            f"{count:,} links are too many to write as lines: the limit is {MAX_LINES:,}.",
+            "Write the traffic (.tif) and the costs (.csv), or link each site to its nearest few, as with {links:4}.",
         )
 
 

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from yomp._grid.pieces import Floats
-from yomp._grid.ranges import Indices
-from yomp._grid.window import CellArray
+from yomp._grid.window import Positions
 from yomp._questions.ends import Ends
 from yomp._questions.route_result import Route, route_along
 from yomp._questions.steep_ground import mark_steep_ground
-from yomp._search.solver import CellValues, Solver
+from yomp._runtime.arrays import Floats, Indices
+from yomp._search.executor import Executor
+from yomp._search.solver import SearchPath
 from yomp._search.trees import Tree, tree_to
 from yomp._text.quantities import counted
 
@@ -22,9 +22,9 @@ _BATCH = 5000  # links
 class LinkRoutes(Sequence[Route]):
     """Routes are made when they are asked for. Only the last search's paths are kept."""
 
-    def __init__(self, solver: Solver, sites: Ends, pairs: Indices) -> None:
-        self._solver, self._sites, self._pairs = solver, sites, pairs
-        self._kept: dict[int, list[CellValues]] = {}
+    def __init__(self, executor: Executor, sites: Ends, pairs: Indices) -> None:
+        self._executor, self._sites, self._pairs = executor, sites, pairs
+        self._kept: dict[int, list[SearchPath]] = {}
 
     def __len__(self) -> int:
         return len(self._pairs)
@@ -46,10 +46,10 @@ class LinkRoutes(Sequence[Route]):
         numbers = (np.searchsorted(self._starts, links, "right") - 1).tolist()
         if missing := sorted(set(numbers) - known.keys()):
             jobs = [job_for(_paths_to, self._sites, self._pairs[groups[number]]) for number in missing]
-            known = known | dict(zip(missing, self._solver.run_in_memory("Tracing", jobs), strict=True))
+            known = known | dict(zip(missing, self._executor.gather("Tracing", jobs), strict=True))
             self._kept = {numbers[-1]: known[numbers[-1]]}
         paths = (known[number][link - groups[number].start] for number, link in zip(numbers, links, strict=True))
-        mark_steep_ground(found := [route_along(self._solver.graph, path) for path in paths])
+        mark_steep_ground(found := [route_along(self._executor.graph, path) for path in paths])
         return found
 
     @functools.cached_property
@@ -67,20 +67,20 @@ def link_groups(pairs: Indices) -> list[slice]:
     return list(map(slice, firsts, firsts[1:]))
 
 
-def job_for(work: Callable[[CellArray, Ends, Solver], Any], sites: Ends, pairs: Indices) -> Callable[[Solver], Any]:
+def job_for(work: Callable[[Positions, Ends, Executor], Any], sites: Ends, pairs: Indices) -> Callable[[Executor], Any]:
     """For links that have the same first site."""
     return functools.partial(_between, work, sites, pairs)
 
 
-def tree_from(solver: Solver, start: CellArray, goals: Ends, first: int = 0) -> tuple[Floats, Tree]:
+def tree_from(executor: Executor, start: Positions, goals: Ends, first: int = 0) -> tuple[Floats, Tree]:
     """The cost of each goal, and the tree of ways to those from `first` on that can be reached."""
-    costs, cells, owners = goals.cheapest_in(field := goals.search_from(solver, start))
-    return costs, tree_to(solver, field, cells[owners >= first], owners[owners >= first])
+    costs, cells, owners = goals.cheapest_in(field := goals.search_from(executor, start))
+    return costs, tree_to(executor.solver, field, cells[owners >= first], owners[owners >= first])
 
 
-def _between(work: Callable[[CellArray, Ends, Solver], Any], sites: Ends, pairs: Indices, solver: Solver) -> Any:
-    return work(sites[pairs[0, 0]], sites.chosen(pairs[:, 1]), solver)
+def _between(work: Callable[[Positions, Ends, Executor], Any], sites: Ends, pairs: Indices, executor: Executor) -> Any:
+    return work(sites[pairs[0, 0]], sites.chosen(pairs[:, 1]), executor)
 
 
-def _paths_to(start: CellArray, goals: Ends, solver: Solver) -> list[CellValues]:
-    return list(map(tree_from(solver, start, goals)[1].path, range(len(goals))))
+def _paths_to(start: Positions, goals: Ends, executor: Executor) -> list[SearchPath]:
+    return list(map(tree_from(executor, start, goals)[1].path, range(len(goals))))

@@ -7,10 +7,10 @@ import numpy as np
 
 from yomp._grid.field import ArrayField
 from yomp._grid.pieces import crossings, cut, nearest_cells
-from yomp._grid.ranges import Indices
-from yomp._grid.window import CellArray, Window
+from yomp._grid.window import Positions, Window
 from yomp._questions.line import Line
 from yomp._questions.way_lines import real_steps
+from yomp._runtime.arrays import Indices
 from yomp._runtime.memory import require_memory
 from yomp._search.trees import Tree
 from yomp._terrain.graph import Graph
@@ -21,36 +21,36 @@ _MARGIN = 64  # cells
 class Passes(NamedTuple):
     """How many routes pass some cells. A cell may come several times, for different routes."""
 
-    cells: CellArray
+    cells: Positions
     counts: Indices
-    off_ways: CellArray | None = None  # those crossed on the ground, where `_splits` the two
+    off_ways: Positions | None = None  # those crossed on the ground, where `_splits` the two
 
 
 class Traffic:
     """The passes of many searches."""
 
-    def __init__(self, graph: Graph, sites: CellArray) -> None:
-        self.counts = Counts(graph.georef.window, sites)
-        self._off_ways = Counts(graph.georef.window, sites) if _splits(graph) else self.counts
+    def __init__(self, graph: Graph, sites: Positions) -> None:
+        self.counts = CellCounts(graph.georef.window, sites)
+        self._off_ways = CellCounts(graph.georef.window, sites) if _splits(graph) else self.counts
 
     def add(self, passes: Passes, sign: int = 1) -> None:
         self.counts.add(passes.cells, sign * passes.counts)
         if passes.off_ways is not None:
             self._off_ways.add(passes.off_ways, np.array(sign))
 
-    def walked_cells(self) -> CellArray:
+    def walked_cells(self) -> Positions:
         """Those that walkers cross off the ways."""
         return np.argwhere((field := self._off_ways.field).array) + field.window.corner
 
 
-class Counts:
+class CellCounts:
     """They add up on a window, which grows to hold them."""
 
-    def __init__(self, raster: Window, sites: CellArray) -> None:
+    def __init__(self, raster: Window, sites: Positions) -> None:
         self._raster, self.field = raster, ArrayField(Window(0, 0, 0, 0), np.zeros((0, 0), np.int32), 0)
         self._cover(Window.around(nearest_cells(sites)))
 
-    def add(self, cells: CellArray, counts: Indices) -> None:
+    def add(self, cells: Positions, counts: Indices) -> None:
         if len(cells):
             rows, cols = cells.T
             window = self.field.window
@@ -94,7 +94,7 @@ def passes_of_tree(graph: Graph, tree: Tree) -> Passes:
     return Passes(cells[order[counts > 0]], counts[counts > 0], off_ways)
 
 
-def _crossed(graph: Graph, tree: Tree, used: Indices) -> tuple[CellArray, Indices]:
+def _crossed(graph: Graph, tree: Tree, used: Indices) -> tuple[Positions, Indices]:
     """The cells that the step to each vertex crosses, as `Line.cells` has them, and those vertices."""
     points, _, parents, segments, _ = tree.vertices
     heads = used[parents[used] >= 0]

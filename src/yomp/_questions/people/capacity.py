@@ -14,14 +14,15 @@ from isal import isal_zlib as zlib
 from numpy.typing import NDArray
 
 from yomp._grid.grid import MAX_SIDE
-from yomp._grid.pieces import Floats
 from yomp._grid.window import Window, extent_of
 from yomp._questions.budgets import round_trips
 from yomp._questions.people.population import Population, as_people
 from yomp._questions.sources import Sources
+from yomp._runtime.arrays import Flags, Floats
 from yomp._runtime.errors import InputError, warn
 from yomp._runtime.memory import require_memory
-from yomp._search.solver import CellValues, Query, Solver
+from yomp._search.executor import Executor
+from yomp._search.solver import Query, Seeds
 
 Keys = NDArray[np.uint64]
 _UNITS = 1 << 30  # SciPy's flows are 32-bit integers
@@ -33,7 +34,7 @@ class Area(NamedTuple):
     window: Window
     packed: bytes
 
-    def within(self, level: int, window: Window) -> tuple[tuple[slice, slice], NDArray[np.bool_]]:
+    def within(self, level: int, window: Window) -> tuple[tuple[slice, slice], Flags]:
         """Where in a window it lies, and which cells there are within a level."""
         bands = np.frombuffer(zlib.decompress(self.packed), np.uint16).reshape(self.window.shape)
         common = self.window.intersection(window)
@@ -59,7 +60,10 @@ def as_capacities(given: Any, sources: Sources) -> Floats | None:
         return None
     if blanks:
         first = sources.name(blanks[0])
-        warn(f"{len(blanks):,} of the {len(given):,} sources have no capacity, first {first!r}, and serve any number.")
+        warn(
+            f"{len(blanks):,} of the {len(given):,} sources have no capacity, first {first!r}, and serve any number.",
+            code="no-capacity",
+        )
     capacities, unlimited = np.full(len(given), math.inf), set(blanks)
     for label, value in enumerate(given):
         if label not in unlimited and value != math.inf:
@@ -68,7 +72,7 @@ def as_capacities(given: Any, sources: Sources) -> Floats | None:
 
 
 def served_within(
-    solver: Solver,
+    executor: Executor,
     sources: Sources,
     direction: str,
     capacities: Floats,
@@ -78,32 +82,32 @@ def served_within(
 ) -> list[float]:
     """`levels` rise. Each of `blocks` is a window of homes, and one round the cells that they count from."""
     jobs: list[Any] = [functools.partial(_area, sources.of(at), direction, levels) for at in range(len(capacities))]
-    areas: list[Area] = solver.run_in_memory("Searching from each source", jobs)
+    areas: list[Area] = executor.gather("Searching from each source", jobs)
     keys = np.random.default_rng(0).integers(1, 1 << 64, len(areas), np.uint64)
     jobs = []
     for block, extent in blocks:
         near = {label: area for label, area in enumerate(areas) if area.window.intersection(extent).size}
         jobs += [functools.partial(_groups, population, block, near, keys, len(levels))] * bool(near)
-    found: list[list[list[Groups]]] = solver.run_in_memory("Grouping people", jobs)
+    found: list[list[list[Groups]]] = executor.gather("Grouping people", jobs)
     return [
         _most_served([part for block in found for part in block[index]], capacities) for index in range(len(levels))
     ]
 
 
-def _area(seeds: CellValues, direction: str, levels: Sequence[float], solver: Solver) -> Area:
+def _area(seeds: Seeds, direction: str, levels: Sequence[float], executor: Executor) -> Area:
     if direction == "round-trip":
-        field = round_trips(solver, seeds, levels[-1])
+        field = round_trips(executor, seeds, levels[-1])
     else:
-        field = solver.search(Query(seeds, direction == "back", levels[-1])).values
+        field = executor.solver.search(Query(seeds, direction == "back", levels[-1])).values
     window = extent_of(field.whole() <= levels[-1], field.window)
     return Area(window, zlib.compress(np.searchsorted(levels, field.over(window)).astype(np.uint16).tobytes(), 1))
 
 
 def _groups(
-    population: Population, block: Window, areas: dict[int, Area], keys: Keys, count: int, solver: Solver
+    population: Population, block: Window, areas: dict[int, Area], keys: Keys, count: int, executor: Executor
 ) -> list[list[Groups]]:
     """For each level, in parts: those who were moved out of the block are apart, so that no window outgrows it."""
-    people = population.in_block(solver.graph, block)
+    people = population.in_block(executor.graph, block)
     parts = (people.cells - block.corner) // max(block.shape) @ (MAX_SIDE * 2, 1)
     found: list[list[Groups]] = [[] for _ in range(count)]
     for part in np.unique(parts):

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from yomp._grid.field import Field
-from yomp._grid.pieces import Floats
 from yomp._grid.window import Window
 from yomp._questions.people.capacity import as_capacities, served_within
 from yomp._questions.people.coverage_result import Coverage, Tally
 from yomp._questions.people.population import Population, Totals, gather_population
-from yomp._questions.people.zones import NO_ZONE, Ids, Zones, gather_zones
+from yomp._questions.people.zones import NO_ZONE, Zones, gather_zones
 from yomp._questions.result import keeps_warnings
 from yomp._questions.surface import Surface, listed_levels
+from yomp._runtime.arrays import Floats, Indices
 from yomp._runtime.errors import InputError
 from yomp._runtime.progress import Progress
 from yomp._terrain.graph import Graph
@@ -29,11 +29,11 @@ _MOST_LEVELS = 1000
 class Sums(NamedTuple):
     """People by id and by band: up to each level, then beyond the last, then not reached."""
 
-    ids: Ids
+    ids: Indices
     people: Floats
 
     @classmethod
-    def of(cls, ids: Ids, bands: Ids, counts: Floats, width: int, listed: Any = ()) -> "Sums":
+    def of(cls, ids: Indices, bands: Indices, counts: Floats, width: int, listed: Any = ()) -> "Sums":
         distinct = np.union1d(ids, np.asarray(listed, np.int64))
         sums = np.bincount(np.searchsorted(distinct, ids) * width + bands, counts, len(distinct) * width)
         return cls(distinct, sums.reshape(-1, width).astype(np.float64))
@@ -84,12 +84,12 @@ def coverage(
     people = gather_population(graph, population)
     areas = None if zones is None else gather_zones(graph.georef, zones)
     if progress:
-        surface = dataclasses.replace(surface, _solver=surface._solver.reporting_to(progress))
+        surface = dataclasses.replace(surface, _executor=surface._executor.reporting_to(progress))
 
     rising = sorted(set(levels))
     steps = np.union1d(np.linspace(0, max(rising[-1], min(2 * rising[-1], surface.highest)), _CURVE_STEPS + 1), rising)
     count = functools.partial(_count, people, areas, surface._field, surface._labels, rising, steps)
-    blocks = surface._solver.map_blocks(count, people.blocks)
+    blocks = surface._executor.map_blocks(count, people.blocks)
     totals = people.add_up(graph, [block.totals for block in blocks])
 
     def tally(name: str, bands: Floats) -> Tally:
@@ -109,7 +109,7 @@ def coverage(
     served = None
     if capacities is not None:
         homes = [(block.window, block.extent) for block in blocks]
-        most = served_within(surface._solver, sources, surface.direction, capacities, rising, people, homes)
+        most = served_within(surface._executor, sources, surface.direction, capacities, rising, people, homes)
         served = tuple(
             min(most[rising.index(level)], near) for level, near in zip(levels, everybody.within, strict=True)
         )

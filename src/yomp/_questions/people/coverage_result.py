@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from yomp._grid.features import Feature
-from yomp._grid.pieces import Floats
 from yomp._questions.areas import FromSources, Isochrones
 from yomp._questions.outlines import Outline
 from yomp._questions.people.population import people_text
-from yomp._questions.people.zones import Ids, Zones
+from yomp._questions.people.zones import Zones
 from yomp._questions.plots import Curve, Plot
 from yomp._questions.readings import Listing, cost_noun
 from yomp._questions.result import ARRAY, FEATURES, MAP, RASTER, TABLE, Table
+from yomp._runtime.arrays import Floats, Indices
 from yomp._text.quantities import SECONDS, aligned, amount_text, counted, shorten, unit_name
 
 _HEADINGS = {"out": "from", "back": "to", "round-trip": "there and back from"}
@@ -58,7 +58,7 @@ class Coverage(FromSources):
     _budget: float
     _capacities: Floats | None
     _curve: tuple[Floats, Floats]
-    _zones: tuple[Zones, Ids] | None
+    _zones: tuple[Zones, Indices] | None
     _OFFERS = frozenset({RASTER, ARRAY, FEATURES, TABLE, MAP})
 
     def __str__(self) -> str:
@@ -87,7 +87,7 @@ class Coverage(FromSources):
         rest = {"Farther": self.beyond, lost: self.unreached - self.outside, "Off the raster": self.outside}
         lines += [f"{label}: {some(people)}" for label, people in rest.items() if people > 1e-12 * self.total]
         if self.moved:
-            start = "cell on a way" if self._graph.rule.ground == math.inf else "open cell"
+            start = "cell on a way" if self._graph.keeps_to_ways else "open cell"
             lines.append(f"Counted from the nearest {start}: {some(self.moved)}")
         sources = counted(len(self.by_source), "source")
         by = f"by {cost_noun(self.unit).lower()} {_HEADINGS[self.direction]} {sources}"

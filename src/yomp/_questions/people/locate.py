@@ -14,7 +14,7 @@ from yomp._questions.people.population import gather_population, people_text
 from yomp._questions.people.siting.finishing import Plan
 from yomp._questions.people.siting.quadtree import SUM_RUNS, Quadtree
 from yomp._questions.people.siting.sites import Sites, Trips, gather_candidates
-from yomp._questions.people.siting.solve import Solution, choose_sites
+from yomp._questions.people.siting.solve import Choice, choose_sites
 from yomp._questions.people.siting.watch import Watch
 from yomp._questions.result import frozen, keeps_warnings
 from yomp._questions.sources import Sources, gather_sources
@@ -22,8 +22,9 @@ from yomp._questions.surface import check_direction
 from yomp._runtime.errors import InputError, warn
 from yomp._runtime.kernel import load
 from yomp._runtime.progress import Progress
-from yomp._search.in_memory import MemorySolver
+from yomp._search.solver import Seeds
 from yomp._search.space import kernels_for
+from yomp._search.thread_executor import on_threads
 from yomp._terrain.graph import Graph
 from yomp._terrain.terrain import Terrain
 from yomp._text.quantities import as_amount, counted
@@ -54,8 +55,8 @@ def locate(
     """
     check_direction(direction)
     watch = Watch(check_effort(time_limit, None, 0)[0], progress)
-    solver = MemorySolver.of(terrain, threads, watch)
-    graph, count = solver.graph, as_count(count)
+    executor = on_threads(terrain, threads, watch)
+    graph, count = executor.graph, as_count(count)
     trips = Trips(direction, as_amount(budget, graph.unit, "The budget"))
     if trips.budget == math.inf:
         raise InputError("The budget must be finite, such as 1h: it is how far people may be from a site.")
@@ -71,14 +72,14 @@ def locate(
     load(*kernels_for(graph.rule), SUM_RUNS)
     watch.start()
 
-    old_costs = trips.from_nearest(Sites.of(old), solver) if old else None
+    old_costs = trips.from_nearest(Sites.of(old), executor) if old else None
     is_left = np.ones(len(census.counts), bool) if old_costs is None else old_costs.at(census.cells) == math.inf
     homes, people = census.cells[is_left] @ (graph.georef.shape[1], 1), census.counts[is_left]
-    solution = Solution(np.zeros(0, np.int64), 0.0, True)
+    solution = Choice(np.zeros(0, np.int64), 0.0, True)
     if len(homes):
-        solution = choose_sites(Quadtree(solver, sites, trips, homes), people, count, bool(listed), watch)
+        solution = choose_sites(Quadtree(executor, sites, trips, homes), people, count, bool(listed), watch)
     watch.report("Mapping", 1.0)
-    plan = Plan(solver, sites, trips, homes, people)
+    plan = Plan(executor, sites, trips, homes, people)
     plan.add(solution.sites.tolist())
     if not listed:
         plan.centre()
@@ -91,7 +92,7 @@ def locate(
     ]
     new = sites.taken(chosen)
     everyone = _joined(old, new.as_sources(names)) if old else new.as_sources(names)
-    costs = trips.from_nearest(Sites.of(everyone), solver)
+    costs = trips.from_nearest(Sites.of(everyone), executor)
     covered, before = (math.fsum(census.counts[each]) for each in (costs.at(census.cells) < math.inf, ~is_left))
     found = Locations(
         cells=frozen(new.cells),
@@ -111,7 +112,7 @@ def locate(
         _before=old_costs,
         _area=Isochrones(levels=(trips.budget,), _direction=direction, _field=costs, _sources=everyone, _graph=graph),
     )
-    warn_of_budget(graph, trips.budget, Reached.of(solver, costs)._replace(touches_edge=False), everyone.cell_count)
+    warn_of_budget(graph, trips.budget, Reached.of(executor, costs)._replace(touches_edge=False), everyone.cell_count)
     _warn_of_shortfalls(found, watch.was_cut_short, time_limit)
     return found
 
@@ -130,16 +131,23 @@ def _gather_existing(graph: Graph, existing: Any) -> Sources | None:
 
 def _joined(old: Sources, new: Sources) -> Sources:
     labels, costs = np.r_[old.labels, new.labels + len(old.names)], np.r_[old.start_costs, new.start_costs]
-    return Sources(old.seeds.plus(new.seeds), labels, [*old.names, *new.names], costs)
+    return Sources(
+        Seeds(*map(np.concatenate, zip(old.seeds, new.seeds, strict=True))), labels, [*old.names, *new.names], costs
+    )
 
 
 def _warn_of_shortfalls(found: Locations, was_cut_short: bool, time_limit: float) -> None:
     if idle := int(np.count_nonzero(found.gains == 0)):
         cause = "everybody is covered" if found.covered >= found.total * (1 - 1e-9) else "no other would do better"
         needed = f"{len(found.gains) - idle:,} would do as well" if idle < len(found.gains) else "none is needed"
-        warn(f"{counted(idle, 'new site')} would gain nobody, as {cause}: {needed}.")
+        warn(f"{counted(idle, 'new site')} would gain nobody, as {cause}: {needed}.", code="idle-sites")
     gap = f"Other sites may cover up to {people_text(found.bound - found.covered)} more people."
     if was_cut_short and not found.optimal:
-        warn(f"The time limit of {time_limit:g} s cut the search short. {gap} Raise --time-limit (time_limit=).")
+        warn(
+            f"The time limit of {time_limit:g} s cut the search short. {gap}", "Raise {time_limit}.", code="time-limit"
+        )
     elif found.candidates and not found.optimal:
-        warn(f"There are too many candidates alike to prove this choice. {gap} Give fewer, or coarsen the raster.")
+        warn(
+            f"There are too many candidates alike to prove this choice. {gap} Give fewer, or coarsen the raster.",
+            code="not-proven",
+        )

@@ -8,16 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yomp._grid.contours import labelled_areas, placed, polygons_of
+from yomp._grid.coordinates import coordinate_columns
 from yomp._grid.features import Feature
 from yomp._grid.field import ArrayField, Field
-from yomp._grid.positions import coordinate_columns
-from yomp._grid.window import CellArray, Window, as_point
+from yomp._grid.window import CellArray, Window, as_position
 from yomp._questions.areas import Isochrones
 from yomp._questions.outlines import Outline, outlines_of
 from yomp._questions.people.population import people_text
 from yomp._questions.people.siting.sites import Sites
 from yomp._questions.readings import Listing, Reading
 from yomp._questions.result import Drawn, Raster, Table, Waypoint
+from yomp._runtime.arrays import Floats
 from yomp._text.quantities import aligned, amount_text, counted, shorten
 
 _SHOWN_POSITIONS = (("lon", "lat"), 5), (("x", "y"), 2), (("row", "col"), 0)  # with their decimals
@@ -31,7 +32,7 @@ class Locations(Drawn):
     cells: CellArray
     names: tuple[str, ...]
     candidates: tuple[int, ...] | None  # the index of each among the candidates, if there were any
-    gains: NDArray[np.float64]
+    gains: Floats
     covered: float
     covered_before: float
     total: float
@@ -98,13 +99,13 @@ class Locations(Drawn):
     def _outlined(self) -> list[Outline]:
         sources = self._area._sources
         names = [*sources.names[: -len(self.cells)], *[None] * len(self.cells)]  # markers name the new ones
-        return outlines_of(self._georef, sources.seeds.cells, sources.labels, "site", names)
+        return outlines_of(self._georef, sources.seeds.positions, sources.labels, "site", names)
 
     def _waypoints(self) -> list[Waypoint]:
         are_points = np.bincount(self._area._sources.labels)[: -len(self.cells)] == 1
         existing = self._area._waypoints()[: are_points.sum()]
         return existing + [
-            Waypoint(name, as_point(at), "new") for name, at in zip(self.names, self._points(), strict=True)
+            Waypoint(name, as_position(at), "new") for name, at in zip(self.names, self._points(), strict=True)
         ]
 
     def _features(self) -> list[Feature]:
@@ -112,26 +113,26 @@ class Locations(Drawn):
 
         features, new, georef, columns = [], self._new, self._graph.georef, self._figures()
         for at, point in enumerate(georef.centres(self._points())):
-            cells = new.seeds.cells[new.firsts[at] : new.firsts[at + 1]]
+            cells = new.seeds.positions[new.firsts[at] : new.firsts[at + 1]]
             shape = shapely.Point(point) if len(cells) == 1 else polygons_of(placed(_outline(cells), georef))
             figures = {name: float(column[at]) for name, column in columns.items()}
             features.append(Feature(shape, {"name": self.names[at], "kind": "new"} | figures))
         return features
 
-    def _running(self) -> NDArray[np.float64]:
+    def _running(self) -> Floats:
         return self.covered_before + self.gains.cumsum()
 
     def _points(self) -> NDArray[Any]:
         """With ways, a site need not be at its cell's centre."""
         is_area = np.diff(self._new.firsts) > 1
-        return np.where(is_area[:, None], self.cells, self._new.seeds.cells[self._new.firsts[:-1]])
+        return np.where(is_area[:, None], self.cells, self._new.seeds.positions[self._new.firsts[:-1]])
 
     def _positions(self) -> dict[str, NDArray[Any]]:
         return coordinate_columns(self._graph.georef, self._points()) | dict(
             zip(("row", "col"), self.cells.T, strict=True)
         )
 
-    def _figures(self) -> dict[str, NDArray[np.float64]]:
+    def _figures(self) -> dict[str, Floats]:
         delays = self._new.start_costs[self._new.firsts[:-1]]
         return {"gain": self.gains, "covered": self._running()} | ({"start_cost": delays} if delays.any() else {})
 

@@ -8,19 +8,18 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from yomp._grid.field import BlankField
 from yomp._grid.georeference import Georeference
 from yomp._grid.grid import Grid, as_grid
 from yomp._grid.locating import points_of_places
-from yomp._grid.pieces import Floats
 from yomp._grid.places import as_list
 from yomp._grid.shapes import Shape
 from yomp._grid.summing import summed
 from yomp._grid.window import CellArray, Window
 from yomp._questions.people.starting_cells import starting_cells
 from yomp._questions.sources import Site, as_site
+from yomp._runtime.arrays import Floats
 from yomp._runtime.errors import InputError, warn
 from yomp._terrain.graph import Graph
 from yomp._text.quantities import length_text
@@ -65,7 +64,7 @@ class Census(NamedTuple):
 
 
 class Blocks(BlankField):
-    """For `Solver.map_blocks`: small enough for several arrays with an entry for each home."""
+    """For `Executor.map_blocks`: small enough for several arrays with an entry for each home."""
 
     def __init__(self, window: Window, side: int) -> None:
         super().__init__(window)
@@ -106,18 +105,21 @@ class Population:
         if outside:
             warn(
                 f"{people_text(outside)} of the {people_text(self.total)} people in {self.name} live off {raster}. "
-                "They are in the total, and count as not reached. Clip the population, or use a larger raster."
+                "They are in the total, and count as not reached. Clip the population, or use a larger raster.",
+                code="people-outside",
             )
-        if graph.rule.ground == math.inf and moved:
+        if graph.keeps_to_ways and moved:
             warn(
                 f"Travel keeps to the ways, so {people_text(moved)} people count from the nearest cell on one, up to "
-                f"{length_text(farthest)} away, and getting there is not counted. "
-                "To count it, raise --off-way (off_way=)."
+                f"{length_text(farthest)} away, and getting there is not counted.",
+                "To count it, raise {off_way}.",
+                code="people-moved",
             )
         elif far:
             warn(
                 f"{people_text(far)} people live over {_FAR_CELLS} cells deep in barriers or no data, and count from "
-                f"open ground up to {length_text(farthest)} away. If they are beyond the study area, clip {self.name}."
+                f"open ground up to {length_text(farthest)} away. If they are beyond the study area, clip {self.name}.",
+                code="people-moved",
             )
         return Totals(self.total, outside, moved, far, farthest)
 
@@ -170,8 +172,8 @@ def check_placed(own: Georeference, georef: Georeference, role: str) -> None:
     elif (own.crs is None) != (georef.crs is None) and not own.matches(georef):
         bare = f"the raster of {role}" if own.crs is None else georef.name
         raise InputError(
-            f"The raster of {role} is not on the grid of {georef.name}, and {bare} has no CRS to line them up by. "
-            "Name it with --crs (crs=)."
+            f"The raster of {role} is not on the grid of {georef.name}, and {bare} has no CRS to line them up by.",
+            "Name it with {crs}.",
         )
 
 
@@ -193,8 +195,9 @@ def _counts_in(grid: Grid, window: Window) -> Floats:
         value, where = counts[row, col], (row + window.top, col + window.left)
         raise InputError(
             f"The population ({grid._georef.name}) has {value:.10g} at cell {where}. A number of people cannot be "
-            f"{'negative' if value < 0 else 'so large'}, so this is likely a nodata value without a tag. "
-            f"If so, say so with --nodata {value:.10g} (nodata= in yomp.read), or mask it."
+            f"{'negative' if value < 0 else 'so large'}, so this is likely a nodata value without a tag.",
+            "If so, say so with {nodata:{value:.10g}}, or mask it.",
+            value=value,
         )
     return counts
 
@@ -223,7 +226,7 @@ def _points(georef: Georeference, given: Any) -> tuple[Floats, Floats]:
         count = entry.attributes.get(title, 0) if title else entry.prize if isinstance(entry, Site) else 1
         places.append(site.place)
         counts.append(as_people(count, f"The number of people at point {number:,}"))
-    people: NDArray[np.float64] = np.array(counts)
+    people: Floats = np.array(counts)
     return points_of_places(georef, places, "A point of the population")[people > 0], people[people > 0]
 
 
@@ -237,5 +240,8 @@ def _people_column(frame: Any) -> str | None:
         if found:
             return found[0]
     if len(titles) > 1:
-        warn("The population has no column named people, population or pop, so each point counts as one person.")
+        warn(
+            "The population has no column named people, population or pop, so each point counts as one person.",
+            code="no-people-column",
+        )
     return None

@@ -3,10 +3,10 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
-from yomp._grid.pieces import Floats, nearest_cells
+from yomp._grid.pieces import nearest_cells
 from yomp._grid.window import CellArray, Window, as_cell
+from yomp._runtime.arrays import Floats, Indices
 from yomp._runtime.errors import InputError
 from yomp._terrain.graph import Graph
 
@@ -18,8 +18,8 @@ _NUDGE = np.array([-1e-5, -1e-5 / math.pi])  # settles ties, for the upper cell 
 def starting_cells(graph: Graph, homes: Floats) -> tuple[CellArray, Floats]:
     """For points on the raster, the nearest cells that travel can start from, and the metres to those not their own."""
     cells, moves = nearest_cells(homes), np.zeros(len(homes))
-    is_on_ways = graph.rule.ground == math.inf
-    closed = np.flatnonzero(~(graph.ways.is_linked(cells) if is_on_ways else graph.layers.is_open(cells)))
+    is_on_ways = graph.keeps_to_ways
+    closed = np.flatnonzero(~(graph.way_graph.is_linked(cells) if is_on_ways else graph.layers.is_open(cells)))
     tiles = cells[closed] // _TILE @ (graph.georef.shape[1], 1)
     for tile in np.unique(tiles):
         chosen = closed[tiles == tile]
@@ -39,7 +39,7 @@ def _nearest(graph: Graph, homes: Floats, cells: CellArray) -> tuple[CellArray, 
     nearest, moves, waiting, radius = cells.copy(), np.zeros(len(cells)), np.arange(len(cells)), 4
     while len(waiting):
         window = Window.around(cells[waiting]).grown(radius).intersection(raster)
-        is_last = window == raster or (radius >= _FARTHEST and graph.rule.ground < math.inf)
+        is_last = window == raster or (radius >= _FARTHEST and not graph.keeps_to_ways)
         if len(starts := _starts_in(graph, window)):
             distances, found = KDTree(starts @ to_metres).query((homes[waiting] + _NUDGE) @ to_metres)
             nearest[waiting] = starts[found]
@@ -48,17 +48,18 @@ def _nearest(graph: Graph, homes: Floats, cells: CellArray) -> tuple[CellArray, 
         elif is_last:
             raise InputError(
                 f"People live at {graph.georef.cell_text(as_cell(homes[waiting[0]]))}, with no open cell within "
-                f"{_FARTHEST:,} cells. Check the layers and --nodata, or clip the population to the study area."
+                f"{_FARTHEST:,} cells.",
+                "Check the layers and {nodata}, or clip the population to the study area.",
             )
         radius *= 2
     return nearest, moves
 
 
-def _starts_in(graph: Graph, window: Window) -> NDArray[np.int64]:
+def _starts_in(graph: Graph, window: Window) -> Indices:
     """Of the open cells, only those beside a barrier can be the nearest."""
     from scipy.ndimage import minimum_filter
 
-    if graph.rule.ground == math.inf:
-        return graph.ways.link_cells[window.holds(graph.ways.link_cells)]
+    if graph.keeps_to_ways:
+        return graph.way_graph.link_cells[window.holds(graph.way_graph.link_cells)]
     is_open = graph.layers.read(window).open_in(window)
     return np.argwhere(is_open & ~minimum_filter(is_open, 3)) + window.corner

@@ -7,20 +7,19 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from yomp._grid.contours import placed, polygons_by_label, polygons_of
 from yomp._grid.georeference import Georeference
 from yomp._grid.grid import Grid, as_grid
-from yomp._grid.pieces import Floats, nearest_cells
+from yomp._grid.pieces import nearest_cells
 from yomp._grid.shapes import Geometries, Shape, as_shapes, outlines_in_cells
 from yomp._grid.warping import warp
 from yomp._grid.window import Window
 from yomp._questions.people.population import check_placed
-from yomp._runtime.errors import InputError, warn
+from yomp._runtime.arrays import Floats, Indices
+from yomp._runtime.errors import InputError, notice_of, warn
 from yomp._runtime.quiet import ignoring
 
-Ids = NDArray[np.int64]
 NO_ZONE = np.iinfo(np.int64).max
 _NAME_TITLE = re.compile(r"name|^(nom|nombre|nome|label|title|zone|district|region|county|이름)$|^adm\d_[a-z]{2}$")
 _ID_TITLE = re.compile(r"(^|_)(id|code|cat)$")
@@ -36,7 +35,7 @@ class PolygonZones:
     outlines: Geometries  # x is the column and y the row
     names: Sequence[str]
 
-    def ids_in(self, window: Window, homes: Floats) -> tuple[Ids, Ids]:
+    def ids_in(self, window: Window, homes: Floats) -> tuple[Indices, Indices]:
         """Zones to list even if nobody lives in them, and the zone of each home in a window."""
         import shapely
         from affine import Affine
@@ -63,7 +62,7 @@ class PolygonZones:
     def name(self, zone: int) -> str:
         return self.names[zone]
 
-    def polygons(self, ids: Ids) -> list[Any]:
+    def polygons(self, ids: Indices) -> list[Any]:
         return [polygons_of(placed(outline, self.georef)) for outline in self.outlines[ids]]
 
 
@@ -73,7 +72,7 @@ class RasterZones:
 
     grid: Grid  # on the terrain's cells
 
-    def ids_in(self, window: Window, homes: Floats) -> tuple[Ids, Ids]:
+    def ids_in(self, window: Window, homes: Floats) -> tuple[Indices, Indices]:
         values = self.grid._read(window)
         distinct = np.unique(values[~np.isnan(values)]).astype(np.float64)
         for value in distinct[(distinct != distinct.round()) | (np.abs(distinct) > 2**53)][:1]:
@@ -87,7 +86,7 @@ class RasterZones:
     def name(self, zone: int) -> str:
         return str(zone)
 
-    def polygons(self, ids: Ids) -> list[Any]:
+    def polygons(self, ids: Indices) -> list[Any]:
         values, georef = self.grid.values, self.grid._georef
         labels = np.where(np.isnan(values), -1, np.searchsorted(ids, values))
         return polygons_by_label(labels, georef.window, len(ids), georef)
@@ -114,7 +113,7 @@ def gather_zones(georef: Georeference, given: Any) -> Zones:
     try:
         return RasterZones(warp(grid, georef))
     except InputError as error:
-        raise InputError(f"zones: {error}") from None
+        raise InputError(notice_of(error).after("zones: ")) from None
 
 
 def _from_shapes(georef: Georeference, shapes: Sequence[Shape]) -> PolygonZones:
@@ -133,7 +132,10 @@ def _from_shapes(georef: Georeference, shapes: Sequence[Shape]) -> PolygonZones:
         raise InputError(f"The zones miss {georef.name}. Check their CRS, and both extents with `yomp info`.")
     if lost := [names[index] for index in np.flatnonzero(areas == 0)]:
         listed = ", ".join(lost[:5]) + ", ..." * (len(lost) > 5)
-        warn(f"{len(lost):,} of the {len(names):,} zones miss {georef.name}, and are given no people: {listed}.")
+        warn(
+            f"{len(lost):,} of the {len(names):,} zones miss {georef.name}, and are given no people: {listed}.",
+            code="zones-outside",
+        )
     for one, other in shapely.STRtree(clipped).query(clipped, "intersects").T.tolist():
         if one < other and (common := clipped[one] & clipped[other]).area > 0:
             smaller = min(areas[one], areas[other])

@@ -10,18 +10,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from yomp._grid.pieces import Floats
 from yomp._questions.plots import Curve
 from yomp._questions.tracks.fit_result import Fit, TrackFit
 from yomp._questions.tracks.follow import follow_track
 from yomp._questions.tracks.follow_result import FollowedRoute
 from yomp._questions.tracks.recording import Recording
+from yomp._runtime.arrays import Floats
 from yomp._runtime.errors import InputError, warn
 from yomp._terrain.compiled_model import CompiledModel
 from yomp._terrain.graph import Graph
 from yomp._terrain.models import CATALOGUE
-from yomp._terrain.modes import WALK
 from yomp._text.quantities import SECONDS, amount_text, length_text
+from yomp._ways.modes import WALK
 
 _LEAST_METRES, _LEAST_SECONDS = 1000.0, 900.0
 _FASTEST_WALK = 8.0  # km/h
@@ -47,7 +47,7 @@ def fit_pace(graph: Graph, recordings: Sequence[Recording], moving: bool) -> Fit
     _check_terrain(graph)
     routes = [follow_track(graph, recording) for recording in recordings]
     if len(given := {(route.length, route.elapsed): route for route in routes[::-1]}) < len(routes):
-        warn("A track is given more than once, and counts once.")
+        warn("A track is given more than once, and counts once.", code="track-repeated")
     routes = [route for route in routes if route in given.values()]
     walks = list(map(_walk, routes))
     if not _is_enough(walks):
@@ -100,10 +100,13 @@ def _walk(route: FollowedRoute) -> Walk:
         )
     on_foot = timing.is_timed & ~timing.is_ridden
     if (speed := 3.6 * runs[on_foot].sum() / max((timing.seconds - timing.stopped)[on_foot].sum(), 1)) > _FASTEST_WALK:
-        warn(f"{name} moves at {speed:,.0f} km/h, which is a run or a ride. For a walking pace, leave it out.")
+        warn(
+            f"{name} moves at {speed:,.0f} km/h, which is a run or a ride. For a walking pace, leave it out.",
+            code="too-fast",
+        )
     used = route._is_sound & timing.is_timed & (runs > 0)
     if route._ways is not None:  # no slope table changes the speed of a way that has its own
-        lines = route._graph.ways.layout.lines
+        lines = route._graph.way_graph.lines
         used &= np.append(np.isnan(lines.speeds) & (lines.modes == WALK), True)[route._ways]
     stopped, planned = timing.stopped[used], np.diff(route._spent)[used]
     return Walk(runs[used], route._rises[used] / runs[used], planned, timing.seconds[used] - stopped, stopped)

@@ -4,9 +4,8 @@ import math
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from yomp._grid.pieces import Floats, nearest_cells
+from yomp._grid.pieces import nearest_cells
 from yomp._grid.ranges import true_runs
 from yomp._grid.window import as_cell
 from yomp._questions.result import frozen
@@ -14,7 +13,8 @@ from yomp._questions.steep_ground import warn_of_steep_ground
 from yomp._questions.tracks.follow_result import FollowedRoute, Gap
 from yomp._questions.tracks.recording import as_recording, course_of
 from yomp._questions.tracks.timing import timing_of
-from yomp._questions.tracks.track_costs import Steps, estimated, price_line
+from yomp._questions.tracks.track_costs import PricedSteps, estimated, price_line
+from yomp._runtime.arrays import Flags, Floats
 from yomp._runtime.errors import InputError, warn
 from yomp._terrain.graph import Graph
 from yomp._text.quantities import SECONDS, counted, length_text
@@ -77,7 +77,7 @@ def follow_track(graph: Graph, track: Any) -> FollowedRoute:
     return found
 
 
-def _named_gaps(graph: Graph, name: str, kind: str, mask: NDArray[np.bool_], steps: Steps, along: Floats) -> list[Gap]:
+def _named_gaps(graph: Graph, name: str, kind: str, mask: Flags, steps: PricedSteps, along: Floats) -> list[Gap]:
     edges = true_runs(mask)
     gaps = [Gap(kind, float(along[first]), float(steps.runs[first:end].sum())) for first, end in edges]
     longest = sorted(sorted(range(len(gaps)), key=lambda at: -gaps[at].length)[:_MOST_NAMED])
@@ -91,15 +91,15 @@ def _named_gaps(graph: Graph, name: str, kind: str, mask: NDArray[np.bool_], ste
         named.append(f"and in {counted(len(gaps) - _MOST_NAMED, 'other place')}, {total} in all")
     if gaps:
         what, so = _GAPS[kind]
-        warn(f"In {name}, the line {what.format(raster=graph.georef.name)} {'; '.join(named)}. {so}")
+        warn(f"In {name}, the line {what.format(raster=graph.georef.name)} {'; '.join(named)}. {so}", code="track-gap")
     return gaps
 
 
-def _mostly_closed(graph: Graph, name: str, steps: Steps, runs: Floats) -> InputError:
+def _mostly_closed(graph: Graph, name: str, steps: PricedSteps, runs: Floats) -> InputError:
     outside, closed = runs[steps.is_outside].sum(), runs[~steps.is_outside & ~(steps.costs < math.inf)].sum()
     share = f"{length_text(max(outside, closed))} of the {length_text(runs.sum())} of {name}"
     if outside > closed:
         return InputError(f"{share} is outside {graph.georef.name}. Add the ground that is missing, or cut the track.")
-    if graph.rule.ground == math.inf:
-        return InputError(f"{share} is off the ways, and travel keeps to them. Raise --off-way (off_way=).")
+    if graph.keeps_to_ways:
+        return InputError(f"{share} is off the ways, and travel keeps to them.", "Raise {off_way}.")
     return InputError(f"{share} is on barriers, or on ground that the rules close. Check the layers and the limits.")

@@ -7,9 +7,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from yomp._grid.pieces import Floats
 from yomp._grid.ranges import true_runs
 from yomp._grid.window import CellArray
 from yomp._questions.line import Stretch
@@ -18,6 +16,7 @@ from yomp._questions.readings import Listing
 from yomp._questions.result import Table, Track, frozen
 from yomp._questions.route_result import Route
 from yomp._questions.tracks.timing import Timing
+from yomp._runtime.arrays import Flags, Floats
 from yomp._text.quantities import SECONDS, aligned, amount_text, length_text, round_levels
 
 _SPLITS = ["After", "Planned", "Actual", "Moving"]
@@ -37,8 +36,8 @@ class FollowedRoute(Route):
 
     gaps: tuple[Gap, ...]
     _name: str
-    _is_jump: NDArray[np.bool_]  # by step; a jump has no length and no cost
-    _is_sound: NDArray[np.bool_]  # in no gap
+    _is_jump: Flags  # by step; a jump has no length and no cost
+    _is_sound: Flags  # in no gap
     _timing: Timing | None
 
     @property

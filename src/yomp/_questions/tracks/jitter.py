@@ -3,9 +3,8 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
-from yomp._grid.pieces import Floats
+from yomp._runtime.arrays import Flags, Floats, Indices
 
 SPACING = 30.0  # metres between the points that are kept, unless the noise asks for more
 _MOST_NOISE = 12.0  # metres; what looks like more is the turning of a sparse track
@@ -64,7 +63,7 @@ def running_median(values: Floats, reach: int) -> Floats:
     return np.apply_along_axis(median_filter, 0, padded, 2 * reach + 1)[reach:-reach]
 
 
-def _corners(places: Floats, clock: Floats, speed: float) -> NDArray[np.intp]:
+def _corners(places: Floats, clock: Floats, speed: float) -> Indices:
     """The sharp turns, as of switchbacks, which thinning alone would cut."""
     import shapely
 
@@ -83,7 +82,7 @@ def _corners(places: Floats, clock: Floats, speed: float) -> NDArray[np.intp]:
     return turns[1:-1][is_sharp & is_walked[:-1] & is_walked[1:]]
 
 
-def _is_spike(places: Floats, clock: Floats, speed: float, reach: int) -> NDArray[np.bool_]:
+def _is_spike(places: Floats, clock: Floats, speed: float, reach: int) -> Flags:
     """Farther from its neighbours than the traveller could have gone and come back."""
     around = np.pad(clock, reach, "edge")
     offsets = np.hypot(*(places - running_median(places, reach)).T)

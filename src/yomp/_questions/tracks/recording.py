@@ -6,17 +6,17 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from yomp._grid.georeference import WGS84, Georeference
 from yomp._grid.locating import points_of_places, why_outside
-from yomp._grid.pieces import Floats, nearest_cells
+from yomp._grid.pieces import nearest_cells
 from yomp._grid.places import XY, LonLat, as_list
 from yomp._grid.shapes import Shape, as_shapes
 from yomp._questions.line import Line
 from yomp._questions.sources import named_places
 from yomp._questions.tracks.jitter import SPACING, cleaned, travel_speed
 from yomp._questions.tracks.timestamps import sound_times
+from yomp._runtime.arrays import Flags, Floats
 from yomp._runtime.errors import InputError, warn
 from yomp._terrain.graph import Graph
 from yomp._text.quantities import amount_text, length_text
@@ -48,7 +48,7 @@ class Course(NamedTuple):
 
     points: Floats  # (row, col)
     seconds: Floats  # NaN where unknown or not counted
-    is_jump: NDArray[np.bool_]  # between segments, and not travelled
+    is_jump: Flags  # between segments, and not travelled
 
 
 def as_recording(given: Any, georef: Georeference) -> Recording:
@@ -97,7 +97,7 @@ def course_of(graph: Graph, recording: Recording) -> Course:
         raise InputError(f"{name} has a point that cannot be placed in the CRS of {georef.name}. Check both CRSs.")
     if not (inside := georef.window.holds(every + 0.5)).any():
         (x, y), crs = segments[0].coordinates[0], segments[0].crs
-        raise InputError(f"All of {name} {why_outside(georef, LonLat(x, y) if crs == WGS84 else XY(x, y, crs))}")
+        raise InputError(why_outside(georef, LonLat(x, y) if crs == WGS84 else XY(x, y, crs)).after(f"All of {name} "))
     scale = graph.layers.metric.runs_at(nearest_cells(every[inside][:1]))[0, :2]
 
     runs = []
@@ -145,7 +145,8 @@ def _warn_of_jitter(points: Floats, scale: Floats, name: str) -> None:
         if given > _MOST_JITTER * clean + _SAME_SPOT:
             warn(
                 f"In {name}, small wiggles make {length_text(clean)} into {length_text(given)}, and all are counted. "
-                "If they are the jitter of a GPS, give the track as GPX or with its times."
+                "If they are the jitter of a GPS, give the track as GPX or with its times.",
+                code="jitter",
             )
 
 
@@ -184,7 +185,9 @@ def _joined(runs: list[tuple[Floats, Floats]], scale: Floats, recording: Recordi
     is_break = (seconds > np.where(is_between, _LONGEST_PAUSE, _LONGEST_STOP)) & ~is_travelled & ~is_jump
     if (is_break := is_break & recording.is_gps).any():
         breaks = ", ".join(amount_text(each, "s") for each in seconds[is_break][:5])
-        warn(f"In {recording.name}, breaks that are too long to be stops are not counted: {breaks}.")
+        warn(
+            f"In {recording.name}, breaks that are too long to be stops are not counted: {breaks}.", code="long-breaks"
+        )
     seconds[is_jump | is_break | (seconds < 0)] = np.nan
     if not (is_real := lengths > 1e-9).any():
         if len(points) < 2:

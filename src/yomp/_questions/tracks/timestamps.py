@@ -3,10 +3,9 @@
 import bisect
 
 import numpy as np
-from numpy.typing import NDArray
 
-from yomp._grid.pieces import Floats
 from yomp._questions.tracks.jitter import running_median
+from yomp._runtime.arrays import Floats, Indices
 from yomp._runtime.errors import warn
 from yomp._text.quantities import SECONDS, amount_text, counted
 
@@ -21,7 +20,10 @@ def sound_times(times: Floats, name: str) -> Floats:
     clock = _on_one_clock(times[known], name) if len(known) > 1 else times[known]
     kept = _longest_in_order(clock)
     if (wrong := len(known) - len(kept)) > _MOST_UNREMARKED * len(known):
-        warn(f"{name} has {counted(wrong, 'time')} out of order, and not used. Was the track reversed or edited?")
+        warn(
+            f"{name} has {counted(wrong, 'time')} out of order, and not used. Was the track reversed or edited?",
+            code="times-out-of-order",
+        )
     sound = np.full(len(times), np.nan)
     sound[known[kept]] = clock[kept]
     return sound
@@ -36,13 +38,16 @@ def _on_one_clock(clock: Floats, name: str) -> Floats:
     sizes, slack = usual - steps[backs], _CLOCK_CHANGE / 2 + usual
     is_change = forward[np.searchsorted(forward, usual + sizes - slack)] > usual + sizes + slack
     if is_change.any():
-        warn(f"In {name}, the clock goes back by {amount_text(sizes[is_change][0], SECONDS)}. That is allowed for.")
+        warn(
+            f"In {name}, the clock goes back by {amount_text(sizes[is_change][0], SECONDS)}. That is allowed for.",
+            code="clock-change",
+        )
     shifts = np.zeros(len(clock))
     shifts[backs[is_change] + 1] = sizes[is_change]
     return clock + shifts.cumsum()
 
 
-def _longest_in_order(clock: Floats) -> NDArray[np.intp]:
+def _longest_in_order(clock: Floats) -> Indices:
     """The indices of a longest non-decreasing subsequence, by patience sorting."""
     if (np.diff(clock) >= 0).all():
         return np.arange(len(clock))

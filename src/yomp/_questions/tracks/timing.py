@@ -3,11 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from yomp._grid.pieces import Floats
 from yomp._questions.tracks.jitter import running_median
-from yomp._questions.tracks.track_costs import Steps
+from yomp._questions.tracks.track_costs import PricedSteps
+from yomp._runtime.arrays import Flags, Floats
 
 _SHORTEST_STOP = 30.0  # seconds
 _SLOWEST = 20  # times the plan, or seconds a metre; slower is standing, however long it lasts
@@ -20,14 +19,14 @@ class Timing(NamedTuple):
 
     seconds: Floats  # NaN where the track has no times
     stopped: Floats
-    is_ridden: NDArray[np.bool_]
+    is_ridden: Flags
 
     @property
-    def is_timed(self) -> NDArray[np.bool_]:
+    def is_timed(self) -> Flags:
         return np.isfinite(self.seconds)
 
 
-def timing_of(steps: Steps, planned: Floats | None, seconds: Floats) -> Timing | None:
+def timing_of(steps: PricedSteps, planned: Floats | None, seconds: Floats) -> Timing | None:
     """`planned` is the seconds for each step, if the terrain's costs are times. `seconds` is by piece.
 
     A piece that took over twice as long as the pace round about would give holds a stop, which is the excess.

@@ -4,26 +4,25 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from yomp._grid.pieces import Floats, Parts, crossings, cut, nearest_cells
-from yomp._grid.ranges import Indices
+from yomp._grid.pieces import Parts, cut
+from yomp._questions.tracks.matching import TrackMatch, match_to_ways
+from yomp._runtime.arrays import Flags, Floats, Indices
 from yomp._terrain.graph import Graph
-from yomp._terrain.line_costs import knight_costs, part_costs
-from yomp._terrain.ways.building import way_costs
-from yomp._terrain.ways.matching import Match, match_to_ways
+from yomp._terrain.line_costs import move_costs
+from yomp._terrain.way_costs import way_costs
 
 _ROUNDING = 1e-6  # cells
 
 
-class Steps(NamedTuple):
+class PricedSteps(NamedTuple):
     """Step i runs from vertex i to the next, within the given piece `pieces[i]`."""
 
     vertices: Floats
     pieces: Indices
     runs: Floats
     costs: Floats  # inf off the raster, and where the rules forbid it
-    is_outside: NDArray[np.bool_]
+    is_outside: Flags
     ways: Indices  # its line among the ways, or -1
     heights: Floats | None  # by vertex; where there are none, even between those that there are
 
@@ -32,7 +31,7 @@ class Steps(NamedTuple):
         return np.zeros(len(self.runs)) if self.heights is None else np.diff(self.heights)
 
 
-def price_line(graph: Graph, points: Floats) -> Steps:
+def price_line(graph: Graph, points: Floats) -> PricedSteps:
     """`graph` must answer for cells off the raster."""
     match = match_to_ways(graph, points)
     parts = cut(match.points[:-1], match.points[1:])
@@ -40,19 +39,19 @@ def price_line(graph: Graph, points: Floats) -> Steps:
     runs = graph.layers.metric.distances(*parts.ends)
     is_off: Any = ((vertices < -0.5 - _ROUNDING) | (vertices > np.add(graph.georef.shape, _ROUNDING - 0.5))).any(axis=1)
     heights = np.where(is_off, np.nan, graph.layers.heights_between(vertices)) if graph.layers.has_heights else None
-    costs, ways = _ground_costs(graph, match.points, parts), np.full(len(runs), -1)
+    costs, ways = move_costs(graph, match.points, parts), np.full(len(runs), -1)
     if len(on := np.flatnonzero(match.segments[parts.pieces] >= 0)):
-        ways[on] = graph.ways.layout.line_of[match.segments[parts.pieces[on]]]
+        ways[on] = graph.way_graph.layout.line_of[match.segments[parts.pieces[on]]]
         costs[on] = _way_costs(graph, match, parts, on, runs[on], heights)
     if heights is not None:
         along, known = np.r_[0, runs.cumsum()], np.flatnonzero(np.isfinite(heights))
         heights[:] = np.interp(along, along[known], heights[known]) if len(known) else 0
     is_outside = is_off[:-1] | is_off[1:]
     costs[is_outside] = math.inf
-    return Steps(vertices, match.pieces[parts.pieces], runs, costs, is_outside, ways, heights)
+    return PricedSteps(vertices, match.pieces[parts.pieces], runs, costs, is_outside, ways, heights)
 
 
-def estimated(graph: Graph, steps: Steps) -> Floats:
+def estimated(graph: Graph, steps: PricedSteps) -> Floats:
     """The costs, where a step that has none takes its slope's, with the mean friction of the others."""
     if (is_known := steps.costs < math.inf).all():
         return steps.costs
@@ -61,24 +60,11 @@ def estimated(graph: Graph, steps: Steps) -> Floats:
     return np.where(is_known, steps.costs, plain * steps.costs[is_known].sum() / max(plain[is_known].sum(), 1e-300))
 
 
-def _ground_costs(graph: Graph, points: Floats, parts: Parts) -> Floats:
-    costs, is_centre = part_costs(graph, parts), (points == points.round()).all(axis=1)
-    is_knight = is_centre[:-1] & is_centre[1:] & (np.abs(np.diff(points, axis=0)).prod(axis=1) == 2)
-    knights = np.flatnonzero(is_knight[parts.pieces] & (graph.rule.neighbours == 16))  # each is two parts
-    if graph.rule.pays_first:
-        cells = np.concatenate([nearest_cells(points[:1]), crossings(*parts.ends)[0].reshape(-1, 2)])
-        tolls = np.where(np.diff(cells, axis=0).any(axis=1), graph.layers.weights_at(cells[1:]), 0).reshape(-1, 3)
-        tolls[knights] = 0
-        tolls[knights[1::2], 0] = graph.layers.weights_at(nearest_cells(parts.ends[1][knights[1::2]]))
-        return np.where(costs < math.inf, tolls.sum(axis=1, dtype=np.float64), math.inf)
-    if len(knights):
-        costs[knights] = knight_costs(graph, *(end[knights] for end in parts.ends))
-    return costs
-
-
-def _way_costs(graph: Graph, match: Match, parts: Parts, on: Indices, runs: Floats, heights: Floats | None) -> Floats:
+def _way_costs(
+    graph: Graph, match: TrackMatch, parts: Parts, on: Indices, runs: Floats, heights: Floats | None
+) -> Floats:
     """A line beside a way keeps the ground's heights. On it, or on a bridge, `heights` become the way's own."""
-    network, layout, pieces = graph.ways, graph.ways.layout, parts.pieces[on]
+    network, layout, pieces = graph.way_graph, graph.way_graph.layout, parts.pieces[on]
     segments, (first, last) = match.segments[pieces], match.shares[pieces].T
     tails, heads, lines = layout.tails[segments], layout.heads[segments], layout.line_of[segments]
     is_against = ((layout.points[heads] - layout.points[tails]) * np.diff(match.points, axis=0)[pieces]).sum(axis=1) < 0
@@ -86,6 +72,7 @@ def _way_costs(graph: Graph, match: Match, parts: Parts, on: Indices, runs: Floa
     costs = network.costs[segments, is_against.astype(int)] * runs / whole
     if heights is None:
         return costs
+    assert network.heights is not None
     rises = heights[on + 1] - heights[on]
     is_beside = ~(match.is_exact | layout.lines.is_bridge[lines]) & np.isfinite(rises)
     costs[is_beside] = way_costs(graph, layout.lines, lines[is_beside], rises[is_beside], runs[is_beside])

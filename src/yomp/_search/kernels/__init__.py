@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from yomp._runtime.kernel import Kernel
+from yomp._terrain.layer_kinds import LAYER_KINDS
 
 
 class MoveKernels(NamedTuple):
@@ -18,16 +19,17 @@ def _kernel(name: str) -> Kernel:
     return Kernel(f"_search.kernels.{name}")
 
 
+_RULES = {kind.rule for kind in LAYER_KINDS.values()}
 SEED, FIND_PATHS, RELAX_CELLS = map(_kernel, ("tile_queue.seed", "batch.find_paths", "dijkstra.relax_cells"))
 GROW_TREE, ADD_UP = map(_kernel, ("trees.grow", "trees.add_up"))
 SHORT_MOVES = MoveKernels(
     _kernel("short_tiles.work"),
     _kernel("tracing.descend"),
-    {rule: _kernel(f"pricing.price_{rule}") for rule in ("friction", "tolls", "slopes", "modes")},
+    {rule: _kernel(f"pricing.price_{rule}") for rule in _RULES},
     _kernel("pricing.keep_cheapest_ways"),
 )
 LONG_MOVES = MoveKernels(
     _kernel("long_tiles.work"),
     _kernel("long_tracing.descend"),
-    {rule: _kernel(f"long_pricing.price_{rule}") for rule in ("friction", "slopes", "modes")},
+    {rule: _kernel(f"long_pricing.price_{rule}") for rule in _RULES},
 )

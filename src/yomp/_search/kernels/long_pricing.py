@@ -153,7 +153,7 @@ def _mode_price(steps: Steps, top: int, left: int, scratch: Scratch, row: int, m
         cycled, is_known = run, False
         for cell in range(3):
             down, across = _CROSSED[part, cell, 0], _CROSSED[part, cell, 1]
-            modes = load_cells(steps.modes, top + row + down, left + HALO + across)
+            modes = load_cells(steps.plane, top + row + down, left + HALO + across)
             if not is_known and has_cyclists(modes):
                 cycled, is_known = cycled_length(steps, rise, run), True
             weight = load(scratch, FRICTION + row * PITCH + OWNED + _PART_CELLS[part, cell]) * _PART_SHARES[part, cell]

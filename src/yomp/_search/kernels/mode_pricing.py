@@ -4,7 +4,9 @@ from yomp._runtime.compiler import inline
 from yomp._runtime.simd import Row, bits, equal, where
 from yomp._search.layout import Steps
 from yomp._terrain.kernels.formulas import cycling_cost
-from yomp._terrain.modes import CYCLE, DRIVE
+from yomp._ways.modes import CYCLE, DRIVE
+
+_LEVEL_PACE = 6  # among the rule's terms, after the parameters of the cyclists' model
 
 
 @inline
@@ -15,12 +17,12 @@ def has_cyclists(modes: Row) -> bool:
 @inline
 def cycled_length(steps: Steps, rise: Row, run: Row) -> Row:
     """The level ground that a cyclist covers in the time of a step."""
-    level_speed = steps.cycling[0]
-    return cycling_cost(rise, run, rise / run, steps.cycling) * level_speed
+    level_speed = steps.terms[0]
+    return cycling_cost(rise, run, rise / run, steps.terms) * level_speed
 
 
 @inline
 def cost_by_mode(steps: Steps, modes: Row, walked: Row, cycled: Row, run: Row) -> Row:
     """At a weight of 1. `walked` is the model's cost, and `cycled` is from `cycled_length`."""
     is_cycled = equal(modes, CYCLE)
-    return where(is_cycled | equal(modes, DRIVE), where(is_cycled, cycled, run) * steps.level_pace, walked)
+    return where(is_cycled | equal(modes, DRIVE), where(is_cycled, cycled, run) * steps.terms[_LEVEL_PACE], walked)

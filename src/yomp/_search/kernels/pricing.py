@@ -87,7 +87,7 @@ def price_modes(steps: Steps, top: int, left: int, scratch: Scratch) -> int:
 @inline
 def _weigh_modes(steps: Steps, top: int, left: int, scratch: Scratch) -> None:
     """Turn the model's costs into the mean, over the cells that a step touches, of each cell's own."""
-    copy_window(steps.modes, top, left, scratch, MODES)
+    copy_window(steps.plane, top, left, scratch, MODES)
     is_cycled = False
     for at in range(MODES, MODES + AREA, SIDE):
         is_cycled |= has_cyclists(load(scratch, at))

@@ -6,7 +6,7 @@ from yomp._runtime.abi import FloatPointer, IntegerPointer
 from yomp._runtime.compiler import inline, kernel
 from yomp._runtime.structs import call_kernel
 from yomp._search.kernels.scratch import Scratch, value_at
-from yomp._search.layout import BURST, DEAD_END, Branches, Steps, Tiles, WayGraph
+from yomp._search.layout import BURST, DEAD_END, Branches, SettledWays, Steps, Tiles
 
 
 @kernel
@@ -15,7 +15,7 @@ def grow(
     tiles: Tiles,
     scratch: Scratch,
     tree: Branches,
-    ways: WayGraph,
+    ways: SettledWays,
     cells: IntegerPointer,
     costs: FloatPointer,
     goals: IntegerPointer,
@@ -65,7 +65,7 @@ def _attach(tree: Branches, end: int, parent: int) -> None:
 
 
 @inline
-def _before_node(tiles: Tiles, tree: Branches, ways: WayGraph, node: int, index: int) -> int:
+def _before_node(tiles: Tiles, tree: Branches, ways: SettledWays, node: int, index: int) -> int:
     before, arc = _arc_into(ways, node)
     if arc >= 0:
         tree.arcs[index] = arc
@@ -79,7 +79,7 @@ def _before_node(tiles: Tiles, tree: Branches, ways: WayGraph, node: int, index:
 
 
 @inline
-def _before_cell(tiles: Tiles, tree: Branches, ways: WayGraph, row: int, col: int) -> int:
+def _before_cell(tiles: Tiles, tree: Branches, ways: SettledWays, row: int, col: int) -> int:
     number, value = (row + ways.top) * ways.width + col + ways.left, value_at(tiles.values, row, col)
     low, high = 0, ways.link_count
     while low < high:
@@ -97,7 +97,7 @@ def _before_cell(tiles: Tiles, tree: Branches, ways: WayGraph, row: int, col: in
 
 
 @inline
-def _arc_into(ways: WayGraph, node: int) -> tuple[int, int]:
+def _arc_into(ways: SettledWays, node: int) -> tuple[int, int]:
     """A lower node, and the arc from it whose price accounts for this one's value; or -1."""
     value = ways.values[node]
     for leaving in range(ways.first_arcs[node], ways.first_arcs[node + 1]):

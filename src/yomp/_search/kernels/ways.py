@@ -10,13 +10,13 @@ from yomp._runtime.abi import IntegerPointer
 from yomp._runtime.compiler import inline, kernel
 from yomp._runtime.intrinsics import float64_at, uint32_at
 from yomp._search.kernels.tile_queue import lower_cell, offer, take
-from yomp._search.layout import FLOAT64, IDLE, SIZE, WAITING_NODES, WORKING, Steps, Tiles, Ways
+from yomp._search.layout import FLOAT64, IDLE, SIZE, WAITING_NODES, WORKING, Steps, Tiles, WayQueue
 
 _MOST_NODES = 4096  # in one turn with the lock
 
 
 @kernel
-def follow(steps: Steps, tiles: Tiles, ways: Ways, tile: int) -> int:
+def follow(steps: Steps, tiles: Tiles, ways: WayQueue, tile: int) -> int:
     """Cross the links of a tile that has been visited or, given -1, go on along the ways. Gives the nodes done."""
     queue, nodes, done = tiles.queue, ways.nodes, 0
     if tile >= 0:
@@ -38,7 +38,7 @@ def follow(steps: Steps, tiles: Tiles, ways: Ways, tile: int) -> int:
 
 
 @kernel
-def spread(ways: Ways, lowered: IntegerPointer, count: int, most: int) -> int:
+def spread(ways: WayQueue, lowered: IntegerPointer, count: int, most: int) -> int:
     """Queue some nodes whose values were lowered, and expand up to `most`. Gives how many are left waiting."""
     for index in range(count):
         offer(ways.nodes, lowered[index])
@@ -51,14 +51,14 @@ def spread(ways: Ways, lowered: IntegerPointer, count: int, most: int) -> int:
 
 
 @inline
-def _take(ways: Ways) -> int:
+def _take(ways: WayQueue) -> int:
     node = take(ways.nodes)
     ways.nodes.places[node] = IDLE
     return node
 
 
 @inline
-def _run_on(steps: Steps, tiles: Tiles, ways: Ways, node: int, arc: int, front: float) -> int:
+def _run_on(steps: Steps, tiles: Tiles, ways: WayQueue, node: int, arc: int, front: float) -> int:
     """Take an arc, and go on to the next junction. Most nodes are not one, and need no turn in the heap."""
     nodes, count = ways.nodes, 0
     while True:
@@ -74,20 +74,20 @@ def _run_on(steps: Steps, tiles: Tiles, ways: Ways, node: int, arc: int, front: 
 
 
 @inline
-def _leave_node(steps: Steps, tiles: Tiles, ways: Ways, node: int) -> None:
+def _leave_node(steps: Steps, tiles: Tiles, ways: WayQueue, node: int) -> None:
     for link in range(ways.first_links[node], ways.first_links[node + 1]):
         _leave(steps, tiles, ways, link)
 
 
 @inline
-def _lower_node(ways: Ways, node: int, value: float) -> None:
+def _lower_node(ways: WayQueue, node: int, value: float) -> None:
     if value < ways.nodes.pending[node]:
         ways.nodes.pending[node] = value
         offer(ways.nodes, node)
 
 
 @inline
-def _leave(steps: Steps, tiles: Tiles, ways: Ways, link: int) -> None:
+def _leave(steps: Steps, tiles: Tiles, ways: WayQueue, link: int) -> None:
     row, col = ways.link_cells[2 * link] - ways.top, ways.link_cells[2 * link + 1] - ways.left
     value = ways.nodes.pending[ways.link_nodes[link]] + ways.off[link]
     is_inside = steps.halo <= row < tiles.rows - steps.halo and steps.halo <= col < tiles.cols - steps.halo

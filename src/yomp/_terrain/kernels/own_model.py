@@ -11,9 +11,9 @@ from typing import Any
 
 import numba
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from yomp._runtime.arrays import Floats
+
 StepCost = Callable[[Any, Any], Any]
 
 

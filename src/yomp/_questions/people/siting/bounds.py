@@ -8,7 +8,7 @@ import numpy as np
 
 from yomp._questions.people.siting.greedy import Greedy
 from yomp._questions.people.siting.runs import running_totals
-from yomp._runtime.abi import Floats
+from yomp._runtime.arrays import Floats
 
 _MEMORY = 0.8  # of the last direction, in the next
 _PATIENCE = 8  # steps without a lower bound, after which they are made shorter

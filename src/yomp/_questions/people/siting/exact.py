@@ -9,7 +9,7 @@ import numpy as np
 from yomp._grid.ranges import members_of_ranges
 from yomp._questions.people.siting.runs import Runs
 from yomp._questions.people.siting.watch import Watch
-from yomp._runtime.abi import Floats, Integers
+from yomp._runtime.arrays import Floats, Indices
 
 _SCALE = 1e6  # what all the people are to HiGHS, whose tolerances are absolute
 _SLACK = 1e-3  # added to an unproven bound on that scale, for those tolerances
@@ -23,7 +23,7 @@ _OPTIONS = {
 
 
 class Outcome(NamedTuple):
-    chosen: Integers
+    chosen: Indices
     bound: float
     is_optimal: bool
 
@@ -47,7 +47,7 @@ class CoveringProgram:
         self._ranges = homes[firsts[order]].searchsorted(edges).T  # of groups, for each run
         self.entries = int((self._ranges[1] - self._ranges[0]).sum())
 
-    def solve(self, count: int, start: Integers, most_nodes: int | None, watch: Watch) -> Outcome:
+    def solve(self, count: int, start: Indices, most_nodes: int | None, watch: Watch) -> Outcome:
         """The best `count` sets, from a choice to `start` with."""
         import highspy
 

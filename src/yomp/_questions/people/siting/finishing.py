@@ -9,20 +9,20 @@ import numpy as np
 from yomp._questions.people.population import Census
 from yomp._questions.people.siting.runs import homes_in, runs_of
 from yomp._questions.people.siting.sites import Sites, Trips
-from yomp._runtime.abi import Floats, Integers
-from yomp._search.solver import Solver
+from yomp._runtime.arrays import Floats, Indices
+from yomp._search.executor import Executor
 
 
 class Plan:
     """Chosen sites, each with the homes that it reaches."""
 
-    def __init__(self, solver: Solver, sites: Sites, trips: Trips, homes: Integers, people: Floats) -> None:
-        self._solver, self._sites, self._trips, self._homes, self._people = solver, sites, trips, homes, people
-        self._width = solver.graph.georef.shape[1]
-        self._reached: dict[int, Integers] = {}
+    def __init__(self, executor: Executor, sites: Sites, trips: Trips, homes: Indices, people: Floats) -> None:
+        self._executor, self._sites, self._trips, self._homes, self._people = executor, sites, trips, homes, people
+        self._width = executor.graph.georef.shape[1]
+        self._reached: dict[int, Indices] = {}
 
     def add(self, sites: list[int]) -> None:
-        found = self._solver.run("Searching", [functools.partial(self._homes_of, site) for site in sites])
+        found = self._executor.run("Searching", [functools.partial(self._homes_of, site) for site in sites])
         self._reached.update(zip(sites, found, strict=True))
 
     def centre(self) -> None:
@@ -37,7 +37,7 @@ class Plan:
             for target in (np.average(cells, axis=0, weights=people), cells[people.argmax()]):
                 if (other := int(((self._sites.cells - target) ** 2).sum(axis=1).argmin())) in self._reached:
                     break
-                if np.isin(own, instead := self._homes_of(other, self._solver)).all():
+                if np.isin(own, instead := self._homes_of(other, self._executor)).all():
                     times[self._reached.pop(site)] -= 1
                     times[instead] += 1
                     self._reached[other] = instead
@@ -51,7 +51,7 @@ class Plan:
             order = np.argsort(-census.counts[at] * (homes[at] == cells), kind="stable")
             self.add(order[~np.isin(order, list(self._reached))][:missing].tolist())
 
-    def by_gain(self) -> tuple[Integers, Floats]:
+    def by_gain(self) -> tuple[Indices, Floats]:
         """The sites and their gains. Each adds the most people to those before it."""
         left, gains, waiting = self._people.copy(), {}, [(-math.inf, site) for site in sorted(self._reached)]
         while waiting:
@@ -63,5 +63,5 @@ class Plan:
                 left[self._reached[site]], gains[site] = 0, gain
         return np.array(list(gains)), np.array(list(gains.values()))
 
-    def _homes_of(self, site: int, solver: Solver) -> Integers:
-        return homes_in(runs_of(self._trips.from_any(self._sites, site, site + 1, solver), self._homes, self._width))
+    def _homes_of(self, site: int, executor: Executor) -> Indices:
+        return homes_in(runs_of(self._trips.from_any(self._sites, site, site + 1, executor), self._homes, self._width))

@@ -9,7 +9,7 @@ import numpy as np
 from yomp._questions.people.siting.quadtree import Quadtree
 from yomp._questions.people.siting.runs import running_totals
 from yomp._questions.people.siting.watch import Watch
-from yomp._runtime.abi import Floats
+from yomp._runtime.arrays import Floats
 
 ROUNDING = 1e-10  # of all the people; a smaller difference may come of the order of a sum
 _SLIGHT = 1e-4  # of the people covered

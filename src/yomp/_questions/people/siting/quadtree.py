@@ -10,9 +10,9 @@ from yomp._grid.ranges import members_of_ranges
 from yomp._grid.window import CellArray
 from yomp._questions.people.siting.runs import Runs, runs_of, times_covered
 from yomp._questions.people.siting.sites import Sites, Trips
-from yomp._runtime.abi import Flags, Floats, Integers
+from yomp._runtime.arrays import Flags, Floats, Indices
 from yomp._runtime.kernel import Kernel
-from yomp._search.solver import Solver
+from yomp._search.executor import Executor
 
 SUM_RUNS = Kernel("_questions.kernels.runs.sum_runs")
 MOST_ROOTS = 256
@@ -25,8 +25,8 @@ _FIRST, _END, _FIRST_CHILD, _END_CHILD, _ADDRESS, _LENGTH = range(6)
 class Quadtree:
     """Nodes are numbered as they are made. Each keeps the homes that it reaches, so no search is ever repeated."""
 
-    def __init__(self, solver: Solver, sites: Sites, trips: Trips, homes: Integers) -> None:
-        self._solver, self._trips, self.homes = solver, trips, homes
+    def __init__(self, executor: Executor, sites: Sites, trips: Trips, homes: Indices) -> None:
+        self._executor, self._trips, self.homes = executor, trips, homes
         codes = _morton_codes(sites.cells)
         self._order = np.argsort(codes, kind="stable")
         self._sites, self._codes = sites.taken(self._order), codes[self._order]
@@ -42,32 +42,32 @@ class Quadtree:
     def is_full(self) -> bool:
         return self._bytes > _MOST_BYTES
 
-    def sizes(self, nodes: Integers) -> Integers:
+    def sizes(self, nodes: Indices) -> Indices:
         """How many sites each holds. A leaf holds one."""
         return self._table[nodes, _END] - self._table[nodes, _FIRST]
 
-    def sites_of(self, leaves: Integers) -> Integers:
+    def sites_of(self, leaves: Indices) -> Indices:
         return self._order[self._table[leaves, _FIRST]]
 
-    def is_split(self, nodes: Integers) -> Flags:
+    def is_split(self, nodes: Indices) -> Flags:
         return self._table[nodes, _END_CHILD] > 0
 
-    def tips(self) -> Integers:
+    def tips(self) -> Indices:
         """The nodes without children. Each site is in one of them."""
         return np.flatnonzero(self._table[: len(self.runs), _END_CHILD] == 0)
 
-    def sums(self, nodes: Integers, running_totals: Floats) -> Floats:
+    def sums(self, nodes: Indices, running_totals: Floats) -> Floats:
         """The weight of the homes that each node reaches."""
         sums = np.empty(len(nodes))
         SUM_RUNS(self._table[nodes, _ADDRESS], lengths := self._table[nodes, _LENGTH], running_totals, sums)
         self.work += 5e-5 + 1e-9 * lengths.sum()
         return sums
 
-    def times_covered(self, nodes: Iterable[int]) -> Integers:
+    def times_covered(self, nodes: Iterable[int]) -> Indices:
         self.work += 5e-5 + 1e-8 * len(self.homes)
         return times_covered((self.runs[node] for node in nodes), len(self.homes))
 
-    def children(self, blocks: Integers) -> Integers:
+    def children(self, blocks: Indices) -> Indices:
         """Those that do not yet exist are searched from."""
         if len(new := blocks[~self.is_split(blocks)]):
             parts = [self._parts(first, end) for first, end in self._table[new, :2].tolist()]
@@ -86,10 +86,10 @@ class Quadtree:
             cuts = self._codes.searchsorted([((low >> shift) + step) << shift for step in (1, 2, 3)]).tolist()
         return list(itertools.pairwise(sorted({first, end, *(min(cut, end) for cut in cuts)})))
 
-    def _add(self, blocks: list[tuple[int, int]]) -> Integers:
+    def _add(self, blocks: list[tuple[int, int]]) -> Indices:
         step = -(-len(blocks) // _MOST_JOBS)
         jobs = [functools.partial(self._search, blocks[at : at + step]) for at in range(0, len(blocks), step)]
-        found, work = zip(*itertools.chain(*self._solver.run_in_memory("Searching", jobs)), strict=True)
+        found, work = zip(*itertools.chain(*self._executor.gather("Searching", jobs)), strict=True)
         nodes = np.arange(len(self.runs), len(self.runs) + len(found))
         if nodes[-1] >= len(self._table):
             self._table = np.pad(self._table, ((0, nodes[-1]), (0, 0)))
@@ -100,12 +100,12 @@ class Quadtree:
         self._bytes += sum(runs.nbytes + 200 for runs in found)
         return nodes
 
-    def _search(self, blocks: list[tuple[int, int]], solver: Solver) -> list[tuple[Runs, float]]:
-        fields, graph = (self._trips.from_any(self._sites, *block, solver) for block in blocks), solver.graph
+    def _search(self, blocks: list[tuple[int, int]], executor: Executor) -> list[tuple[Runs, float]]:
+        fields, graph = (self._trips.from_any(self._sites, *block, executor) for block in blocks), executor.graph
         return [(runs_of(costs, self.homes, graph.georef.shape[1]), self._trips.work(graph, costs)) for costs in fields]
 
 
-def _morton_codes(cells: CellArray) -> Integers:
+def _morton_codes(cells: CellArray) -> Indices:
     """The bits of the row and the column in turn, so that each square of a quadtree is a range of codes."""
     numbers = np.arange(cells.max() + 1)
     spread = sum((numbers >> bit & 1) << 2 * bit for bit in range(len(numbers).bit_length()))

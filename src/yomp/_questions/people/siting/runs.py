@@ -7,12 +7,12 @@ from numpy.typing import NDArray
 
 from yomp._grid.field import Field
 from yomp._grid.ranges import members_of_ranges
-from yomp._runtime.abi import Floats, Integers
+from yomp._runtime.arrays import Floats, Indices
 
 Runs = NDArray[np.uint32]  # the first and the end of each run, in turn
 
 
-def runs_of(costs: Field, homes: Integers, width: int) -> Runs:
+def runs_of(costs: Field, homes: Indices, width: int) -> Runs:
     """Those of `homes`, the rising numbers of cells in a raster of some width, that have a cost."""
     (rows, cols), (top, left) = costs.window.shape, costs.window.corner
     is_reached = np.zeros((rows, cols + 2), bool)
@@ -25,11 +25,11 @@ def runs_of(costs: Field, homes: Integers, width: int) -> Runs:
     return edges[firsts[:-1][np.diff(firsts) % 2 == 1]].astype(np.uint32)
 
 
-def homes_in(runs: Runs) -> Integers:
+def homes_in(runs: Runs) -> Indices:
     return members_of_ranges(*runs.reshape(-1, 2).T.astype(np.int64))[1]
 
 
-def times_covered(sets: Iterable[Runs], size: int) -> Integers:
+def times_covered(sets: Iterable[Runs], size: int) -> Indices:
     """For each home, how many of the sets hold it."""
     edges = np.concatenate([np.zeros(0, np.uint32), *sets])
     changes = np.zeros(size + 1, np.int64)

@@ -11,7 +11,7 @@ from yomp._questions.people.siting.exact import CoveringProgram
 from yomp._questions.people.siting.greedy import Greedy
 from yomp._questions.people.siting.quadtree import Quadtree
 from yomp._questions.people.siting.watch import Watch
-from yomp._runtime.abi import Floats, Integers
+from yomp._runtime.arrays import Floats, Indices
 
 _WIDTHS = (4, 16, 64, 256, 1024)  # blocks that a step may split at each level
 _LEAST_PROGRESS = 1e-3  # of the people covered; a widening that gains less is the last
@@ -23,15 +23,15 @@ _FEW_ENTRIES, _MOST_ENTRIES = 300_000, 5_000_000  # of an integer program: unask
 _NODE_WORK = 30_000_000  # entries times nodes, unasked
 
 
-class Solution(NamedTuple):
+class Choice(NamedTuple):
     """There may be fewer `sites` than were asked for. No choice covers more people than `bound`."""
 
-    sites: Integers
+    sites: Indices
     bound: float
     is_optimal: bool
 
 
-def choose_sites(tree: Quadtree, people: Floats, count: int, must_prove: bool, watch: Watch) -> Solution:
+def choose_sites(tree: Quadtree, people: Floats, count: int, must_prove: bool, watch: Watch) -> Choice:
     """Unless it `must_prove` its answer, it stops by counts of work, so that a run ends alike on any threads."""
     greedy = Greedy(tree, people * (tree.times_covered(tree.roots) > 0), count, watch)
     greedy.fill((), 1, "Placing sites")  # whatever the time limit
@@ -42,7 +42,7 @@ def choose_sites(tree: Quadtree, people: Floats, count: int, must_prove: bool, w
         _narrow(relaxation, greedy, math.inf if must_prove or count == 1 else _SPLITTING * watch.limit, watch)
     if not relaxation.is_closed and (tree.sizes(relaxation.nodes) == 1).all():
         _solve_exactly(relaxation, greedy, must_prove, watch)
-    return Solution(tree.sites_of(np.array(greedy.best.leaves, np.int64)), relaxation.bound, relaxation.is_closed)
+    return Choice(tree.sites_of(np.array(greedy.best.leaves, np.int64)), relaxation.bound, relaxation.is_closed)
 
 
 def _improve(greedy: Greedy, most_work: float) -> None:

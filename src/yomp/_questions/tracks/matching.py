@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._grid.pieces import Floats, nearest_cells
-from yomp._grid.ranges import Indices, firsts_of_least
+from yomp._grid.pieces import nearest_cells
+from yomp._grid.ranges import firsts_of_least
+from yomp._runtime.arrays import Flags, Floats, Indices
 from yomp._terrain.graph import Graph
 
 _TRACED, _ROUNDED = 1e-5, 0.05  # metres: a line traced on the ways, and the same with its coordinates rounded
@@ -16,7 +17,7 @@ _SHORTEST = 100.0  # metres; a line that is near a way for less only crosses it
 _ALIGNED = 0.5  # the least cosine of the angle between the two
 
 
-class Match(NamedTuple):
+class TrackMatch(NamedTuple):
     """A line, cut further. Its piece i is part of the given piece `pieces[i]`, and runs along `segments[i]`, or -1."""
 
     points: Floats
@@ -26,15 +27,15 @@ class Match(NamedTuple):
     is_exact: bool = True
 
     @classmethod
-    def none(cls, points: Floats) -> "Match":
+    def none(cls, points: Floats) -> "TrackMatch":
         count = len(points) - 1
         return cls(points, np.arange(count), np.full(count, -1), np.zeros((count, 2)))
 
 
-def match_to_ways(graph: Graph, points: Floats) -> Match:
+def match_to_ways(graph: Graph, points: Floats) -> TrackMatch:
     """A line that was traced on the ways or the grid, as a route is, counts as on a way only where it truly is."""
     if not graph.ways:
-        return Match.none(points)
+        return TrackMatch.none(points)
     matcher = _Matcher(graph, points)
     traced, rounded, near = map(matcher.within, (_TRACED, _ROUNDED, _NEAR))
     if matcher.length(rounded) <= matcher.length(near) / 2 and (points == points.round()).all(axis=1).mean() < 0.3:
@@ -46,7 +47,7 @@ class _Matcher:
     def __init__(self, graph: Graph, points: Floats) -> None:
         import shapely
 
-        self._network, self._points, layout = graph.ways, points, graph.ways.layout
+        self._network, self._points, layout = graph.way_graph, points, graph.way_graph.layout
         self._scale = graph.layers.metric.runs_at(nearest_cells(np.median(points, axis=0)[None]).clip(min=0))[0, :2]
         margin, tails = _NEAR / self._scale + 1, layout.points[layout.tails]
         is_near = (tails >= points.min(axis=0) - margin) & (tails <= points.max(axis=0) + margin)
@@ -54,10 +55,10 @@ class _Matcher:
         self._ends = np.stack([tails[self._segments], layout.points[layout.heads[self._segments]]], 1) * self._scale
         self._tree = shapely.STRtree(shapely.linestrings(self._ends))
 
-    def length(self, match: Match) -> float:
+    def length(self, match: TrackMatch) -> float:
         return float(self._runs(match.points)[match.segments >= 0].sum())
 
-    def within(self, tolerance: float) -> Match:
+    def within(self, tolerance: float) -> TrackMatch:
         points, pieces = self._cut_at_nodes(tolerance)
         found, is_exact = self._nearest(points, tolerance), tolerance < _NEAR
         if not is_exact:
@@ -68,7 +69,7 @@ class _Matcher:
         on, shares = np.flatnonzero(found >= 0), np.zeros((len(found), 2))
         for end in (0, 1):
             shares[on, end] = _projected(points[on + end] * self._scale, self._ends[found[on]])[0]
-        return Match(points, pieces[kept], np.append(self._segments, -1)[found], shares, is_exact)
+        return TrackMatch(points, pieces[kept], np.append(self._segments, -1)[found], shares, is_exact)
 
     def _runs(self, points: Floats) -> Floats:
         return np.hypot(*(np.diff(points, axis=0) * self._scale).T)
@@ -121,7 +122,7 @@ class _Matcher:
         )
 
 
-def _groups(flags: NDArray[np.bool_], runs: Floats) -> tuple[Indices, NDArray[Any]]:
+def _groups(flags: Flags, runs: Floats) -> tuple[Indices, NDArray[Any]]:
     """For each piece, the number of its run of equal flags, and the length of that run."""
     groups = np.diff(flags, prepend=flags[0]).cumsum()
     return groups, np.bincount(groups, runs)[groups]

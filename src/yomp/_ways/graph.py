@@ -8,18 +8,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._grid.pieces import Floats
-from yomp._grid.ranges import Indices
 from yomp._grid.window import CellArray
-from yomp._terrain.ways.layout import Layout
-from yomp._terrain.ways.places import settle
+from yomp._runtime.arrays import Flags, Floats, Indices
+from yomp._ways.layout import WayLayout
+from yomp._ways.lines import Lines
 
 
 @dataclass(frozen=True, eq=False)
-class Network:
+class WayGraph:
     """Each segment is two arcs: 2 x its index along its line, and the next against it. An inf cost forbids one."""
 
-    layout: Layout
+    layout: WayLayout
     heights: Floats | None  # by node
     costs: Floats  # by (segment, direction)
     link_nodes: Indices  # rising
@@ -30,7 +29,9 @@ class Network:
     arcs: Indices
     arc_heads: NDArray[np.int32]
 
-    settle = staticmethod(settle)
+    @property
+    def lines(self) -> Lines:
+        return self.layout.lines
 
     @functools.cached_property
     def is_directed(self) -> bool:
@@ -61,7 +62,7 @@ class Network:
         number = cell[0] * self.layout.raster.right + cell[1]
         return links[slice(*np.searchsorted(numbers, [number, number + 1]))]
 
-    def is_linked(self, cells: NDArray[Any]) -> NDArray[np.bool_]:
+    def is_linked(self, cells: NDArray[Any]) -> Flags:
         numbers, wanted = self.links_by_cell[0], (cells @ (self.layout.raster.right, 1)).astype(np.int64)
         return np.searchsorted(numbers, wanted, "right") > np.searchsorted(numbers, wanted)
 

@@ -5,13 +5,13 @@ import itertools
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from yomp._grid.pieces import Floats, crossings, cut, nearest_cells
-from yomp._grid.ranges import Indices, firsts_of_least, members_of_ranges
+from yomp._grid.pieces import crossings, cut, nearest_cells
+from yomp._grid.ranges import firsts_of_least, members_of_ranges
 from yomp._grid.window import CellArray, Window
-from yomp._terrain.ways.joining import Joined
-from yomp._terrain.ways.lines import Lines
+from yomp._runtime.arrays import Flags, Floats, Indices
+from yomp._ways.joining import Joined
+from yomp._ways.lines import Lines
 
 _ROUNDING = 1e-9  # as a share of a part
 _BATCH = 1 << 14  # parts; whole lines are taken about this many at a time, to stay in the cache
@@ -19,7 +19,7 @@ _AT_THE_EDGE = 1e-3  # cells
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class WayLayout:
     """Segment i runs from node `tails[i]` to `heads[i]` along line `line_of[i]`.
 
     Each time that a way passes through a cell, the node nearest to the cell's centre is a passage.
@@ -36,7 +36,7 @@ class Layout:
     passage_cells: CellArray
 
     @classmethod
-    def of(cls, lines: Lines, joined: Joined, raster: Window) -> "Layout":
+    def of(cls, lines: Lines, joined: Joined, raster: Window) -> "WayLayout":
         parts = cut(joined.points[joined.tails], joined.points[joined.heads])
         (starts, ends), line_of = parts.ends, joined.lines[parts.pieces]
         is_inner = np.diff(parts.pieces, prepend=-1) == 0
@@ -89,9 +89,7 @@ class Layout:
         return numbers[order], segments[order]
 
 
-def _passages(
-    starts: Floats, ends: Floats, line_of: Indices, on_ground: NDArray[np.bool_]
-) -> tuple[Indices, Floats, CellArray]:
+def _passages(starts: Floats, ends: Floats, line_of: Indices, on_ground: Flags) -> tuple[Indices, Floats, CellArray]:
     """For each stay of a line in a cell: the part that comes nearest to its centre, how far along, and the cell."""
     crossed, shares = crossings(starts, ends)
     part, slot = np.nonzero((shares > _ROUNDING) & on_ground[:, None])

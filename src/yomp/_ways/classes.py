@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from yomp._runtime.errors import InputError
-from yomp._terrain.modes import as_mode
-from yomp._terrain.ways.features import Features, Texts, as_text
 from yomp._text.quantities import shorten
+from yomp._ways.features import Features, Texts, as_text
+from yomp._ways.modes import as_mode
 
 _ACCESSMOD_ROADS = 1000  # what AccessMod adds to a road's class, to tell it from the land class of that number
 _NEVER_CLASSES = {"speed", "friction", "bridge", "tunnel", "oneway", "fid", "objectid", "osm_id", "z_order", "layer"}
@@ -31,7 +31,7 @@ class WayClasses:
     labels: dict[str, Rule] = field(default_factory=dict)
 
 
-class Match(NamedTuple):
+class ClassMatch(NamedTuple):
     title: str
     classes: Texts
     rules: dict[str, Rule]
@@ -80,7 +80,7 @@ def check_amount(value: float, role: str) -> float:
     return value
 
 
-def match(classes: WayClasses, features: Features) -> Match:
+def match(classes: WayClasses, features: Features) -> ClassMatch:
     """The column that the classes name, or else that in which they cover most features."""
     if classes.column is not None and classes.column not in features.columns:
         raise InputError(f"{features.source} has no column {classes.column!r}. {_columns_text(features)}")
@@ -92,7 +92,7 @@ def match(classes: WayClasses, features: Features) -> Match:
         words = features.words(title)
         for rules in (_for_roads(classes.rules, set(words)), classes.labels):
             if count := sum(map(rules.__contains__, words)):
-                found.append((count, Match(title, words, rules)))
+                found.append((count, ClassMatch(title, words, rules)))
     if not found:
         raise InputError(
             f"{features.source} has none of the classes in {classes.source} ({listed(classes.rules)}). "

@@ -6,12 +6,12 @@ import re
 import numpy as np
 
 from yomp._runtime.errors import InputError
-from yomp._terrain.modes import as_mode
-from yomp._terrain.ways.classes import check_amount
-from yomp._terrain.ways.features import Features
-from yomp._terrain.ways.passage import Passage
 from yomp._text.quantities import parse_number, shorten
 from yomp._text.units import kmh_per
+from yomp._ways.classes import check_amount
+from yomp._ways.features import Features
+from yomp._ways.modes import as_mode
+from yomp._ways.passage import Passage
 
 _YES = {"yes", "y", "true", "t", "1", "x"}
 _NO = {"", "no", "n", "false", "f", "0", "-"}

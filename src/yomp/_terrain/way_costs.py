@@ -1,40 +1,40 @@
-"""From the ways that a user gives to a `Network` on a terrain."""
+"""From the ways that a user gives to a `WayGraph` on a terrain."""
 
 import math
 from typing import Any
 
 import numpy as np
 
-from yomp._grid.pieces import Floats
-from yomp._grid.ranges import Indices, firsts_of_least
+from yomp._grid.ranges import firsts_of_least
+from yomp._runtime.arrays import Floats, Indices
 from yomp._runtime.errors import InputError, warn
 from yomp._runtime.memory import require_memory
 from yomp._terrain.compiled_model import CompiledModel
 from yomp._terrain.graph import Graph
 from yomp._terrain.line_costs import piece_costs
 from yomp._terrain.models import CATALOGUE, cycling_model
-from yomp._terrain.modes import CYCLE, DRIVE
-from yomp._terrain.ways.attributes import as_lines
-from yomp._terrain.ways.joining import join
-from yomp._terrain.ways.layout import Layout
-from yomp._terrain.ways.lines import Lines
-from yomp._terrain.ways.network import Network
 from yomp._text.quantities import SECONDS, unit_name
+from yomp._ways.attributes import as_lines
+from yomp._ways.graph import WayGraph
+from yomp._ways.joining import join
+from yomp._ways.layout import WayLayout
+from yomp._ways.lines import Lines
+from yomp._ways.modes import CYCLE, DRIVE
 
 _BYTES_A_PART = 420  # at the peak of building, as measured
 
 
-def build_network(graph: Graph, given: Any) -> Network:
+def build_way_graph(graph: Graph, given: Any) -> WayGraph:
     lines = as_lines(given)
     for said in lines.warnings:
         warn(said)
     joined = join(lines, graph.layers.metric)
     parts = len(joined.tails) + int(np.abs(joined.points[joined.heads] - joined.points[joined.tails]).max(axis=1).sum())
     require_memory(parts * _BYTES_A_PART, f"Laying {lines.source} over the raster", "Clip them to a smaller area.")
-    return price_network(graph, Layout.of(lines, joined, graph.georef.window))
+    return price_ways(graph, WayLayout.of(lines, joined, graph.georef.window))
 
 
-def price_network(graph: Graph, layout: Layout) -> Network:
+def price_ways(graph: Graph, layout: WayLayout) -> WayGraph:
     runs = graph.layers.metric.distances(layout.points[layout.tails], layout.points[layout.heads]).clip(min=1e-12)
     heights = _heights(graph, layout, runs) if graph.layers.has_heights else None
     rises = np.zeros(len(runs)) if heights is None else heights[layout.heads] - heights[layout.tails]
@@ -46,10 +46,10 @@ def price_network(graph: Graph, layout: Layout) -> Network:
     arcs, first_arcs = np.argsort(ends, kind="stable"), np.r_[0, np.bincount(ends).cumsum()]
     links, link_costs = _links(graph, layout)
     linked = layout.passage_nodes[links], layout.passage_cells[links], link_costs
-    return Network(layout, heights, costs, *linked, first_arcs, arcs, ends[arcs ^ 1].astype(np.int32))
+    return WayGraph(layout, heights, costs, *linked, first_arcs, arcs, ends[arcs ^ 1].astype(np.int32))
 
 
-def _heights(graph: Graph, layout: Layout, runs: Floats) -> Floats:
+def _heights(graph: Graph, layout: WayLayout, runs: Floats) -> Floats:
     """Along bridges, tunnels and gaps in the elevation model, heights run evenly between those that are known."""
     heights, is_grounded = graph.layers.heights_between(layout.points), np.zeros(len(layout.points), bool)
     on_ground = ~layout.lines.is_bridge[layout.line_of]
@@ -103,10 +103,10 @@ def way_costs(graph: Graph, lines: Lines, line_of: Indices, rises: Floats, runs:
     return np.multiply(costs, frictions[line_of], out=np.full(len(costs), math.inf), where=costs < math.inf)
 
 
-def _links(graph: Graph, layout: Layout) -> tuple[Indices, Floats]:
+def _links(graph: Graph, layout: WayLayout) -> tuple[Indices, Floats]:
     """The passages that join the ground, and what it costs to get on and off there."""
     cells, points = layout.passage_cells, layout.points[layout.passage_nodes]
-    if graph.rule.ground == math.inf:
+    if graph.keeps_to_ways:
         # A cell then stands for the nearest way in it. With a second link it would be a short cut between two.
         order = np.argsort(numbers := cells @ (layout.raster.right, 1), kind="stable")
         links = np.sort(order[firsts_of_least(numbers[order], np.hypot(*(cells - points).T)[order])])

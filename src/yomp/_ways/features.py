@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from yomp._runtime.arrays import Flags, Indices
 from yomp._runtime.errors import InputError
 
 Texts = NDArray[np.object_]
@@ -32,7 +33,7 @@ class Features:
     def words(self, title: str) -> Texts:
         return self.converted(title, str.casefold, object)
 
-    def are(self, title: str, words: Container[str]) -> NDArray[np.bool_]:
+    def are(self, title: str, words: Container[str]) -> Flags:
         return self.converted(title, lambda text: text.casefold() in words, bool)
 
     def converted(self, title: str, convert: Callable[[str], Any], dtype: Any) -> NDArray[Any]:
@@ -78,7 +79,7 @@ def by_title(source: str, titles: Any, arrays: Any) -> dict[str, NDArray[Any]]:
     return columns
 
 
-def single_parts(geometries: NDArray[np.object_]) -> tuple[NDArray[np.object_], NDArray[np.int64]]:
+def single_parts(geometries: NDArray[np.object_]) -> tuple[NDArray[np.object_], Indices]:
     """Points, lines and polygons, however deeply they were nested, and whose they are."""
     import shapely
 
@@ -89,7 +90,7 @@ def single_parts(geometries: NDArray[np.object_]) -> tuple[NDArray[np.object_], 
     return parts, owners
 
 
-def reject_broken(features: Features, used: NDArray[np.bool_]) -> None:
+def reject_broken(features: Features, used: Flags) -> None:
     import shapely
 
     geometries = features.geometries

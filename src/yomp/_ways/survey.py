@@ -8,9 +8,9 @@ import numpy as np
 
 from yomp._grid.georeference import Georeference, as_crs, counts_degrees
 from yomp._grid.lengths import Metric
-from yomp._terrain.ways.joining import join
-from yomp._terrain.ways.lines import Lines
-from yomp._terrain.ways.ways import Ways
+from yomp._ways.joining import join
+from yomp._ways.lines import Lines
+from yomp._ways.ways import Ways
 
 
 class Piece(NamedTuple):

@@ -5,18 +5,19 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from yomp._runtime.arrays import Indices
 from yomp._runtime.errors import InputError
-from yomp._terrain.modes import WALK
-from yomp._terrain.ways.classes import Match, WayClasses, listed, match
-from yomp._terrain.ways.columns import apply_columns
-from yomp._terrain.ways.features import Features, Texts, reject_broken, single_parts
-from yomp._terrain.ways.lines import Lines
-from yomp._terrain.ways.osm_tags import credit_for, with_tags
-from yomp._terrain.ways.osm_travel import HIGHWAYS, TAGS, grades_of, passage_by_tags, skip_harder
-from yomp._terrain.ways.passage import TRAVEL_MODES, Passage
+from yomp._runtime.notices import Notice
 from yomp._text.quantities import counted
+from yomp._ways.classes import ClassMatch, WayClasses, listed, match
+from yomp._ways.columns import apply_columns
+from yomp._ways.features import Features, Texts, reject_broken, single_parts
+from yomp._ways.lines import Lines
+from yomp._ways.modes import WALK
+from yomp._ways.osm_tags import credit_for, with_tags
+from yomp._ways.osm_travel import HIGHWAYS, TAGS, grades_of, passage_by_tags, skip_harder
+from yomp._ways.passage import TRAVEL_MODES, Passage
 
 _OTHER_THINGS = ("osm_id", "route", "waterway", "natural", "railway", "aerialway", "barrier", "boundary", "building")
 _NO_WAYS = ("construction", "proposed", "abandoned", "raceway", "via_ferrata", "busway", "rest_area", "services")
@@ -61,7 +62,13 @@ def ways_of(
     if max_grade is not None:
         skip_harder(passage, features, max_grade)
         if "sac_scale" not in features.columns:
-            warnings.append(f"max_grade leaves nothing out, since no way of {features.source} has a sac_scale.")
+            warnings.append(
+                Notice(
+                    f"No way of {features.source} has a sac_scale,",
+                    "so {max_grade} leaves nothing out.",
+                    code="no-grades",
+                )
+            )
     reject_broken(features, passage.is_used)
     dimensions = shapely.get_dimensions(features.geometries)
     passage.reasons[dimensions == 0] = "points"
@@ -70,7 +77,12 @@ def ways_of(
     if not features.is_osm:  # whose squares are walked round their rims
         passage.reasons[dimensions == 2] = "polygons"
         if count := int((dimensions == 2).sum()):
-            warnings.append(f"{features.source}: only lines are ways, and not its {counted(count, 'polygon')}.")
+            warnings.append(
+                Notice(
+                    f"{features.source}: only lines are ways, and not its {counted(count, 'polygon')}.",
+                    code="shapes-not-read",
+                )
+            )
     passage.skip(shapely.length(features.geometries) == 0, "no length")
     _require_speeds(passage, features, matched, classes)
     passage.skip(passage.speeds == 0, "speed 0")
@@ -87,7 +99,7 @@ def ways_of(
     return Ways(lines, travel, passage.classes[owners], skipped)
 
 
-def _untagged(passage: Passage, features: Features) -> list[str]:
+def _untagged(passage: Passage, features: Features) -> list[Notice]:
     """A line drawn by hand among OpenStreetMap's was surely meant as a way."""
     is_bare = passage.reasons == "no highway tag"
     for title in _OTHER_THINGS:
@@ -96,12 +108,15 @@ def _untagged(passage: Passage, features: Features) -> list[str]:
     if not (is_doubtful := is_bare | is_unknown).any():
         return []
     return [
-        f"{features.source}: left out {counted(int(is_doubtful.sum()), 'line')} whose highway is "
-        f"{listed(passage.classes[is_doubtful])}. To use one, give it a speed, or a highway such as path."
+        Notice(
+            f"{features.source}: left out {counted(int(is_doubtful.sum()), 'line')} whose highway is "
+            f"{listed(passage.classes[is_doubtful])}. To use one, give it a speed, or a highway such as path.",
+            code="ways-left-out",
+        )
     ]
 
 
-def _passage(features: Features, travel: str, matched: Match | None) -> Passage:
+def _passage(features: Features, travel: str, matched: ClassMatch | None) -> Passage:
     if features.is_osm:
         is_priced = ~(features.are("speed", {""}) & features.are("friction", {""}))
         is_admitted = is_priced & ~features.are("highway", HIGHWAYS)
@@ -118,7 +133,7 @@ def _passage(features: Features, travel: str, matched: Match | None) -> Passage:
     return passage
 
 
-def _apply_classes(passage: Passage, features: Features, matched: Match, travel: str) -> None:
+def _apply_classes(passage: Passage, features: Features, matched: ClassMatch, travel: str) -> None:
     if not features.is_osm:
         passage.classes = features.texts(matched.title)
     numbers = {name: number for number, name in enumerate(matched.rules)}
@@ -135,7 +150,9 @@ def _apply_classes(passage: Passage, features: Features, matched: Match, travel:
         passage.speeds[(modes == WALK) & ~is_priced] = np.nan
 
 
-def _require_speeds(passage: Passage, features: Features, matched: Match | None, classes: WayClasses | None) -> None:
+def _require_speeds(
+    passage: Passage, features: Features, matched: ClassMatch | None, classes: WayClasses | None
+) -> None:
     has_none = passage.is_used & np.isnan(passage.speeds) & (passage.frictions != np.inf)
     is_lacking = has_none & (passage.modes != WALK)
     if matched is not None and not features.is_osm:
@@ -153,12 +170,12 @@ def _require_speeds(passage: Passage, features: Features, matched: Match | None,
         features.label(int(is_lacking.argmax())) if names == {""} else f"{features.source}, class {listed(names, 40)}"
     )
     raise InputError(
-        f"{which}: a way that is cycled or driven needs a speed. "
-        "Give km/h in a speed column, or by class with --way-classes (classes=)."
+        f"{which}: a way that is cycled or driven needs a speed.",
+        "Give km/h in a speed column, or by class with {way_classes}.",
     )
 
 
-def _lines(features: Features, passage: Passage, warnings: tuple[str, ...]) -> tuple[Lines, NDArray[np.int64]]:
+def _lines(features: Features, passage: Passage, warnings: tuple[Notice, ...]) -> tuple[Lines, Indices]:
     """The lines, and the feature of each."""
     import shapely
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._terrain.modes import CYCLE, DRIVE, WALK
-from yomp._terrain.ways.features import Texts
+from yomp._runtime.arrays import Flags, Floats
+from yomp._ways.features import Texts
+from yomp._ways.modes import CYCLE, DRIVE, WALK
 
 TRAVEL_MODES = {"foot": WALK, "bike": CYCLE, "car": DRIVE}
 
@@ -16,10 +17,10 @@ class Passage:
     """Tags, then columns, then classes each write over what came before."""
 
     classes: Texts
-    speeds: NDArray[np.float64]
-    frictions: NDArray[np.float64]
+    speeds: Floats
+    frictions: Floats
     modes: NDArray[np.int8]
-    is_bridge: NDArray[np.bool_]
+    is_bridge: Flags
     directions: NDArray[np.int8]  # 1 along its vertices, -1 against them, 0 both ways
     reasons: Texts  # for leaving it out, or ""
 
@@ -36,10 +37,10 @@ class Passage:
         )
 
     @property
-    def is_used(self) -> NDArray[np.bool_]:
+    def is_used(self) -> Flags:
         return np.asarray(self.reasons == "")
 
-    def skip(self, which: NDArray[np.bool_], reason: str | Texts) -> None:
+    def skip(self, which: Flags, reason: str | Texts) -> None:
         """The first reason stands."""
         which = which & self.is_used
         self.reasons[which] = reason if isinstance(reason, str) else reason[which]

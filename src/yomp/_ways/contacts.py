@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from yomp._grid.georeference import Points
-from yomp._grid.lengths import Floats, Metric
+from yomp._grid.lengths import Metric
+from yomp._runtime.arrays import Floats, Indices
 
-Indices = NDArray[np.int64]
 REACH = 1 + 1e-9  # metres
 _SLACK = 1e-9  # of a segment
 _BATCH = 1 << 16

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from yomp._runtime.arrays import Flags
 from yomp._runtime.errors import InputError
-from yomp._terrain.modes import WALK
-from yomp._terrain.ways.features import Features, Texts, as_text
-from yomp._terrain.ways.passage import TRAVEL_MODES, Passage
+from yomp._ways.features import Features, Texts, as_text
+from yomp._ways.modes import WALK
+from yomp._ways.passage import TRAVEL_MODES, Passage
 
 _WALKED, _CLOSED = math.nan, 0.0
 # km/h on the level by (foot, bike, car)
@@ -62,7 +63,7 @@ TAGS = {
 }
 
 
-def passage_by_tags(features: Features, travel: str, is_admitted: NDArray[np.bool_]) -> Passage:
+def passage_by_tags(features: Features, travel: str, is_admitted: Flags) -> Passage:
     """The `is_admitted` are ways whatever their kind of highway, unless a tag forbids them."""
     passage, column = Passage.plain(len(features), travel), list(TRAVEL_MODES).index(travel)
     kinds = passage.classes = features.converted("highway", _kind, object)

@@ -9,7 +9,7 @@ from yomp._grid.georeference import Georeference, as_crs
 from yomp._text.grid_references import mgrs_text
 
 
-class Position(NamedTuple):
+class Coordinates(NamedTuple):
     """What does not apply to a grid is None."""
 
     row: float
@@ -43,11 +43,11 @@ def coordinate_columns(georef: Georeference, points: NDArray[Any]) -> dict[str, 
     return columns
 
 
-def positions_of(georef: Georeference, points: NDArray[Any]) -> list[Position]:
+def coordinates_of(georef: Georeference, points: NDArray[Any]) -> list[Coordinates]:
     columns = {name: values.tolist() for name, values in coordinate_columns(georef, points).items()}
     if georef.is_on_earth:
         columns["mgrs"] = list(map(mgrs_text, columns["lon"], columns["lat"]))
-    return [Position(**dict(zip(columns, values, strict=True))) for values in zip(*columns.values(), strict=True)]
+    return [Coordinates(**dict(zip(columns, values, strict=True))) for values in zip(*columns.values(), strict=True)]
 
 
 def bearings(georef: Georeference, starts: NDArray[Any], ends: NDArray[Any]) -> list[float | None]:

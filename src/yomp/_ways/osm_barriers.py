@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._terrain.ways.features import Features
+from yomp._runtime.arrays import Flags
+from yomp._ways.features import Features
 
 BLOCKING = {
     "natural": {"water", "cliff", "coastline"},
@@ -13,7 +14,7 @@ BLOCKING = {
 TAGS = {*BLOCKING, "water", "tunnel", "bridge", "covered", "location"}
 
 
-def blocks(features: Features) -> NDArray[np.bool_]:
+def blocks(features: Features) -> Flags:
     import shapely
 
     is_listed = np.any([features.are(key, values) for key, values in BLOCKING.items()], axis=0)

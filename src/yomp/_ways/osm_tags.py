@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._terrain.ways.features import Features
-from yomp._terrain.ways.osm_travel import HIGHWAYS
+from yomp._ways.features import Features
+from yomp._ways.osm_travel import HIGHWAYS
 
 CREDIT = "© OpenStreetMap contributors"
 _PAIR = re.compile(r'"((?:[^"\\]|\\.)*)"=>"((?:[^"\\]|\\.)*)"')

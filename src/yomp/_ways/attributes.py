@@ -8,9 +8,9 @@ import numpy as np
 
 from yomp._grid.georeference import as_crs, reproject
 from yomp._runtime.errors import InputError
-from yomp._terrain.ways.features import Features, by_title
-from yomp._terrain.ways.lines import Lines
-from yomp._terrain.ways.ways import Ways, ways_of
+from yomp._ways.features import Features, by_title
+from yomp._ways.lines import Lines
+from yomp._ways.ways import Ways, ways_of
 
 _SOURCE = "the ways"
 _PER_LINE = ("speeds", "frictions", "modes", "is_bridge", "grades", "is_oneway", "joins_crossings", "names")

@@ -4,11 +4,11 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from yomp._grid.georeference import Georeference, Points, apply, as_crs, counts_degrees, reproject
+from yomp._runtime.arrays import Flags, Indices
 from yomp._runtime.errors import InputError
-from yomp._terrain.ways.lines import Lines
+from yomp._ways.lines import Lines
 
 _MARGIN = 1e-6  # of a cell, by which every point is inside the raster's edge
 _LONGEST, _MOST_PARTS = 1000, 200  # metres: so long a segment bends by centimetres
@@ -17,15 +17,15 @@ _EARTH_RADIUS = 6.371e6
 
 class Segments(NamedTuple):
     vertices: Points  # (row, col). No two lines share one.
-    tails: NDArray[np.int64]
-    heads: NDArray[np.int64]
-    lines: NDArray[np.int64]
-    is_end: NDArray[np.bool_]  # whether the (tail, head) is an end of its line, and not just where it was cut off
+    tails: Indices
+    heads: Indices
+    lines: Indices
+    is_end: Flags  # whether the (tail, head) is an end of its line, and not just where it was cut off
 
 
 def segments_on(lines: Lines, georef: Georeference) -> Segments:
     if lines.crs is not None and georef.crs is None and not lines.is_crs_assumed:
-        raise InputError(f"{georef.name} has no CRS to line up {lines.source} by. Name it with --crs (crs=).")
+        raise InputError(f"{georef.name} has no CRS to line up {lines.source} by.", "Name it with {crs}.")
     crs = None if lines.crs is None or georef.crs is None else as_crs(lines.crs)
     if crs is not None and crs.equals(georef.crs, True):
         crs = None
@@ -52,9 +52,7 @@ def segments_on(lines: Lines, georef: Georeference) -> Segments:
     return segments
 
 
-def _subdivided(
-    owners: NDArray[np.int64], coordinates: Points, georef: Georeference, crs: Any
-) -> tuple[NDArray[np.int64], Points]:
+def _subdivided(owners: Indices, coordinates: Points, georef: Georeference, crs: Any) -> tuple[Indices, Points]:
     """A long straight segment bends in another CRS, and would else miss the ways that end on it."""
     unit = crs.axis_info[0].unit_conversion_factor * (_EARTH_RADIUS if counts_degrees(crs) else 1)
     spans = np.diff(coordinates, axis=0, append=coordinates[-1:])
@@ -73,7 +71,7 @@ def _subdivided(
     return owners[firsts], coordinates
 
 
-def _are_near(tails: Points, heads: Points, georef: Georeference, crs: Any) -> NDArray[np.bool_]:
+def _are_near(tails: Points, heads: Points, georef: Georeference, crs: Any) -> Flags:
     """Far from the raster its projection may fold, and lay a distant way across it."""
     west, south, east, north = georef.bounds(crs)
     if georef.is_geographic or not (math.isfinite(west + south + east + north) and west < east):

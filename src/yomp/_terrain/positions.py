@@ -1,17 +1,22 @@
-"""Where a place stands on a terrain with ways, and how it gets onto them."""
+"""Where a place stands on a terrain, and how it gets onto any ways."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from yomp._grid.pieces import Floats, nearest_cells
-from yomp._grid.ranges import Indices, firsts_of_least
-from yomp._grid.window import CellArray, as_cell
-from yomp._runtime.errors import warn
+from yomp._grid.locating import is_cell_of, locate, name_place, points_of_places
+from yomp._grid.pieces import nearest_cells
+from yomp._grid.places import Place
+from yomp._grid.ranges import firsts_of_least
+from yomp._grid.window import CellArray, Position, Positions, as_cell, as_position
+from yomp._runtime.arrays import Flags, Floats, Indices
+from yomp._runtime.errors import InputError, warn
+from yomp._runtime.notices import Notice
 from yomp._terrain.graph import Graph
 from yomp._terrain.line_costs import piece_costs
+from yomp._terrain.snapping import why_closed
 from yomp._text.quantities import length_text
 
 _TOUCHING = 1e-7  # cells
@@ -29,7 +34,7 @@ class Feet(NamedTuple):
 
 
 class Access(NamedTuple):
-    """How points reach the graph. Costs have two columns: from the point, and to it."""
+    """Positions, with where each joins the cells and the ways. Costs have two columns: from the point, and to it."""
 
     points: Floats
     cells: CellArray
@@ -38,13 +43,40 @@ class Access(NamedTuple):
     foot_costs: Floats
 
 
-def settle(graph: Graph, points: Floats) -> tuple[Floats, NDArray[np.bool_]]:
+def open_position(graph: Graph, place: Place, role: str) -> Position:
+    """As `open_positions`, and quick for a plain (row, col)."""
+    if not graph.ways and is_cell_of(graph.georef, place) and graph.layers.is_known_open(*(cell := as_cell(place))):
+        return cell
+    return as_position(open_positions(graph, [place], role)[0])
+
+
+def open_positions(graph: Graph, places: Sequence[Place], role: str) -> Positions:
+    """Where each place stands. One that is off the raster or on a barrier is an error."""
+    positions, is_open = positions_of(graph, places, cells := locate(graph.georef, places, role), role)
+    for index in np.flatnonzero(~is_open)[:1].tolist():
+        lead = f"{name_place(role, places, index)} "
+        raise InputError(why_closed(graph.layers, cells[index]).after(lead, role=role))
+    return positions
+
+
+def positions_of(graph: Graph, places: Sequence[Place], cells: CellArray, role: str) -> tuple[Positions, Flags]:
+    """Where places stand, given their cells, and whether they can."""
+    is_open = graph.georef.window.holds(cells)
+    if not graph.ways:
+        is_open[is_open] = graph.layers.is_open(cells[is_open])
+        return cells, is_open
+    points, inside = cells.astype(np.float64), np.flatnonzero(is_open)
+    points[inside], is_open[inside] = settle(graph, points_of_places(graph.georef, places, role)[inside])
+    return points, is_open
+
+
+def settle(graph: Graph, points: Floats) -> tuple[Floats, Flags]:
     """Where points on the raster stand, and whether they can.
 
     One keeps its coordinates where a way passes through its cell, and else stands at the centre. Where the ground is
     closed it moves onto the way.
     """
-    if graph.rule.ground == math.inf:
+    if graph.keeps_to_ways:
         return _onto_nearest_way(graph, points), np.ones(len(points), bool)
     cells = nearest_cells(points)
     settled, is_open, feet = cells.astype(np.float64), graph.layers.is_open(cells), _feet_in_cells(graph, points)
@@ -55,11 +87,11 @@ def settle(graph: Graph, points: Floats) -> tuple[Floats, NDArray[np.bool_]]:
     return settled, is_open
 
 
-def access_of(graph: Graph, points: NDArray[np.generic]) -> Access:
+def access_of(graph: Graph, points: Positions) -> Access:
     """For points that `settle` gave, or the cells of an area."""
     exact, cells = points.astype(np.float64), nearest_cells(points)
     is_centre = (exact == cells).all(axis=1)
-    if graph.rule.ground < math.inf:
+    if not graph.keeps_to_ways:
         is_centre[is_centre] = graph.layers.is_open(cells[is_centre])
     others, centre_costs = np.flatnonzero(~is_centre), np.zeros((len(points), 2))
     centre_costs[others] = _both_ways(graph, exact[others], cells[others].astype(np.float64))
@@ -71,7 +103,7 @@ def access_of(graph: Graph, points: NDArray[np.generic]) -> Access:
 
 
 def _both_ways(graph: Graph, starts: Floats, ends: Floats) -> Floats:
-    if len(starts) == 0 or graph.rule.ground == math.inf:
+    if len(starts) == 0 or graph.keeps_to_ways:
         return np.full((len(starts), 2), math.inf)
     return piece_costs(graph, np.concatenate([starts, ends]), np.concatenate([ends, starts])).reshape(2, -1).T
 
@@ -79,13 +111,13 @@ def _both_ways(graph: Graph, starts: Floats, ends: Floats) -> Floats:
 def _feet_in_cells(graph: Graph, points: Floats) -> Feet:
     """For each point, the nearest spot within its own cell on each way there."""
     feet = _feet(graph, points, 1, within_cell=True)
-    groups = feet.owners * len(graph.ways.layout.lines.names) + graph.ways.layout.line_of[feet.segments]
+    groups = feet.owners * len(graph.way_graph.lines.names) + graph.way_graph.layout.line_of[feet.segments]
     order = np.argsort(groups, kind="stable")
     return Feet._make(each[order[firsts_of_least(groups[order], feet.distances[order])]] for each in feet)
 
 
 def _feet(graph: Graph, points: Floats, radius: int, within_cell: bool = False) -> Feet:
-    layout, cells = graph.ways.layout, nearest_cells(points)
+    layout, cells = graph.way_graph.layout, nearest_cells(points)
     owners, segments = layout.near(cells, radius)
     starts = layout.points[layout.tails[segments]]
     steps, (first, last) = layout.points[layout.heads[segments]] - starts, layout.entries[segments].T
@@ -123,31 +155,35 @@ def _onto_nearest_way(graph: Graph, points: Floats) -> Floats:
         others = f" In all, {far:,} places moved over {length_text(_FAR)}." if far > 1 else ""
         warn(
             f"The place at {where} moved {length_text(distances.max())} to the nearest way (bridges and tunnels are "
-            f"entered only at their ends), and that is not counted.{others} "
-            "To cross open ground, raise --off-way (off_way=)."
+            f"entered only at their ends), and that is not counted.{others}",
+            "To cross open ground, raise {off_way}.",
+            code="moved-to-way",
         )
     return moved
 
 
-def closest_approach(graph: Graph, start: Floats, goal: Floats) -> str:
+def closest_approach(graph: Graph, start: Floats, goal: Floats) -> Notice:
     """Why there is no route along the ways alone."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
     from scipy.spatial import KDTree
 
-    layout = graph.ways.layout
+    layout = graph.way_graph.layout
     joins = coo_array((np.ones(len(layout.tails)), (layout.tails, layout.heads)), (len(layout.points),) * 2)
     pieces = connected_components(joins, directed=False)[1]
     scaled = layout.points * graph.layers.metric.runs_at(nearest_cells(start[None]))[0, :2]
     feet = _feet(graph, np.stack([start, goal]), 2)
     own = pieces[layout.tails[feet.segments[firsts_of_least(feet.owners, feet.distances)]]]
     if own[0] == own[-1]:
-        return "the ways join them only against a one-way, or up a slope that the model forbids."
+        return Notice(
+            "the ways join them only against a one-way, or up a slope that the model forbids.", code="no-route"
+        )
     one, other = (np.flatnonzero(pieces == piece) for piece in own)
     gaps, nearest = KDTree(scaled[other]).query(scaled[one])
     ends = layout.points[[one[gaps.argmin()], other[nearest[gaps.argmin()]]]]
     gap, where = graph.layers.metric.distances(ends[:1], ends[1:])[0], graph.georef.cell_text(as_cell(ends[0]))
-    return (
-        f"they are on ways that do not meet, and come closest, {length_text(gap)} apart, at {where}. "
-        "Join them there, or allow open ground with --off-way (off_way=)."
+    return Notice(
+        f"they are on ways that do not meet, and come closest, {length_text(gap)} apart, at {where}.",
+        "Join them there, or allow open ground with {off_way}.",
+        code="no-route",
     )

@@ -3,25 +3,24 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from yomp._grid.georeference import Points
 from yomp._grid.lengths import Metric
-from yomp._terrain.ways.clipping import Segments, segments_on
-from yomp._terrain.ways.contacts import REACH, crossings, near_misses
-from yomp._terrain.ways.lines import Lines
+from yomp._runtime.arrays import Flags, Floats, Indices
+from yomp._ways.clipping import Segments, segments_on
+from yomp._ways.contacts import REACH, crossings, near_misses
+from yomp._ways.lines import Lines
 
-Indices = NDArray[np.int64]
 _SAME_POINT = 1e-7  # cells
 
 
 class Joined(NamedTuple):
     """Segment i runs from `points[tails[i]]` to `points[heads[i]]`. A line's follow one another, in its order."""
 
-    points: NDArray[np.float64]  # (row, col) on the raster, where whole numbers are cell centres
-    tails: NDArray[np.int64]
-    heads: NDArray[np.int64]
-    lines: NDArray[np.int64]
+    points: Floats  # (row, col) on the raster, where whole numbers are cell centres
+    tails: Indices
+    heads: Indices
+    lines: Indices
 
 
 def join(lines: Lines, metric: Metric) -> Joined:
@@ -52,7 +51,7 @@ def join(lines: Lines, metric: Metric) -> Joined:
     return _without_specks(Joined(points, stops[steps], stops[steps + 1], owners[on[steps]]))
 
 
-def _along(joined: Joined, segments: Indices, shares: NDArray[np.float64]) -> Points:
+def _along(joined: Joined, segments: Indices, shares: Floats) -> Points:
     tails, heads = joined.points[joined.tails[segments]], joined.points[joined.heads[segments]]
     return tails + shares[:, None] * (heads - tails)
 
@@ -75,13 +74,8 @@ def _at_shared_vertices(segments: Segments, lines: Lines) -> Joined:
 
 
 def _gaps(
-    shared: Joined,
-    is_end: NDArray[np.bool_],
-    is_level: NDArray[np.bool_],
-    crossed: Indices,
-    crossed_at: NDArray[np.float64],
-    metric: Metric,
-) -> tuple[Indices, Indices, NDArray[np.float64]]:
+    shared: Joined, is_end: Flags, is_level: Flags, crossed: Indices, crossed_at: Floats, metric: Metric
+) -> tuple[Indices, Indices, Floats]:
     """The ends (2 x segment + side) to carry on, with the segment that each meets and how far along. Nearest first."""
     points, tails, heads, owners = shared
     nodes = np.column_stack([tails, heads])

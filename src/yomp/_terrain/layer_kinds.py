@@ -1,0 +1,56 @@
+"""The table of cost layers. A terrain's checks, what the kernels read, the command's options, the QGIS forms and a
+work folder's fingerprint all follow from it. It imports nothing, so that `--help` stays quick.
+"""
+
+from typing import Literal, NamedTuple
+
+# Heights give each step its rise. Weights multiply one another and the step's price. A barrier's marks close cells.
+# A plane is handed to the layer's step rule as it is.
+Part = Literal["heights", "weight", "barrier", "plane"]
+
+
+class LayerKind(NamedTuple):
+    name: str  # the keyword of `Terrain`, and the option
+    part: Part
+    about: str = ""  # the option's help; a layer with none is only made from another
+    rule: str = "friction"  # the kind of step rule that it calls for; the last layer given that names one decides
+    mask_costs_nothing: bool = False  # so True and False are likely a mistake
+    only_with: tuple[str, ...] | None = None  # the other layers that it can be combined with, if not all
+    why_alone: str = ""
+    is_usual: bool = False  # a form shows it in front
+
+
+LAYER_KINDS = {
+    kind.name: kind
+    for kind in (
+        LayerKind("elevation", "heights", "Heights: one raster, or several tiles to join.", "slopes", is_usual=True),
+        LayerKind(
+            "friction",
+            "weight",
+            "Cost per metre; with elevation, a factor on the model's cost.",
+            mask_costs_nothing=True,
+            is_usual=True,
+        ),
+        LayerKind("speed", "weight", "Speed on level ground, in km/h."),
+        LayerKind(
+            "toll",
+            "weight",
+            "The cost of entering each cell.",
+            "tolls",
+            mask_costs_nothing=True,
+            only_with=("barriers",),
+            why_alone="A toll ignores length and slope",
+        ),
+        LayerKind(
+            "barriers",
+            "barrier",
+            "Non-zero cells, lines, polygons, or OpenStreetMap's water and cliffs, that close ground. Ways pass them.",
+            is_usual=True,
+        ),
+        LayerKind("modes", "plane", rule="modes"),
+    )
+}
+
+
+def layers_that_are(part: Part) -> list[str]:
+    return [name for name, kind in LAYER_KINDS.items() if kind.part == part]
