@@ -9,7 +9,7 @@ demo: $(VENV)/.core
 	$(BIN)/yomp demo --overwrite
 
 test: $(VENV)/.dev
-	$(BIN)/python -m pytest -n auto --dist loadfile
+	$(BIN)/python -m pytest -n auto --dist worksteal
 
 # yomp's own dependencies at their lower bounds; the test tools at whatever version fits with those.
 test-oldest: | $(BIN)/python
@@ -17,7 +17,7 @@ test-oldest: | $(BIN)/python
 	sed -n '/^dependencies/,/^dev/p' pyproject.toml | grep -o '[A-Za-z0-9-]*\(\[[a-z]*\]\)\?>=[0-9.]*' \
 		| sed 's/\[.*\]//; s/>=/==/' > $(VENV)/oldest/bounds.txt
 	$(VENV)/oldest/bin/python -m pip install --quiet --constraint $(VENV)/oldest/bounds.txt --editable '.[dev]'
-	$(VENV)/oldest/bin/python -m pytest -n auto --dist loadfile
+	$(VENV)/oldest/bin/python -m pytest -n auto --dist worksteal
 
 # In real QGIS: the one that QGIS_PROCESS and QGIS_PYTHON name, or else conda-forge's.
 ifdef QGIS_PROCESS

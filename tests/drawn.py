@@ -1,7 +1,6 @@
 """Measure drawn figures, and make up results to draw."""
 
 import itertools
-from dataclasses import dataclass
 
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -11,41 +10,23 @@ from matplotlib.transforms import Bbox
 
 from yomp._maps.lettering import MISSING_GLYPHS
 from yomp._maps.overlay import Overlay
-from yomp._questions.result import Raster, Result
+from yomp._report.report import Context, Report
+from yomp._runtime.notices import Notice
 from yomp._runtime.quiet import ignoring
 from yomp._terrain.terrain import graph_of
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Planned(Result):
-    points: tuple = ()
-    tracks: tuple = ()
-    plots: tuple = ()
-    raster: Raster = Raster("cost", None, None)  # noqa: RUF009
-    caption: tuple = ("A plan", ())
+class Planned(Report):
+    graph = title = details = waypoints = tracks = shading = None
 
-    @classmethod
-    def on(cls, terrain, **fields):
-        return cls(_graph=graph_of(terrain), **fields)
+    def __init__(self, terrain, notices=(), plots=(), **parts):
+        self.context, self.plots = Context(notices=tuple(map(Notice, notices))), list(plots)
+        vars(self).update({"graph": graph_of(terrain), "title": "A plan", "details": [], "waypoints": [], "tracks": []})
+        vars(self).update(parts)
 
-    def _caption(self):
-        return self.caption
-
-    def _waypoints(self):
-        return list(self.points)
-
-    def _tracks(self):
-        return list(self.tracks)
-
-    def _plots(self):
-        return list(self.plots)
-
-    def _raster(self):
-        return self.raster
-
-
-class Unordered(Planned):
-    _IN_SEQUENCE = False
+    @property
+    def charts(self):
+        return super().charts + self.plots
 
 
 def render(figure):

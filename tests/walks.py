@@ -34,7 +34,7 @@ def winding(seed):
 
 def record(route, seed=0, every=5.0, noise=0.0, memory=0.0, stops=()):
     """Fixes along a route at its own times: x, y and seconds. Each of `stops` is a share of the way and a duration."""
-    rng, spent, points = np.random.default_rng(seed), route._spent.copy(), xys(route._vertices)
+    rng, spent, points = np.random.default_rng(seed), route._line.spent.copy(), xys(route._line.vertices)
     for share, seconds in stops:
         at = int(share * len(spent))
         spent, points = np.r_[spent[: at + 1], spent[at:] + seconds], np.r_[points[: at + 1], points[at:]]

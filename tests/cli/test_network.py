@@ -11,7 +11,7 @@ import shapely
 from numpy.testing import assert_array_equal
 
 import yomp
-from yomp._cli.budgets import split_levels
+from yomp._text.quantities import listed_levels
 
 pytestmark = pytest.mark.filterwarnings("ignore::yomp.YompWarning")
 
@@ -97,6 +97,6 @@ def test_sites_from_a_raster(cli, dem):
 
 
 def test_thousands_in_levels_are_not_taken_for_more_levels():
-    assert split_levels("1,000;2,000", "--within") == ["1,000", "2,000"]
+    assert listed_levels("1,000;2,000", commas_part=True) == ["1,000", "2,000"]
     with pytest.raises(yomp.InputError, match="commas part the levels"):
-        split_levels("1,000", "--within")
+        listed_levels("1,000", commas_part=True)

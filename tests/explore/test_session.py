@@ -66,13 +66,13 @@ def test_quick_answers_are_those_of_a_fresh_terrain_and_search(name):
         area = Question(starts[turn // 4], str(rng.choice(list(stops))), pace, returns=turn % 2 == 1)
         quick, exact = session.quick(area, carry_on), session.exact(area, carry_on)
         assert (type(quick), quick.reachable) == (type(exact), exact.reachable)
-        assert_allclose(quick._array(), exact._array(), rtol=1e-6, atol=1e-2)
+        assert_allclose(quick._report().array, exact._report().array, rtol=1e-6, atol=1e-2)
         if isinstance(quick, yomp.Reach):
             assert (quick.summit, quick.turnaround) == (exact.summit, pytest.approx(exact.turnaround, rel=1e-6))
         way = area._replace(goal=(rng.uniform(0, 79), rng.uniform(55, 99)))
         quick, exact = session.quick(way, carry_on), session.exact(way, carry_on)
         if name == "tolls" or not way.returns:
-            assert_allclose(quick._vertices[[0, -1]], exact._vertices[[0, -1]])
+            assert_allclose(quick._line.vertices[[0, -1]], exact._line.vertices[[0, -1]])
         assert quick.cost == pytest.approx(exact.cost, rel=1e-6)
     tour = area._replace(sites=((25, 35), (15, 28), (70, 90)))
     quick, exact = session.quick(tour, carry_on), session.exact(tour, carry_on)

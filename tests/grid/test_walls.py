@@ -73,7 +73,7 @@ def test_many_shapes_at_once_cover_what_each_does_alone(monkeypatch):
     shapes = [*shapely.linestrings(points[:10]), *shapely.polygons(points[10:20]), *shapely.multipoints(points[20:25])]
     shapes += [shapely.Point(points[25, 0]), shapely.Point(points[26, 0]).buffer(2e-5)]
     table = geopandas.GeoSeries(rng.permutation(np.array(shapes)), crs=4326)
-    sources = yomp.surface(Terrain(friction=ground), table)._sources
+    sources = yomp.surface(Terrain(friction=ground), table)._detail.sources
     boxes = shapely.buffer(
         shapely.points(ground._georef.centres(ground._georef.window.cells())), 15, cap_style="square"
     )

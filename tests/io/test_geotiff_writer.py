@@ -42,7 +42,7 @@ def test_every_value_is_read_back_exactly(here, shape):
         assert dataset.compression.name == "deflate"
         assert_array_equal(dataset.read(1), np.where(np.isinf(found.values), np.nan, found.values))
     with Image.open("nearest.tif") as image:  # a reader other than GDAL
-        assert_array_equal(np.asarray(image), found.catchments()._array())
+        assert_array_equal(np.asarray(image), found.catchments()._report().array)
 
 
 @pytest.mark.parametrize("bigtiff", ["yes", "no"])

@@ -65,7 +65,7 @@ def test_a_unit_of_height_scales_nothing_else(here, monkeypatch, unit, crs, load
     grid = load(tagged(ONES * 3, unit, crs))
     assert [across(friction=grid), across(toll=grid), across(speed=grid)] == pytest.approx([900, 33, 360])
     assert across(speed=grid.reclassify({3: 3.6})) == pytest.approx(300)
-    assert yomp.surface(Terrain(friction=grid), grid)._sources.names == ["3"]
+    assert yomp.surface(Terrain(friction=grid), grid)._detail.sources.names == ["3"]
 
 
 def test_the_command_line_scales_only_heights(here, cli):

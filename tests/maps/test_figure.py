@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 from affine import Affine
-from drawn import Planned, Unordered, assert_legible, colour_at, render, texts_of
+from drawn import Planned, assert_legible, colour_at, render, texts_of
 from matplotlib.figure import Figure
 from samples import LON_LAT, hills
 
@@ -14,11 +14,12 @@ from yomp._grid.field import ArrayField
 from yomp._grid.window import Window
 from yomp._maps import view
 from yomp._maps.colouring import colours_of
-from yomp._maps.figure import draw_plots
 from yomp._maps.scene import compose
 from yomp._maps.web.data import page_data
-from yomp._questions.plots import Curve, Plot
-from yomp._questions.result import Raster, Track
+from yomp._report.builders import report_of
+from yomp._report.charts import Axis, Series, chart_of
+from yomp._report.network import count_shading
+from yomp._report.parts import CHARTS, Track
 
 TERRAIN = yomp.Terrain(elevation=yomp.Grid(hills(), transform=LON_LAT, crs=4326))
 XS = np.linspace(0, 3000, 20)
@@ -63,7 +64,7 @@ def test_relief_shows_through_closed_ground_and_unreached_ground_is_in_the_key()
     closed[:, 40:70] = True
     terrain = yomp.Terrain(elevation=yomp.Grid(hills(), cell_size=30), barriers=closed)
     times = yomp.surface(terrain, [(5, 5), (70, 30)])
-    opacity = compose(times).ground.barrier_pixels[..., 3] / 255
+    opacity = compose(report_of(times)).ground.barrier_pixels[..., 3] / 255
     assert 0.1 < opacity[opacity > 0].mean() < 0.3
     for result, entry in (
         (times, "Cut off"),
@@ -72,7 +73,7 @@ def test_relief_shows_through_closed_ground_and_unreached_ground_is_in_the_key()
         (yomp.reach(terrain, (40, 20), "5min"), "Out of reach"),
     ):
         assert {entry, "Barrier"} <= {text.get_text() for text in yomp.draw(result).axes[0].get_legend().get_texts()}
-    assert not compose(yomp.surface(TERRAIN, [(5, 5)])).unshaded
+    assert not compose(report_of(yomp.surface(TERRAIN, [(5, 5)]))).unshaded
 
 
 @pytest.mark.parametrize("count", [5, 17, 60, 400])
@@ -91,8 +92,8 @@ def test_traffic_a_cell_wide_survives_a_coarse_map(monkeypatch):
     monkeypatch.setattr(view, "_MOST_SAMPLES", 100)
     counts = np.zeros((800, 800), np.int32)
     counts[201, 50:750], counts[np.arange(300, 700), np.arange(300, 700)] = 1, 4000
-    traffic = Raster("traffic", None, ArrayField(Window(0, 0, 800, 800), counts, 0))
-    result = Unordered.on(yomp.Terrain(friction=np.ones((800, 800))), raster=traffic)
+    traffic = count_shading("Routes", ArrayField(Window(0, 0, 800, 800), counts, 0))
+    result = Planned(yomp.Terrain(friction=np.ones((800, 800))), shading=traffic)
     figure = yomp.draw(result)
     assert {"1 to 9", "10 to 99", "1,000 to 4,000"} <= set(words(figure))
     light, heavy, none = (colour_at(figure.axes[0], (x, 800 - row)) for x, row in ((400, 202), (500, 500), (200, 600)))
@@ -107,13 +108,12 @@ def test_tracks_that_are_not_in_sequence_have_no_profile():
 
 
 def test_plots_along_a_track_share_the_profiles_axis():
-    plot = Plot(
-        "m",
-        "Hours",
-        [Curve("Planned", XS, XS / 4000), Curve("Actual", XS, np.where(XS > 99, XS, np.nan) / 3000, "dashed")],
-        True,
-    )
-    result = Planned.on(TERRAIN, tracks=[Track("Route", yomp.route(TERRAIN, (0, 0), (0, 40)))], plots=[plot])
+    curves = [
+        Series(XS / 1e3, XS / 4000, "Planned"),
+        Series(XS / 1e3, np.where(XS > 99, XS, np.nan), "Actual", "dashed"),
+    ]
+    plots = chart_of(Axis("Distance", "km"), Axis("Hours"), curves, along=True)
+    result = Planned(TERRAIN, tracks=[Track("Route", yomp.route(TERRAIN, (0, 0), (0, 40))._line)], plots=plots)
     figure = yomp.draw(result)
     assert_legible(figure)
     _, profile, times = figure.axes
@@ -121,12 +121,13 @@ def test_plots_along_a_track_share_the_profiles_axis():
     assert times.lines[0].get_xdata()[-1] == 3
     assert times.bbox.y1 < profile.bbox.y0
     assert {"Planned", "Actual"} <= set(words(figure))
-    assert page_data(result)["answer"]["charts"][1]["y"] == "Hours"
+    assert page_data(result)["answer"]["charts"][1]["y"]["title"] == "Hours"
 
 
 def test_a_plot_without_tracks_is_beside_the_map_and_none_is_empty():
-    plots = [Plot("Minutes", "People", [Curve("", XS, XS * 1400)]), Plot("x", "y", [Curve("None", XS[:0], XS[:0])])]
-    figure = yomp.draw(Planned.on(TERRAIN, plots=plots))
+    plots = chart_of(Axis("Minutes"), Axis("People"), [Series(XS, XS * 1400)])
+    assert chart_of(Axis("x"), Axis("y"), [Series(XS[:0], XS[:0])]) == []
+    figure = yomp.draw(Planned(TERRAIN, plots=plots))
     assert_legible(figure)
     ground, chart = figure.axes
     assert chart.bbox.x0 > ground.bbox.x1
@@ -134,7 +135,20 @@ def test_a_plot_without_tracks_is_beside_the_map_and_none_is_empty():
 
 
 def test_plots_without_a_map():
-    curves = [Curve("Measured " * 20, XS, XS**0.5, "points"), Curve("Fitted", XS, XS / 60)]
-    figure = draw_plots([Plot("Slope (%)", "Speed (km/h)", curves)], "A pace", ["From 4 tracks"])
+    curves = [Series(XS, XS**0.5, "Measured " * 20, "points"), Series(XS, XS / 60, "Fitted")]
+    plots = chart_of(Axis("Slope", "%"), Axis("Speed", "km/h"), curves)
+    figure = yomp.draw(Planned(TERRAIN, plots=plots, title="A pace", details=["From 4 tracks"], offers={CHARTS}))
     assert_legible(figure)
     assert {"A pace", "From 4 tracks", "Fitted", "Slope (%)"} <= set(words(figure))
+
+
+def test_a_grid_is_drawn_by_its_values(tmp_path):
+    values = np.add.outer(np.arange(60.0), np.arange(80.0)) - 20
+    values[:5, :5] = np.nan
+    figure = yomp.draw(yomp.Grid(values, cell_size=10))
+    assert_legible(figure)
+    assert {"60 x 80 cells, from -15 to 118", "up to 0", "up to 120"} <= set(words(figure))
+    assert {"3", "7"} <= set(words(yomp.draw(yomp.Grid(np.where(values > 40, 7, 3)))))
+    for name in ("a.png", "a.html", "a.pdf"):
+        yomp.write(yomp.Grid(values), tmp_path / name)
+        assert (tmp_path / name).stat().st_size > 10_000

@@ -9,7 +9,7 @@ from samples import LON_LAT, hills, save_town
 import yomp
 from yomp._maps.lettering import width_of, wrap
 from yomp._maps.placer import Placer, around
-from yomp._questions.result import Waypoint
+from yomp._report.parts import Waypoint
 
 LONG = "The north-eastern overflow car park of the $5 visitor centre, by the old mill"
 KOREAN = "서울특별시종로구북한산국립공원탐방안내소앞버스정류장과주차장그리고화장실"
@@ -20,7 +20,7 @@ TERRAIN = yomp.Terrain(elevation=GROUND)
 def planned(count, spread, name="Peak", kind="stop", **fields):
     cells = np.random.default_rng(count).uniform(-spread, spread, (count, 2)) + np.array([40, 50])
     points = [Waypoint(f"{name} {at}", tuple(cell), kind) for at, cell in enumerate(cells)]
-    return Planned.on(TERRAIN, points=points, **fields)
+    return Planned(TERRAIN, waypoints=points, **fields)
 
 
 @pytest.mark.parametrize(("count", "spread", "name"), [(46, 39, "Peak"), (30, 0, KOREAN), (100, 8, "Hut")])
@@ -41,7 +41,7 @@ def test_many_names_are_shown_as_room_allows():
 def test_long_names_titles_and_keys_are_not_cut_off():
     name = f"{KOREAN} {LONG}"
     sites = [yomp.Site(cell, name=f"{at} {name}") for at, cell in enumerate([(0, 0), (79, 99), (0, 99), (79, 0)])]
-    captioned = planned(2, 30, name, "new", caption=(name * 3, [name * 4]))._warned([name * 5])
+    captioned = planned(2, 30, name, "new", title=name * 3, details=[name * 4], notices=[name * 5])
     for result in (yomp.surface(TERRAIN, sites).catchments(), yomp.matrix(TERRAIN, sites), captioned):
         assert_legible(yomp.draw(result))
 

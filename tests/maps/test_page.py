@@ -18,6 +18,7 @@ from samples import LON_LAT, hills, save_town, ways_of
 import yomp
 from yomp._grid.coordinates import coordinates_of
 from yomp._maps.web import data, values
+from yomp._report.builders import report_of
 from yomp._text.clock import clock_text
 from yomp._text.quantities import amount_text
 
@@ -308,7 +309,12 @@ def test_with_the_way_out_hidden_pointing_reads_the_way_back(show, made):
 def test_the_summary_has_times_notes_and_tables(show, made):
     page, tour = show("tour"), made("tour")[0]
     text = page.inner_text(".summary")
-    for part in ["Start at 01:37 on 28 Mar 2027", tour._assumption, "Planned from heights alone", *tour.warnings]:
+    for part in [
+        "Start at 01:37 on 28 Mar 2027",
+        tour._report().assumption,
+        "Planned from heights alone",
+        *tour.warnings,
+    ]:
         assert part in text
     assert clock_text(START, tour.legs[1].arrival) in page.get_by_role("table", name="Stops").inner_text()
     tables = {kind: [each["title"] for each in data_in(made(kind)[1])["answer"]["tables"]] for kind in KINDS}
@@ -353,7 +359,7 @@ def test_another_answer_leaves_the_ground_and_the_view(show):
     page = show("surface")
     before, route = pixel_of(page, OPEN), yomp.route(TERRAIN, (60, 10), (60, 40))
     page.evaluate("void (document.querySelector('.map image').id = 'kept')")
-    page.evaluate("answer => yomp.view.show(answer)", data.answer_data(route))
+    page.evaluate("answer => yomp.view.show(answer)", data.page_data(report_of(route))["answer"])
     wait_until(page, lambda: page.evaluate("yomp.view.map.getSize().y") < 700)  # for the profile
     assert pixel_of(page, OPEN) == before
     assert (page.locator("#kept").count(), page.inner_text("h1")) == (1, "Cheapest route")

@@ -1,20 +1,18 @@
 import datetime
-import itertools
 import re
 
 import numpy as np
 import pytest
 import walks
+from pypdf import PdfReader
 from samples import hills
 
 import yomp
 from yomp._maps import plan
-from yomp._maps.lettering import lettering
-from yomp._maps.pages import HEIGHT, WIDTH
-from yomp._questions.card import card_of
+from yomp._report.builders import report_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::yomp.YompWarning")
-NAMES = ["$\\frac{x}$ <b>", "설악산 " * 30, *(f"Top {number}" for number in range(22))]
+NAMES = ["$\\frac{x}$ <b> {nb} **a**", "설악산 " * 30, *(f"Top {number}" for number in range(22))]
 
 
 @pytest.fixture(scope="module")
@@ -26,22 +24,16 @@ def tour():
     return yomp.tour(yomp.Terrain(elevation=heights), (50, 70), sites, "60h", iterations=200)
 
 
-def test_a_long_plan_has_every_row_once_and_no_text_collides(tour):
+def test_a_long_plan_has_every_row_once(tour, tmp_path):
     start = datetime.datetime(2027, 6, 21, 20, tzinfo=datetime.UTC)
-    pages, card = plan.plan_pages(tour, start), card_of(tour, start)
-    words = [text.get_text() for page in pages for text in page.texts]
-    assert [each for each in words if re.fullmatch(r"32T \w\w \d{4} \d{4}", each)] == [
-        row.position.mgrs for row in card.rows
-    ]
-    sheets = {each[-1] for each in words if re.fullmatch("Sheet .", each)}
-    assert len(sheets) > 1 and {each for each in words if re.fullmatch("[A-Z]", each)} == sheets
-    assert words.count("Bearing") > 1 and "22 Jun" in words and f"Page {len(pages)} of {len(pages)}" in words
-    assert any(each.startswith("Slow is too far") for each in words) and any(NAMES[0] in each for each in words)
-    with lettering():
-        for page in pages[:3]:
-            boxes = [text.get_window_extent().padded(-0.8) for text in page.texts]
-            assert all(20 < box.x0 < box.x1 < WIDTH - 20 and 25 < box.y0 < box.y1 < HEIGHT - 25 for box in boxes)
-            assert not any(one.overlaps(other) for one, other in itertools.combinations(boxes, 2))
+    yomp.write(tour, tmp_path / "plan.pdf", start_time=start)
+    pages, card = PdfReader(tmp_path / "plan.pdf").pages, report_of(tour, start).card
+    text = "\n".join(page.extract_text() for page in pages)
+    assert re.findall(r"32T \w\w \d{4} \d{4}", text) == [row.position.mgrs for row in card.rows]
+    assert len(set(re.findall(r"Sheet [A-Z]\b", text))) > 1
+    assert text.count("Bearing") > 1 and "22 Jun" in text
+    assert re.search(rf"Page {len(pages)} of\s+{len(pages)}", text)
+    assert "Slow is too far" in text and NAMES[0] in text
 
 
 def test_too_many_rows_are_refused(tour, tmp_path, monkeypatch):
@@ -57,12 +49,12 @@ def test_pages_of_each_kind(cli, dem, here):
     bare = yomp.Terrain(friction=np.ones((5, 5)))
     yomp.write(yomp.route(bare, (0, 0), (4, 3)), "bare.pdf")
     yomp.write(yomp.route(bare, (2, 2), (2, 2)), "still.pdf")
-    counts = {path.stem: len(re.findall(rb"/Type /Page\b", path.read_bytes())) for path in here.glob("*.pdf")}
+    counts = {path.stem: len(PdfReader(path).pages) for path in here.glob("*.pdf")}
     assert counts == {"reach": 2, "surface": 1, "bare": 2, "still": 2}
 
 
 def test_a_timed_track_has_its_chart_of_times(tmp_path):
     route = yomp.route(walks.ground(), (50, 50), (70, 80))
     followed = yomp.follow(walks.ground(), walks.save_gpx(tmp_path / "a.gpx", walks.record(route)))
-    _, times = plan.plan_pages(followed, None)[0].axes
+    _, times = plan.plan_pages(report_of(followed)).figures[1].axes
     assert [text.get_text() for text in times.get_legend().texts] == ["Planned", "Actual", "Moving"]

@@ -13,6 +13,7 @@ from samples import LON_LAT, hills, save_town
 import yomp
 from yomp._maps.printing import EDGE, FOOT, draw_overview, draw_sheet
 from yomp._maps.sheets import Sheet, cut_into_sheets
+from yomp._report.builders import report_of
 
 SIZE = (5.0, 4.0)
 PLACINGS = {
@@ -33,7 +34,9 @@ def paper():
 @pytest.mark.parametrize("placing", PLACINGS)
 def test_the_scale_is_true_and_the_grid_is_that_of_a_gps(placing):
     terrain, axes = yomp.Terrain(elevation=yomp.Grid(hills(), **PLACINGS[placing])), paper()
-    draw_sheet(yomp.route(terrain, (30, 30), (50, 70)), axes, Sheet("A", terrain.transform @ (50, 40), 50_000, SIZE))
+    draw_sheet(
+        report_of(yomp.route(terrain, (30, 30), (50, 70))), axes, Sheet("A", terrain.transform @ (50, 40), 50_000, SIZE)
+    )
     assert_legible(axes.figure)
     to_lonlat = pyproj.Transformer.from_crs(terrain.crs, 4326, always_xy=True).transform
     for inch in ((150, 0), (0, 150)):
@@ -53,18 +56,18 @@ def test_the_scale_is_true_and_the_grid_is_that_of_a_gps(placing):
 )
 def test_other_rasters_are_printed_too(placing):
     walk, axes = yomp.route(yomp.Terrain(friction=yomp.Grid(hills(), **placing)), (5, 5), (70, 90)), paper()
-    [sheet] = cut_into_sheets(walk, SIZE)
-    draw_sheet(walk, axes, sheet)
+    [sheet] = cut_into_sheets(report_of(walk), SIZE)
+    draw_sheet(report_of(walk), axes, sheet)
     assert_legible(axes.figure)
     assert ("UPS" if "crs" in placing else "own x and y") in " ".join(axes.texts[0].get_text().split())
     with pytest.raises(yomp.InputError, match="lies off"):
-        draw_sheet(walk, axes, sheet._replace(centre=(1e6, 1e6)))
+        draw_sheet(report_of(walk), axes, sheet._replace(centre=(1e6, 1e6)))
 
 
 def test_trails_off_the_route_are_named(here):
     ways = yomp.read_ways(save_town(here / "town.osm", "High Street"))
     terrain, axes = yomp.Terrain(elevation=yomp.Grid(hills(), **PLACINGS["lon/lat"]), ways=ways), paper()
-    draw_sheet(yomp.route(terrain, (20, 50), (22, 52)), axes, Sheet("A", (10.05, 45.96), 50_000, SIZE))
+    draw_sheet(report_of(yomp.route(terrain, (20, 50), (22, 52))), axes, Sheet("A", (10.05, 45.96), 50_000, SIZE))
     assert_legible(axes.figure)
     assert "High Street" in overlay_texts(axes)
 
@@ -74,7 +77,7 @@ def test_sheets_hold_the_whole_walk_in_order(seed):
     terrain = yomp.Terrain(friction=yomp.Grid(np.ones((150, 150)), cell_size=100), neighbours="any")
     start, *vias, goal = map(tuple, np.random.default_rng(seed).integers(0, 150, (5, 2)).tolist())
     walk = yomp.route(terrain, start, goal, via=vias)
-    sheets = cut_into_sheets(walk, SIZE)
+    sheets = cut_into_sheets(report_of(walk), SIZE)
     assert 2 < len(sheets) <= 16 and {sheet.scale for sheet in sheets} == {50_000}
     frames = [shapely.box(*sheet.bounds(walk._graph).ravel()).buffer(-300) for sheet in sheets]
     assert shapely.union_all(frames).contains(walk.line)
@@ -84,17 +87,19 @@ def test_sheets_hold_the_whole_walk_in_order(seed):
     assert needed[0] == 0 and np.diff(needed).max() == 1
     if seed == 0:
         overview, first = paper(), paper()
-        draw_overview(walk, overview, sheets)
-        draw_sheet(walk, first, sheets[0], sheets)
+        draw_overview(report_of(walk), overview, sheets)
+        draw_sheet(report_of(walk), first, sheets[0], sheets)
         assert_legible(overview.figure)
         assert_legible(first.figure)
         assert {sheet.name for sheet in sheets} <= set(overlay_texts(overview))
         assert any(text.startswith("to ") for text in overlay_texts(first))
         with pytest.raises(yomp.InputError, match="over 200 sheets"):
-            cut_into_sheets(walk, SIZE, 500)
+            cut_into_sheets(report_of(walk), SIZE, 500)
 
 
 def test_no_second_sheet_just_for_the_margin():
     across = round((SIZE[0] - 0.4) * 0.0254 * 25_000 / 10)
     terrain = yomp.Terrain(friction=yomp.Grid(np.ones((3, across + 1)), cell_size=10))
-    assert [sheet.scale for sheet in cut_into_sheets(yomp.route(terrain, (1, 0), (1, across)), SIZE)] == [25_000]
+    assert [sheet.scale for sheet in cut_into_sheets(report_of(yomp.route(terrain, (1, 0), (1, across))), SIZE)] == [
+        25_000
+    ]

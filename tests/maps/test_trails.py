@@ -7,6 +7,7 @@ import shapely
 import yomp
 from yomp._maps import trails
 from yomp._maps.scene import compose
+from yomp._report.builders import report_of
 
 FLAT = yomp.Grid(np.zeros((400, 400)), cell_size=10)
 NEAR, FAR = shapely.LineString([(55, 3945), (155, 3900), (255, 3945)]), shapely.LineString([(3000, 50), (3900, 50)])
@@ -14,7 +15,7 @@ WALL = [shapely.LineString([(0, 3800), (300, 3800)])]
 
 
 def scene(**layers):
-    return compose(yomp.route(yomp.Terrain(elevation=FLAT, **layers), (5, 5), (5, 40)))
+    return compose(report_of(yomp.route(yomp.Terrain(elevation=FLAT, **layers), (5, 5), (5, 40))))
 
 
 @pytest.mark.parametrize(

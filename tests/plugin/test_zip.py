@@ -13,7 +13,8 @@ from typing import Annotated
 import pytest
 
 import yomp
-from yomp._cli.forms import COMMANDS, describe, form_of
+from yomp._catalogue import QUESTIONS
+from yomp._cli.forms import describe, form_of
 from yomp._cli.options import Planning
 from yomp._cli.parsing import Command, Form, Kind, function_of, option, positional
 
@@ -59,7 +60,7 @@ def test_a_zip_is_replaced_only_if_asked(cli, here):
     assert zipfile.is_zipfile("yomp.zip")
 
 
-@pytest.mark.parametrize("name", COMMANDS)
+@pytest.mark.parametrize("name", [name for name, question in QUESTIONS.items() if question.qgis])
 def test_every_option_is_shown_or_marked_as_hidden(name):
     [form], command = [form for form in describe()["commands"] if form["name"] == name], Command(function_of(name))
     shown = {entry["flag"] for entry in form["options"] + form["outputs"]} | set(form["flags"].values())

@@ -16,7 +16,7 @@ from samples import LON_LAT, hills, spiral
 import yomp
 from yomp import Grid, InputError, Site, Terrain
 from yomp._questions import skipped
-from yomp._questions.card import card_of
+from yomp._report.builders import report_of
 from yomp._text.clock import clock_text, parse_time
 from yomp._text.grid_references import parse_mgrs
 from yomp._text.quantities import aligned
@@ -30,7 +30,7 @@ def on_hills(**rules):
 
 
 def check_totals(result):
-    rows, lines = card_of(result).rows, [track.line for track in result._tracks()]
+    rows, lines = report_of(result).card.rows, [track.line for track in result._report().tracks]
     assert sum(row.cost for row in rows) == pytest.approx(result.cost)
     for name in ("length", "ascent", "descent"):
         assert sum(getattr(row, name) for row in rows) == pytest.approx(sum(getattr(line, name) for line in lines))
@@ -68,9 +68,9 @@ def test_open_ground_is_a_handful_of_true_bearings(neighbours):
 
 
 def test_legs_go_round_barriers_or_say_that_they_do_not():
-    rows = card_of(yomp.route(Terrain(friction=spiral(9), neighbours=4), (0, 0), (4, 3))).rows
+    rows = report_of(yomp.route(Terrain(friction=spiral(9), neighbours=4), (0, 0), (4, 3))).card.rows
     assert [row.bearing for row in rows[1:-1]] == [90, 180, 270, 0] * 2 + [90]
-    rows = card_of(yomp.route(Terrain(friction=spiral(41), neighbours=4), (0, 0), (20, 19))).rows
+    rows = report_of(yomp.route(Terrain(friction=spiral(41), neighbours=4), (0, 0), (20, 19))).card.rows
     assert len(rows) == 20
     assert any("round barriers" in row.name for row in rows)
 
@@ -87,7 +87,9 @@ def test_tiny_stretches_are_merged():
 @pytest.mark.parametrize("end", [None, (10, 20)])
 def test_turning_round_leaves_just_the_way_home(end):
     terrain, sites = on_hills(), [Site(cell, visit=300) for cell in [(30, 40), (50, 70), (20, 60)]]
-    stops = [row for row in card_of(yomp.tour(terrain, (40, 50), sites, "5h", end=end)).rows if row.kind == "stop"]
+    stops = [
+        row for row in report_of(yomp.tour(terrain, (40, 50), sites, "5h", end=end)).card.rows if row.kind == "stop"
+    ]
     assert len(stops) == 3
     for row in stops:
         assert row.turnaround + yomp.route(terrain, row.position[:2], end or (40, 50)).cost == pytest.approx(5 * 3600)
@@ -98,7 +100,7 @@ def test_turning_round_leaves_just_the_way_home(end):
 def test_turning_round_counts_only_the_refills_so_far():
     sites = [Site((0, 6), required=True), Site((0, 8), refill=30)]
     trip = yomp.tour(Terrain(friction=np.ones((1, 31))), (0, 0), sites, 10, end=(0, 30))
-    assert [row.turnaround for row in card_of(trip).rows if row.kind == "stop"] == [None, 18]
+    assert [row.turnaround for row in report_of(trip).card.rows if row.kind == "stop"] == [None, 18]
 
 
 def test_clocks_change_and_days_pass(monkeypatch):
@@ -205,14 +207,16 @@ def test_areas_are_those_on_the_ellipsoid(transform, crs):
     for polygon in found.catchments().polygons:
         outline = shapely.transform(shapely.segmentize(polygon, abs(transform.a) / 4), to_lonlat, interleaved=False)
         true.append(abs(GEOD.geometry_area_perimeter(outline)[0]) / 1e6)
-    assert [entry["area_km2"] for entry in found.catchments()._summary()["catchments"]] == pytest.approx(true, rel=3e-3)
+    assert [entry["area_km2"] for entry in found.catchments()._report().figures["catchments"]] == pytest.approx(
+        true, rel=3e-3
+    )
     assert found.area_km2 == pytest.approx(sum(true), rel=3e-3)
 
 
 def test_areas_need_real_lengths():
     assert yomp.surface(Terrain(friction=np.ones((5, 5))), [(0, 0)]).area_km2 is None
     band = yomp.corridor(Terrain(friction=Grid(np.ones((30, 30)), cell_size=(100, 200))), (0, 0), (29, 20))
-    for entry in band._summary()["within"]:
+    for entry in band._report().figures["within"]:
         assert entry["cells"] == (band.values <= band.cost * (1 + entry["detour"])).sum()
         assert math.isclose(entry["area_km2"], entry["cells"] * 0.02)
 

@@ -13,6 +13,7 @@ from drawn import assert_legible, texts_of
 import yomp
 from yomp._maps.scene import compose
 from yomp._questions.people import population
+from yomp._report.builders import report_of
 
 UTM, CORNER = "EPSG:32636", Affine(100, 0, 600_000, 0, -100, 5_000_000)
 SHAPE = 24, 31
@@ -80,7 +81,7 @@ def test_every_figure_matches_a_naive_twin(direction, neighbours, has_ways, monk
     assert found.served[0] < found.within[0]
     shuffled = yomp.surface(terrain, sources.iloc[[3, 0, 4, 2, 1]], direction=direction)
     assert yomp.coverage(shuffled, people, levels).served == pytest.approx(found.served)
-    curve = found._plots()[0].curves[0]
+    curve = found._report().charts[0].series[0]
     assert curve.ys == pytest.approx([100 * people[costs <= 60 * at + 1e-9].sum() / people.sum() for at in curve.xs])
 
 
@@ -120,7 +121,7 @@ def test_zones_may_be_a_raster_on_another_grid():
     zones = yomp.Grid([[7, np.nan], [0, 90_000_001]], transform=CORNER @ Affine.scale(16, 12), crs=UTM)
     found = yomp.coverage(flat(), np.ones(SHAPE), 500, zones=zones)
     assert [row[:2] for row in found.by_zone] == [("0", 192), ("7", 192), ("90000001", 180), ("In no zone", 180)]
-    assert [feature.geometry.area / 1e4 for feature in found._features()[:4]] == [192, 192, 180, 0]
+    assert [feature.geometry.area / 1e4 for feature in found._report().features[:4]] == [192, 192, 180, 0]
 
 
 def test_slivers_pass_and_nobody_counts_twice():
@@ -205,7 +206,7 @@ def test_any_table_can_be_a_workbook(here):
 def test_the_map_outlines_and_names_the_zones_beside_the_curve():
     zones = geopandas.GeoDataFrame({"name": ["West", "East"]}, geometry=[box(1, 1, 23, 9), box(1, 9, 23, 99)], crs=UTM)
     found = yomp.coverage(flat(), np.ones(SHAPE), [300, 600], zones=zones)
-    scene = compose(found)
+    scene = compose(report_of(found))
     drawn = shapely.MultiLineString(scene.borders)
     assert drawn.hausdorff_distance(zones.boundary.union_all() & box(0, 0, *SHAPE)) < 1e-6
     assert [band.label for band in scene.bands] == ["up to 300", "up to 600"]

@@ -14,6 +14,7 @@ from yomp._grid.window import Window
 from yomp._maps.scene import compose
 from yomp._questions.people.siting import exact, quadtree, solve
 from yomp._questions.people.siting.runs import runs_of, times_covered
+from yomp._report.builders import report_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::yomp.YompWarning")
 DIRECTIONS = ("back", "out", "round-trip")
@@ -264,5 +265,7 @@ def test_the_map_tells_what_is_newly_covered():
     found = yomp.locate(
         yomp.Terrain(friction=np.ones((1, 9))), np.ones((1, 9)), 1, 2, existing=[(0, 0)], candidates=[(0, 4)]
     )
-    areas = {band.label: sum(shapely.Polygon(ring).area for ring in band.rings) for band in compose(found).bands}
+    areas = {
+        band.label: sum(shapely.Polygon(ring).area for ring in band.rings) for band in compose(report_of(found)).bands
+    }
     assert areas == {"Covered before": 3, "Newly covered": 4}

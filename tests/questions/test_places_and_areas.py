@@ -12,6 +12,7 @@ import yomp
 from yomp import XY, Grid, InputError, NoRouteError, Site, Terrain
 from yomp._maps.scene import compose
 from yomp._questions import outlines
+from yomp._report.builders import report_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::yomp.YompWarning")
 HOME, HUT, TARN = (10.0105, 45.9905), (10.0605, 45.9505), (10.0305, 45.9405)
@@ -177,13 +178,14 @@ def test_the_values_of_a_raster_are_areas():
 def test_a_map_outlines_areas(ask, name):
     found = ask(Terrain(friction=np.ones((20, 30))))
     assert [
-        shapely.equals(*pair) for pair in zip([each.polygon for each in found._outlined()], (WOOD, MARSH), strict=True)
+        shapely.equals(*pair)
+        for pair in zip([each.polygon for each in found._report().outlines], (WOOD, MARSH), strict=True)
     ] == [True] * 2
-    assert (scene := compose(found)).borders and scene.border_name == f"{name} outline"
+    assert (scene := compose(report_of(found))).borders and scene.border_name == f"{name} outline"
 
 
 @pytest.mark.parametrize(("limit", "value"), [("_FINEST", 13), ("_MOST_EDGES", 10)])
 def test_large_or_intricate_outlines_are_coarser(monkeypatch, limit, value):
     monkeypatch.setattr(outlines, limit, value)
-    _, marsh = yomp.network(Terrain(friction=np.ones((20, 30))), patches())._outlined()
+    _, marsh = yomp.network(Terrain(friction=np.ones((20, 30))), patches())._report().outlines
     assert marsh.polygon.equals(shapely.box(20, 2, 28, 6))  # in steps of two cells

@@ -40,7 +40,7 @@ def test_a_walk_across_andorra_la_vella_takes_a_bridge(data):
     ends = LonLat(1.5211, 42.51), LonLat(1.525, 42.502)
     way = yomp.route(Terrain(**layers, ways=yomp.read_ways(path)), *ends)
     assert way.cost < 3600 < yomp.route(Terrain(**layers), *ends).cost / 2
-    assert way._graph.ways.layout.lines.is_bridge[way._ways[way._ways >= 0]].any()
+    assert way._graph.ways.layout.lines.is_bridge[way._line.ways[way._line.ways >= 0]].any()
 
 
 def test_no_road_in_malawi_is_cut_by_a_river(cli, data, here):

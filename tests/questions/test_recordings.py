@@ -10,8 +10,8 @@ from walks import ground, record, save_gpx, winding, xys
 
 import yomp
 from yomp import InputError, fit, follow
-from yomp._questions.card import card_of
 from yomp._questions.tracks.timestamps import _longest_in_order
+from yomp._report.builders import report_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::yomp.YompWarning")
 
@@ -149,6 +149,6 @@ def test_a_tours_own_files(tmp_path):
         yomp.write(tour, tmp_path / name)
     found = follow(ground(), tmp_path / "a.gpkg")
     assert found.cost == approx(tour.cost)
-    assert {row.name for row in card_of(found).rows if not row.is_stop} == {"Along the line"}
+    assert {row.name for row in report_of(found).card.rows if not row.is_stop} == {"Along the line"}
     with pytest.raises(InputError, match="sites, not its line"):
         follow(ground(), tmp_path / "a.csv")

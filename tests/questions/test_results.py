@@ -1,6 +1,9 @@
 """What all results share."""
 
+import io
+
 import numpy as np
+import pandas
 import pytest
 import shapely
 from numpy.testing import assert_allclose
@@ -51,7 +54,7 @@ def test_a_corridors_map_has_no_table_in_its_caption():
         speed=yomp.Grid(np.ones((9, 30)), cell_size=10), ways=[shapely.LineString([(50, 45), (250, 45)])], off_way=0.2
     )
     found = yomp.corridor(terrain, (0, 0), (8, 29))
-    assert "unnamed way" in str(found) and "unnamed way" not in found._caption()[1][0]
+    assert "unnamed way" in str(found) and "unnamed way" not in found._report().details[0]
 
 
 @pytest.mark.filterwarnings("ignore::yomp.YompWarning")
@@ -59,3 +62,21 @@ def test_a_corridor_warns_of_steep_ground_as_a_route_does():
     terrain = yomp.Terrain(elevation=yomp.Grid(np.tile(np.arange(9.0) * 30, (3, 1)), cell_size=30))
     [warning] = yomp.corridor(terrain, (1, 0), (1, 8)).warnings
     assert "as steep as 45°" in warning
+
+
+def test_a_data_frame_is_the_table_of_the_csv(tmp_path):
+    terrain, places = yomp.Terrain(friction=np.arange(1.0, 31).reshape(5, 6)), [(0, 0), (4, 5), (2, 1)]
+    surface = yomp.surface(terrain, places)
+    for result in (
+        yomp.route(terrain, *places[:2]),
+        yomp.matrix(terrain, places),
+        yomp.network(terrain, places),
+        yomp.tour(terrain, places[0], places[1:], 60),
+        yomp.coverage(surface, np.ones((5, 6)), [10, 20]),
+    ):
+        yomp.write(result, tmp_path / "a.csv")
+        assert result.to_dataframe().shape[0] > 1
+        written, given = pandas.read_csv(tmp_path / "a.csv"), io.StringIO(result.to_dataframe().to_csv(index=False))
+        pandas.testing.assert_frame_equal(pandas.read_csv(given), written)
+    with pytest.raises(yomp.InputError, match="to_xarray"):
+        surface.to_dataframe()

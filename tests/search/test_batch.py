@@ -40,7 +40,7 @@ def assert_same(found, expected):
     assert [way and way.cost for way in found] == [way and way.cost for way in expected]
     for one, other in zip(found, expected, strict=True):
         assert_array_equal(one and one.cells, other and other.cells)
-        assert_array_equal(one and one._spent, other and other._spent)
+        assert_array_equal(one and one._line.spent, other and other._line.spent)
 
 
 @pytest.mark.parametrize("seed", range(48))

@@ -7,29 +7,11 @@ from typing import Any
 import click
 
 from yomp import __version__
+from yomp._catalogue import QUESTIONS
 from yomp._cli.parsing import Command, function_of
 from yomp._runtime.errors import InputError
 
-_COMMANDS = (
-    "demo",
-    "route",
-    "reach",
-    "surface",
-    "matrix",
-    "network",
-    "corridor",
-    "coverage",
-    "tour",
-    "follow",
-    "fit",
-    "locate",
-    "explore",
-    "climb",
-    "judge",
-    "models",
-    "info",
-    "qgis-plugin",
-)
+_COMMANDS = ("demo", *QUESTIONS, "explore", "judge", "models", "info", "qgis-plugin")
 _SPACED_FLAGS = ("--from", "--to", "--via", "--budget", "--visit", "--capacity", "--isochrones", "--within")
 _LIST_FLAGS = ("--elevation", "--ways", "--osm", "--barriers")
 _TRACK_SUFFIXES, _LINE_SUFFIXES = (".gpx", ".kml", ".kmz", ".csv", ".xlsx"), (".geojson", ".json", ".gpkg", ".shp")

@@ -13,7 +13,7 @@ _CONNECT_SECONDS = 10
 
 
 @contextlib.contextmanager
-def planner(options: Cluster, threads: int | None, in_blocks: bool) -> Iterator[tuple[ModuleType, dict[str, Any]]]:
+def planner(options: Cluster, threads: int | None) -> Iterator[tuple[ModuleType, dict[str, Any]]]:
     """`yomp` or `yomp.cluster`, whose functions are called alike, and the keywords that the chosen one adds."""
     local_only = options.workers or options.memory
     if options.cluster is None:
@@ -23,9 +23,6 @@ def planner(options: Cluster, threads: int | None, in_blocks: bool) -> Iterator[
         return
     if local_only and options.cluster != "local":
         raise InputError("--workers and --memory are for --cluster local. A running cluster has its own.")
-    if not in_blocks and (options.block_size is not None or options.work_dir):
-        raise InputError("A matrix gives whole searches to the workers, so it takes no --block-size or --work-dir.")
-
     from yomp import cluster
 
     blocks = {"block_size": options.block_size, "work_dir": options.work_dir}

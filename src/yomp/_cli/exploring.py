@@ -43,7 +43,7 @@ def run_explorer(
 
 
 def set_up(layers: TerrainOptions, reading: RasterOptions, points: PointOptions) -> Setup:
-    job = Job(yomp.Route, Planning(layers, reading, points))
+    job = Job("route", Planning(layers, reading, points))
     style, georef = job.style, job.style.georef
     if style.crs is not None and not isinstance(style.crs, str) and georef.crs is None:
         raise yomp.InputError(f"--points-crs needs a CRS, and {georef.name} has none. Name it with --crs.")

@@ -8,15 +8,14 @@ from typing import Any
 import click
 
 import yomp
+from yomp._catalogue import QUESTIONS
 from yomp._cli.options import POINT_HELP
 from yomp._cli.parsing import Command, Form, Help, Kind, function_of
 from yomp._io.geopackage import LAYERS
 from yomp._io.tables import TABLE_SUFFIXES
 from yomp._io.writing import FORMATS
-from yomp._questions.result import TRACKS
-
-# Each has a result class of its name, and says whether that result's raster is wanted by default.
-COMMANDS = {"route": False, "reach": False, "surface": True, "tour": False, "coverage": True, "network": True}
+from yomp._report.builders import report_class
+from yomp._report.parts import TRACKS
 
 _SET_BY_FORM = (Kind.OVERWRITE, Kind.POINTS_CRS)
 _VECTOR, _RASTER = [".gpkg"], [".tif", ".tiff"]
@@ -32,17 +31,18 @@ _ALTERNATIVES = {
 
 
 def describe() -> dict[str, Any]:
-    forms = [form_of(function_of(name), getattr(yomp, name.title()), raster) for name, raster in COMMANDS.items()]
+    offered = {name: question for name, question in QUESTIONS.items() if question.qgis}
+    forms = [form_of(function_of(name), each.results[0], each.qgis == "raster") for name, each in offered.items()]
     return {"version": yomp.__version__, "table_suffixes": sorted(TABLE_SUFFIXES), "commands": forms}
 
 
-def form_of(function: Callable[..., None], result: Any, wants_raster: bool) -> dict[str, Any]:
+def form_of(function: Callable[..., None], result: str, wants_raster: bool) -> dict[str, Any]:
     """Raises TypeError for an option that a form cannot show."""
     command, own = Command(function), inspect.signature(function).parameters
     options, outputs, flags = [], [], {}
     for parameter in command.params:
         described = command.helps[str(parameter.name)]
-        if described.form is Form.HIDDEN and not parameter.required:
+        if getattr(parameter, "hidden", False) or (described.form is Form.HIDDEN and not parameter.required):
             continue
         kinds = _kinds(parameter, described)
         flag = next(name for name in parameter.opts if name.startswith("--"))
@@ -51,7 +51,7 @@ def form_of(function: Callable[..., None], result: Any, wants_raster: bool) -> d
         elif kinds[0] == Kind.RESULT:
             outputs += _outputs(flag, result, vector=True, raster=wants_raster)
         elif kinds[0] == Kind.CATCHMENTS:
-            outputs += _outputs(flag, yomp.Catchments, vector=False, raster=False)
+            outputs += _outputs(flag, "Catchments", vector=False, raster=False)
         else:
             place = described.form or (Form.FRONT if parameter.name in own else Form.ADVANCED)
             fields = list(_fields(flag, parameter, described, kinds, place is Form.FRONT))
@@ -109,12 +109,12 @@ def _fields(
         yield other | {"name": f"{name}_{kind.upper()}", "label": label, "kind": kind}
 
 
-def _outputs(flag: str, result: Any, *, vector: bool, raster: bool) -> list[dict[str, Any]]:
+def _outputs(flag: str, title: str, *, vector: bool, raster: bool) -> list[dict[str, Any]]:
     """Those that QGIS loads, and one for any other format."""
-    name, title = _name(flag), result.__name__
-    suffixes = [suffix for suffix, (_, needs) in FORMATS.items() if needs & result._OFFERS]
+    name, offers = _name(flag), report_class(title).offers
+    suffixes = [suffix for suffix, (_, needs) in FORMATS.items() if needs & offers]
     others = [suffix for suffix in suffixes[::-1] if suffix not in (*_VECTOR, *_RASTER, ".zarr")]  # maps first
-    layers = [layer for layer, shape in LAYERS.items() if TRACKS in result._OFFERS or shape != "LineString"]
+    layers = [layer for layer, shape in LAYERS.items() if TRACKS in offers or shape != "LineString"]
     outputs: list[dict[str, Any]] = [
         {
             "name": name,

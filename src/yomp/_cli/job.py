@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from yomp._catalogue import QUESTIONS
 from yomp._cli.clusters import planner
 from yomp._cli.loading import load_terrain, other_inputs
 from yomp._cli.options import Planning
@@ -20,8 +21,11 @@ from yomp._io.files import split_layer
 from yomp._io.settings import Settings
 from yomp._io.staging import check_target
 from yomp._io.writing import check_format, write_all
-from yomp._questions.result import CARD, Result
+from yomp._questions.result import Result
 from yomp._questions.sources import Site
+from yomp._report.builders import report_class, report_of
+from yomp._report.parts import CARD
+from yomp._report.report import Report
 from yomp._runtime.errors import InputError, notice_of, open_log
 from yomp._terrain.positions import open_positions, positions_of
 from yomp._terrain.terrain import Terrain, graph_of
@@ -32,18 +36,19 @@ class Job(contextlib.ExitStack):
 
     def __init__(
         self,
-        kind: type[Result],
+        question: str,
         options: Planning,
         *inputs: Any,
         terrain: Terrain | None = None,
-        also_writes: Sequence[tuple[type[Result], Path]] = (),
+        also_writes: Sequence[tuple[str, Path]] = (),  # with the name of each result's class
     ) -> None:
         super().__init__()
         self._options, points, outputs = options, options.points, options.outputs
+        kind = QUESTIONS[question].results[0]
         targets = [*((kind, path) for path in outputs.output or ()), *also_writes]
-        for result_type, path in targets:
-            check_format(path, result_type, None)
-        if outputs.card and CARD not in kind._OFFERS:
+        for name, path in targets:
+            check_format(path, report_class(name).offers, None)
+        if outputs.card and CARD not in report_class(kind).offers:
             raise InputError("--card is for one walk, as from route, reach or tour. Leave it out.")
         self.terrain = terrain or load_terrain(options.layers, options.reading, points)
         self._graph = graph = graph_of(self.terrain)
@@ -55,14 +60,14 @@ class Job(contextlib.ExitStack):
         ]
         if len({path.resolve() for _, path in targets}) < len(targets):
             raise InputError("Two outputs have the same name. Give each its own.")
-        for result_type, path in targets:
-            check_format(path, result_type, graph)
+        for name, path in targets:
+            check_format(path, report_class(name).offers, graph.georef)
             check_target(path, sources, overwrite=outputs.overwrite)
-        self._settings = Settings.of(outputs.start_time, outputs.time_unit, graph.unit)
+        self._settings = Settings.of(outputs.start, outputs.time_unit, graph.unit)
 
     def ask(self, question: str, *arguments: Any, **keywords: Any) -> Any:
         """Put a question to the terrain, in memory or on the cluster that the options name."""
-        home, settings = self.enter_context(planner(self._options.blocks, self._options.threads, question != "matrix"))
+        home, settings = self.enter_context(planner(self._options.blocks, self._options.threads))
         with ProgressBar() as progress:
             return getattr(home, question)(self.terrain, *arguments, progress=progress, **keywords, **settings)
 
@@ -92,33 +97,24 @@ class Job(contextlib.ExitStack):
         more: Sequence[Result] = (),
     ) -> None:
         """Write the outputs, of `written` if that is given, and print the result with any `more`."""
-        outputs = [*((written or result, path) for path in self._options.outputs.output or ()), *also]
-        for each in (result, *(part for part, _ in outputs)):
-            each._warned(open_log.get() or ())  # those of reading the files too
+
+        def reported(each: Result) -> Report:  # with the warnings of reading the files too
+            return report_of(each, self._settings.start, "shell", open_log.get() or ())
+
+        report, others = reported(result), list(map(reported, more))
+        main = reported(written) if written else report
+        outputs = [(main, path) for path in self._options.outputs.output or ()]
+        outputs += [(reported(each), path) for each, path in also]
         write_all(outputs, self._settings)
-        print(self._as_json(result, more) if self._options.outputs.json else self._as_text(result, more), flush=True)
+        print(_as_json(report, others) if self._options.outputs.json else self._as_text(report, others), flush=True)
         if outputs:
             print(f"Wrote {', '.join(str(path) for _, path in outputs)}", file=sys.stderr)
 
-    def _as_json(self, result: Result, more: Sequence[Result]) -> str:
-        card = {"card": self._card(result).records()} if CARD in result._OFFERS else {}
-        notes = {"assumption": result._assumption, "attribution": result._credit}
-        notes = {name: note for name, note in notes.items() if note}
-        summary = {key: value for each in (result, *more) for key, value in each._summary().items()}
-        return json.dumps(plain(summary | card | {"warnings": result.warnings} | notes))
-
-    def _as_text(self, result: Result, more: Sequence[Result]) -> str:
-        start, shows_card = self._settings.start, self._options.outputs.card
-        lines = [result._timed(start), *map(str, more)]
-        if CARD in result._OFFERS and (start or shows_card):
-            card = self._card(result)
-            lines += [card.times(), f"\n{card}" if shows_card else ""]
-        return "\n".join(filter(None, [*lines, result._credit and f"Map data {result._credit}"]))
-
-    def _card(self, result: Result) -> Any:
-        from yomp._questions.card import card_of
-
-        return card_of(result, self._settings.start)
+    def _as_text(self, report: Report, more: Sequence[Report]) -> str:
+        lines, shows_card = [each.text for each in (report, *more)], self._options.outputs.card
+        if CARD in report.offers and (self._settings.start or shows_card):
+            lines += [report.card.times(), f"\n{report.card}" if shows_card else ""]
+        return "\n".join(filter(None, [*lines, report.credit and f"Map data {report.credit}"]))
 
     def _snapped(self, place: Place) -> Place:
         if not self._options.points.snap:
@@ -129,3 +125,10 @@ class Job(contextlib.ExitStack):
         ):
             return place  # beside a way it keeps its coordinates, even on a bridge
         return self.terrain.snap(place)
+
+
+def _as_json(report: Report, more: Sequence[Report]) -> str:
+    figures = {key: value for each in (report, *more) for key, value in each.figures.items()}
+    card = {"card": report.card.records()} if CARD in report.offers else {}
+    notes = {name: note for name, note in (("assumption", report.assumption), ("attribution", report.credit)) if note}
+    return json.dumps(plain(figures | card | {"warnings": report.warnings} | notes))

@@ -4,6 +4,7 @@ import dataclasses
 import functools
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any, get_args
 
@@ -165,6 +166,12 @@ class Outputs:
     ] = None
     card: Annotated[bool, _output("Print the route card of a route, reach or tour.", "--card")] = False
     json: Json = False
+
+    @functools.cached_property
+    def start(self) -> datetime | None:
+        from yomp._text.clock import parse_time
+
+        return None if self.start_time is None else parse_time(self.start_time, "start time")
 
 
 @dataclass

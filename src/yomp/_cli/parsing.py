@@ -11,7 +11,17 @@ from typing import Any, NamedTuple, get_args, get_origin
 
 import click
 
+from yomp._catalogue import QUESTIONS
+from yomp._runtime.errors import InputError
+
 _TYPES = {str: click.STRING, int: click.INT, float: click.FLOAT, Path: click.Path(path_type=Path)}
+
+
+_UNUSED: dict[str | None, tuple[str, ...]] = {
+    "blocks": (),
+    "searches": ("block_size", "work_dir"),
+    None: ("cluster", "workers", "memory", "block_size", "work_dir"),
+}
 
 
 class Kind(enum.StrEnum):
@@ -74,12 +84,15 @@ class Command(click.Command):
         leaves = list(_leaves(function))
         self.helps: dict[str, Help] = {leaf.name: get_args(leaf.annotation)[1] for leaf in leaves}
         parameters, text = list(map(_parameter, leaves)), inspect.getdoc(function)
-        super().__init__(
-            function.__name__.replace("_", "-"),
-            callback=lambda **given: _call(function, given),
-            params=parameters,
-            help=text,
-        )
+        name = function.__name__.replace("_", "-")
+        unused, why = _unused_options(name, parameters)
+
+        def call(**given: Any) -> None:
+            if any(given[str(option.name)] is not None for option in unused):
+                raise InputError(why)
+            _call(function, given)
+
+        super().__init__(name, callback=call, params=parameters, help=text, epilog=why or None)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         panels: dict[str, list[tuple[str, str]]] = {"Arguments": [], "Options": []}
@@ -95,6 +108,18 @@ class Command(click.Command):
             if records:
                 with formatter.section(title):
                     formatter.write_dl(records)
+
+
+def _unused_options(command: str, parameters: list[click.Parameter]) -> tuple[list[click.Option], str]:
+    """Hide the cluster's options that a question has no use for, and say why."""
+    names = _UNUSED[QUESTIONS[command].cluster] if command in QUESTIONS else ()
+    if not (unused := [each for each in parameters if isinstance(each, click.Option) and each.name in names]):
+        return [], ""
+    for each in unused:
+        each.hidden = True
+    *flags, last = (each.opts[0] for each in unused)
+    how = "gives whole searches to the workers" if QUESTIONS[command].cluster else "runs on one machine"
+    return unused, f"yomp {command} {how}, so it takes no {', '.join(flags)} or {last}."
 
 
 def _leaves(target: Any) -> Iterator[inspect.Parameter]:

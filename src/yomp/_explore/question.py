@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from yomp._grid.window import Window
 from yomp._orienteer.portfolio import ALWAYS_EXACT
 from yomp._runtime.errors import InputError
+from yomp._terrain.graph import Graph
 from yomp._terrain.pace import as_pace
 from yomp._text.quantities import shorten
 
@@ -45,6 +46,12 @@ class Question(NamedTuple):
             tuple(_point(site, "A site", raster) for site in sites),
             pointer,
         )
+
+    def name(self, graph: Graph) -> str:
+        """Of the command that answers it."""
+        if self.sites or self.goal is not None:
+            return "tour" if self.sites else "route"
+        return "reach" if self.returns and graph.layers.has_heights else "surface"
 
 
 def read_window(body: bytes, raster: Window) -> Window:

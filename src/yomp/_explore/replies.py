@@ -15,11 +15,12 @@ from yomp._explore.question import MOST_SITES, Question, read_window
 from yomp._explore.server import Reply
 from yomp._explore.session import Session
 from yomp._explore.wording import command_line
-from yomp._io.writing import write
+from yomp._io.settings import Settings
+from yomp._io.writing import check_format, write_all
 from yomp._maps.view import View
 from yomp._maps.web.document import document
 from yomp._orienteer.kernels import CLOSE, EXTEND
-from yomp._questions.result import Result
+from yomp._report.builders import report_of
 from yomp._runtime.errors import YompError
 from yomp._runtime.kernel import load
 from yomp._runtime.progress import Progress
@@ -51,8 +52,10 @@ class Replies:
             "isDriven": session.is_driven,
             "isOnEarth": graph.georef.is_on_earth,
             "mostSites": MOST_SITES,
-            "warnings": list(dict.fromkeys(session.setup.warnings + graph.layers.warnings)),
-            "credit": Result(_graph=graph)._credit,
+            "warnings": [
+                each.worded("shell") for each in dict.fromkeys(session.setup.warnings + graph.layers.warnings)
+            ],
+            "credit": graph.credit,
         }
         data = {"ground": ground_in(graph, self._raster, _carry_on), "answer": None, "explorer": settings}
         script = '(() => {\n"use strict";\n' + "\n".join(map(_static, _SCRIPTS)) + "})();"
@@ -88,14 +91,16 @@ class Replies:
     def _command(self, body: bytes, progress: Progress) -> dict[str, Any]:
         question, setup = Question.read(body, self._raster), self._session.setup
         self._session.budget(question)  # a bad one is refused here rather than in the terminal
-        flags, has_heights = setup.flags(self._session.pace(question)), self._graph.layers.has_heights
-        return {"command": command_line(question, setup.style, setup.program, flags, has_heights)}
+        flags, name = setup.flags(self._session.pace(question)), question.name(self._graph)
+        return {"command": command_line(question, setup.style, setup.program, flags, name)}
 
     def _file(self, suffix: str, body: bytes, progress: Progress) -> bytes:
-        result = self._session.exact(Question.read(body, self._raster), progress)
+        result = self._session.exact(question := Question.read(body, self._raster), progress)
+        report = report_of(result, audience="shell", notices=self._session.setup.warnings)
         with self._writing, tempfile.TemporaryDirectory(prefix="yomp-") as folder:
             progress("Writing", 0.0)
-            write(result, path := Path(folder, f"{type(result).__name__.lower()}.{suffix}"))
+            check_format(path := Path(folder, f"{question.name(self._graph)}.{suffix}"), report.offers, report.georef)
+            write_all([(report, path)], Settings())
             return path.read_bytes()
 
 

@@ -17,7 +17,7 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from yomp._explore.guard import Guard
-from yomp._runtime.errors import InputError, YompError
+from yomp._runtime.errors import InputError, YompError, notice_of
 from yomp._runtime.progress import Progress
 
 Reply = Callable[[bytes, Progress], dict[str, Any] | bytes]  # to a request's body: JSON, or a file
@@ -31,13 +31,15 @@ class _CancelledError(Exception):
 
 def listen(port: int | None) -> socket.socket:
     if port is not None and not 0 <= port <= 65535:
-        raise InputError(f"--port must be from 0 to 65535, not {port}. Leave it out to take a free one.")
+        raise InputError(
+            "", "{port} must be from 0 to 65535, not {given}. Leave it out to take a free one.", given=port
+        )
     try:
         listener = socket.create_server((_HOST, port or 0))
     except OSError as error:
         cause = "is in use" if error.errno == errno.EADDRINUSE else f"cannot be opened ({error.strerror})"
         raise InputError(
-            f"Port {port or 0} {cause}. Give another --port, or leave it out to take a free one."
+            f"Port {port or 0} {cause}.", "Give another {port}, or leave it out to take a free one."
         ) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each reply's body waits 40 ms for an ACK
     return listener
@@ -91,7 +93,8 @@ def _respond(reply: Reply, body: bytes, progress: Progress) -> Response:
     except _CancelledError:
         return Response(status_code=503)
     except YompError as error:
-        given = {"error": str(error)}
+        notice = notice_of(error)
+        given = {"error": notice.worded("shell"), "code": notice.code, "isAboutPlace": "role" in notice.values}
     except MemoryError:
         given = {"error": "Memory ran out. Lower the budget, or crop the raster."}
     return Response(given, media_type="application/octet-stream") if isinstance(given, bytes) else JSONResponse(given)

@@ -16,10 +16,12 @@ from yomp._grid.places import Place
 from yomp._grid.point_style import PointStyle
 from yomp._grid.window import as_position
 from yomp._orienteer import DEFAULT_TIME_LIMIT
+from yomp._questions.line import Line
+from yomp._questions.path_lines import concatenate, line_along
 from yomp._questions.reach import find_reach
 from yomp._questions.result import Result, keeps_warnings
 from yomp._questions.route import find_route, no_route
-from yomp._questions.route_result import Route, concatenate, route_along
+from yomp._questions.route_result import route_on
 from yomp._questions.sources import Site
 from yomp._questions.steep_ground import warn_of_steep_ground
 from yomp._questions.surface import find_surface
@@ -85,7 +87,7 @@ class Session:
     def exact(self, question: Question, progress: Progress) -> Result:
         """Among ways of equal cost, rounding chooses, so only the same steps as the command's give the same file."""
         graph = self._built(self.pace(question), progress)
-        return self._solve_without_cache(question, graph, progress)._warned(self.setup.warnings)
+        return self._solve_without_cache(question, graph, progress)
 
     def widen(self, question: Question, progress: Progress) -> None:
         """Search beyond the budget, before the pointer goes there."""
@@ -107,13 +109,13 @@ class Session:
 
     def _area(self, question: Question, executor: Executor) -> Result:
         start, budget = self._place(question.start), self.budget(question)
-        if question.returns and self.graph.layers.has_heights:
+        if question.name(self.graph) == "reach":
             return find_reach(executor, start, budget)
         return find_surface(executor, [start], "round-trip" if question.returns else "out", budget, None)
 
     def _traced(self, question: Question, solver: KeptSolver, progress: Progress) -> Result:
         assert question.goal is not None
-        graph, seeds, legs = solver.graph, solver.seeds, list[Route]()
+        graph, seeds, legs = solver.graph, solver.seeds, list[Line]()
         goals = open_positions(graph, [self._place(question.goal)], "The goal")
         budget, drawn = self.budget(question), graph
         if question.pointer == "moving" and graph.rule.is_any_angle:  # straightening takes far longer than tracing
@@ -131,12 +133,12 @@ class Session:
                 raise no_route(
                     graph, *[as_position(seeds.positions[0]), as_position(goals[0])][:: -1 if reverse else 1]
                 )
-            legs.append(route_along(drawn, trace(solver, field, seeds, as_position(goals[0])), homeward=reverse))
+            legs.append(line_along(drawn, trace(solver, field, seeds, as_position(goals[0])), homeward=reverse))
         if question.pointer != "moving":
             # This warns again, if the kept start was moved.
             open_positions(graph, [self._place(question.start)], "The start")
             warn_of_steep_ground(legs)
-        return concatenate(legs)
+        return route_on(concatenate(legs))
 
     def _paced(self, question: Question, progress: Progress) -> Graph:
         pace = self.pace(question)

@@ -28,18 +28,18 @@ def point_text(style: PointStyle, point: Point) -> str:
     return f"{points[0, 0]:.{digits}f},{points[0, 1]:.{digits}f}"
 
 
-def command_line(question: Question, style: PointStyle, program: list[str], flags: list[str], has_heights: bool) -> str:
+def command_line(question: Question, style: PointStyle, program: list[str], flags: list[str], name: str) -> str:
     """Sites come through a pipe, which unlike a here-document keeps it to one line."""
     start, budget, pipe = point_text(style, question.start), ["--budget", question.budget], ""
     if question.sites:
         titles = "row,col" if style.means_cells else "lon,lat" if style.crs is None else "x,y"
         pipe = shlex.join(["printf", r"%s\n", titles, *(point_text(style, site) for site in question.sites)]) + " | "
-        name, words = "tour", ["--sites", "/dev/stdin", *budget]
+        words = ["--sites", "/dev/stdin", *budget]
     elif question.goal is not None:
         goal = point_text(style, question.goal)
-        name, words = "route", ["--via", goal, "--to", start] if question.returns else ["--to", goal]
-    elif question.returns and has_heights:
-        name, words = "reach", budget
+        words = ["--via", goal, "--to", start] if question.returns else ["--to", goal]
+    elif name == "reach":
+        words = budget
     else:
-        name, words = "surface", budget + ["--direction", "round-trip"] * question.returns
+        words = budget + ["--direction", "round-trip"] * question.returns
     return pipe + shlex.join([*program, name, *flags, "--from", start, *words])

@@ -48,7 +48,7 @@ class Layout:
         return any(fields.issuperset(needed) for needed in self.enough)
 
 
-class Table:
+class InputTable:
     """Rows of cells under a header. Only empty rows are left out."""
 
     def __init__(

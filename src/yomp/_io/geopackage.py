@@ -8,17 +8,17 @@ from numpy.typing import NDArray
 
 from yomp._grid.features import Feature
 from yomp._io.settings import Settings
-from yomp._questions.result import Result
+from yomp._report.report import Report
 from yomp._runtime.quiet import ignoring
 
 LAYERS = {"ways": "LineString", "stretches": "LineString", "areas": "MultiPolygon", "points": "Point"}
 
 
-def write(result: Result, path: Path, settings: Settings) -> None:
+def write(report: Report, path: Path, settings: Settings) -> None:
     import pyogrio
     import shapely
 
-    features, crs = settings.features(result, result._features()), result._graph.georef.crs
+    features, crs = settings.features(report, report.features), report.georef.crs
     for layer, kind in LAYERS.items():
         if chosen := [feature for feature in features if _layer_of(feature) == layer]:
             fields = list(dict.fromkeys(key for feature in chosen for key in feature.properties))
@@ -32,8 +32,8 @@ def write(result: Result, path: Path, settings: Settings) -> None:
                         "crs": crs and crs.to_wkt(),
                         "driver": "GPKG",
                     }
-                    if result._credit:
-                        options["layer_metadata"] = {"DESCRIPTION": result._credit}
+                    if report.credit:
+                        options["layer_metadata"] = {"DESCRIPTION": report.credit}
                     pyogrio.raw.write(path, geometries, columns, fields, dataset_options={"VERSION": "1.3"}, **options)
                 if pyogrio.read_info(path, layer=layer)["features"] != len(chosen):
                     raise OSError("not every feature was stored")

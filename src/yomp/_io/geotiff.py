@@ -15,7 +15,7 @@ from yomp._grid.georeference import Georeference, apply
 from yomp._grid.window import Window, crop_or_pad
 from yomp._io import tiff_tiles
 from yomp._io.settings import Settings
-from yomp._questions.result import Result
+from yomp._report.report import Report
 from yomp._runtime.errors import InputError
 from yomp._runtime.quiet import ignoring
 from yomp._runtime.threads import ThreadPool
@@ -24,10 +24,10 @@ TILE = 512
 _LARGEST_FILLED_OUT = 1 << 30  # cells; of a larger grid, only the window that has values is written
 
 
-def write(result: Result, path: Path, settings: Settings) -> None:
+def write(report: Report, path: Path, settings: Settings) -> None:
     import rasterio
 
-    (name, unit, field), georef = settings.raster(result), result._georef
+    (name, unit, field), georef = settings.raster(report), report.georef
     window, transform = extent(field, georef)
     side = TILE if min(window.shape) > TILE else 64
     profile = {
@@ -45,8 +45,8 @@ def write(result: Result, path: Path, settings: Settings) -> None:
         with rasterio.open(path, "w", **profile, **tiff_tiles.creation_options(side, field.dtype)) as dataset:
             dataset.set_band_description(1, name)
             dataset.set_band_unit(1, unit or "")
-            if result._credit:
-                dataset.update_tags(TIFFTAG_COPYRIGHT=result._credit)
+            if report.credit:
+                dataset.update_tags(TIFFTAG_COPYRIGHT=report.credit)
         _check_header(path, name, georef)
     down, across = (-(-count // side) for count in window.shape)
     tiff_tiles.append(path, down * across, _tiles(field, window, side, across))

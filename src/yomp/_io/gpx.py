@@ -9,17 +9,18 @@ from typing import Any
 import numpy as np
 
 from yomp._io.settings import Settings
-from yomp._questions.result import SLIGHT, Result, stretch_label
+from yomp._report.journeys import SLIGHT, stretch_label
+from yomp._report.report import Report
 from yomp._text.clock import time_after
 from yomp._text.quantities import amount_text, length_text
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def write(result: Result, path: Path, settings: Settings) -> None:
+def write(report: Report, path: Path, settings: Settings) -> None:
     from gpxpy import gpx
 
-    graph = result._graph
+    graph = report.graph
 
     def points(kind: Any, vertices: Any, spent: Any, heights: Any) -> list[Any]:
         lonlats = graph.georef.lonlats(vertices).round(7)
@@ -36,29 +37,29 @@ def write(result: Result, path: Path, settings: Settings) -> None:
         return made
 
     document = gpx.GPX()
-    document.creator, document.copyright_author = "yomp", result._credit or None
-    stops = [waypoint for waypoint in result._waypoints() if waypoint.kind != "skipped"]
+    document.creator, document.copyright_author = "yomp", report.credit or None
+    stops = [waypoint for waypoint in report.waypoints if waypoint.kind != "skipped"]
     cells = np.array([stop.cell for stop in stops])
     heights_at = graph.layers.heights_between if cells.dtype.kind == "f" else graph.layers.heights_at
     heights = heights_at(cells) if graph.layers.has_heights else None
     document.waypoints = points(gpx.GPXWaypoint, cells, [stop.arrival for stop in stops], heights)
     for point, stop in zip(document.waypoints, stops, strict=True):
         point.name, point.type = xml_text(stop.name), stop.kind
-    for (_, _, departure), stretch in result._stretches():
-        if (line := stretch.route).length < SLIGHT:
+    for (_, _, departure, _), stretch in report.stretches:
+        if (line := stretch.line).length < SLIGHT:
             continue
-        heights = None if line._heights is None else line._heights[:1]
-        [point] = points(gpx.GPXWaypoint, line._vertices[:1], [departure + stretch.start], heights)
+        heights = None if line.heights is None else line.heights[:1]
+        [point] = points(gpx.GPXWaypoint, line.vertices[:1], [departure + stretch.start], heights)
         point.name, point.type = xml_text(stretch_label(stretch)), "way" if stretch.is_way else "off-way"
-        point.description = f"{amount_text(stretch.cost, graph.unit)} over {length_text(stretch.length)}"
+        point.description = f"{amount_text(line.cost, graph.unit)} over {length_text(line.length)}"
         document.waypoints.append(point)
-    is_list = not result._IN_SEQUENCE
-    for name, way, departure in result._tracks():
+    is_list = not report.in_sequence
+    for name, line, departure, _ in report.tracks:
         if is_list or not document.tracks:
             document.tracks.append(gpx.GPXTrack(name=xml_text(name if is_list else path.stem)))
             document.tracks[-1].source = document.copyright_author
         document.tracks[-1].segments.append(
-            gpx.GPXTrackSegment(points(gpx.GPXTrackPoint, way._vertices, departure + way._spent, way._heights))
+            gpx.GPXTrackSegment(points(gpx.GPXTrackPoint, line.vertices, departure + line.spent, line.heights))
         )
     path.write_text(document.to_xml("1.1") + "\n", encoding="utf-8")
 

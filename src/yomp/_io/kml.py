@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 
 from yomp._io.gpx import xml_text
 from yomp._io.settings import Settings
-from yomp._questions.result import Drawn
+from yomp._report.report import Report
 from yomp._text.clock import clock_text
 from yomp._text.quantities import amount_text, length_text
 
@@ -23,12 +23,12 @@ _STYLES = {  # the colour as blue, green and red; the width of lines; the scale 
 }
 
 
-def write(result: Drawn, path: Path, settings: Settings) -> None:
+def write(report: Report, path: Path, settings: Settings) -> None:
     root = Element("kml", xmlns="http://www.opengis.net/kml/2.2")
     document = _add(root, "Document")
     _add(document, "name", path.stem)
-    if result._credit:
-        _add(document, "description", html.escape(result._credit))
+    if report.credit:
+        _add(document, "description", html.escape(report.credit))
     for name, (colour, width, scale) in _STYLES.items():
         style = SubElement(document, "Style", id=name)
         _group(style, "IconStyle", color=f"ff{colour}", scale=scale)
@@ -36,15 +36,15 @@ def write(result: Drawn, path: Path, settings: Settings) -> None:
         _group(style, "LineStyle", color=f"ff{colour}", width=width)
         _group(style, "PolyStyle", color=f"40{colour}")
         _group(style, "BalloonStyle", text="$[description]")  # the usual one would show a name as HTML
-    features = result._features()
-    entries = result._collection(settings.features(result, features))["features"]
+    features, ways_back = report.features, {track.name for track in report.tracks if track.style == "back"}
+    entries = report.collection(settings.features(report, features))["features"]
     for (_, in_seconds), entry in zip(features, entries, strict=True):
         properties = {key: value for key, value in entry["properties"].items() if value is not None}
-        description = _description(in_seconds, result._graph.unit, settings)
+        description = _description(in_seconds, report.unit, settings)
         mark = _group(document, "Placemark", name=properties.pop("name", ""), description=description)
         if "clock" in properties and "arrival" in properties:
             _group(mark, "TimeStamp", when=properties["clock"])
-        _add(mark, "styleUrl", f"#{_style(in_seconds, entry['geometry'])}")
+        _add(mark, "styleUrl", f"#{_style(in_seconds, entry['geometry'], ways_back)}")
         data = _add(mark, "ExtendedData")
         for key, value in properties.items():
             _add(SubElement(data, "Data", name=xml_text(key)), "value", value)
@@ -54,13 +54,13 @@ def write(result: Drawn, path: Path, settings: Settings) -> None:
     ElementTree(root).write(path, encoding="utf-8", xml_declaration=True)
 
 
-def _style(properties: dict[str, Any], geometry: Any) -> str:
+def _style(properties: dict[str, Any], geometry: Any, ways_back: set[str]) -> str:
     shape, kind = geometry["type"] if geometry else "", properties.get("kind")
     if "Line" not in shape:
         return "area" if "Polygon" in shape else kind if kind in ("start", "skipped") else "stop"
     if kind == "stretch":
         return "stretch" if properties["on_way"] else "off-way"
-    return "back" if properties.get("name") == "Back" else "way"
+    return "back" if properties.get("name") in ways_back else "way"
 
 
 def _description(properties: dict[str, Any], unit: str, settings: Settings) -> str:

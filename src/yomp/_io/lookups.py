@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from yomp._grid.grid import Grid
-from yomp._io.columns import Layout, Row, Table
+from yomp._io.columns import InputTable, Layout, Row
 from yomp._io.tables import NoHeaderError, read_table
 from yomp._runtime.errors import InputError
 from yomp._text.quantities import parse_number
@@ -65,7 +65,7 @@ def read_classes(path: Any) -> tuple[str, dict[float, Any]]:
     return role, {key: (value, modes[key]) if key in modes else value for key, value in values.items()}
 
 
-def _modes(table: Table) -> dict[float, str]:
+def _modes(table: InputTable) -> dict[float, str]:
     """Of the classes that are not walked."""
     names: dict[float, str] = {}
     for row in table.rows:
@@ -78,7 +78,7 @@ def _modes(table: Table) -> dict[float, str]:
     return {key: name for key, name in names.items() if as_mode(name) != WALK}
 
 
-def _classes(table: Table) -> tuple[str, dict[float, float]]:
+def _classes(table: InputTable) -> tuple[str, dict[float, float]]:
     if "friction" in table and "speed" in table:
         raise InputError(f"{table.name} has both a friction and a speed column. Remove or rename one.")
     role = "speed" if "speed" in table else "friction"
@@ -100,11 +100,11 @@ def describe_lookup(path: Any) -> tuple[dict[str, str], dict[float, float]]:
     return table.titles, _slopes(table) if "slope" in table else _classes(table)[1]
 
 
-def _slopes(table: Table) -> dict[float, float]:
+def _slopes(table: InputTable) -> dict[float, float]:
     return _mapping(table, [_slope(table, row) for row in table.rows], "speed")
 
 
-def _slope(table: Table, row: Row) -> float:
+def _slope(table: InputTable, row: Row) -> float:
     text, unit = table.text(row, "slope") or "", table.units["slope"]
     if text.endswith(("%", "°")):
         with table.blaming(row, "slope"):
@@ -123,7 +123,7 @@ def _slope(table: Table, row: Row) -> float:
     return slope
 
 
-def _mapping(table: Table, keys: list[float], field: str) -> dict[float, float]:
+def _mapping(table: InputTable, keys: list[float], field: str) -> dict[float, float]:
     unit = table.units[field] if field == "speed" else ""
     if unit not in _KMH_PER:
         raise InputError(f"{table.name}: the unit of speed {unit!r} is not known. Use km/h, m/s or mph.")

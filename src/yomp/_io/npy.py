@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from yomp._grid.window import Window
 from yomp._io.settings import Settings
 from yomp._io.stored import Stored
-from yomp._questions.result import Result
+from yomp._report.report import Report
 from yomp._runtime.errors import InputError
 
 
@@ -35,6 +35,6 @@ def _read(path: Path, window: Window) -> NDArray[Any]:
     return np.array(_mapped(path)[window.slices])
 
 
-def write(result: Result, path: Path, settings: Settings) -> None:
+def write(report: Report, path: Path, settings: Settings) -> None:
     with path.open("wb") as file:
-        np.save(file, np.ascontiguousarray(settings.array(result)))
+        np.save(file, np.ascontiguousarray(settings.array(report)))

@@ -2,20 +2,19 @@
 
 from pathlib import Path
 
-from matplotlib.backends.backend_pdf import PdfPages
-
 from yomp._io.settings import Settings
 from yomp._maps.figure import draw
 from yomp._maps.lettering import lettering
+from yomp._maps.pages import DPI
 from yomp._maps.plan import plan_pages
-from yomp._questions.result import CARD, Result
+from yomp._report.parts import CARD
+from yomp._report.report import Report
 
-_DPI = 100  # of the relief; lines and text are vectors
 
-
-def write(result: Result, path: Path, settings: Settings) -> None:
-    figures = plan_pages(result, settings.start) if CARD in result._OFFERS else [draw(result)]
-    about = {"Title": result._caption()[0], "Creator": "yomp", "Subject": result._credit or None}
-    with lettering(), PdfPages(path, metadata=about) as document:
-        for figure in figures:
-            document.savefig(figure, dpi=_DPI)
+def write(report: Report, path: Path, settings: Settings) -> None:
+    about = {"Title": report.title, "Creator": "yomp"} | ({"Subject": report.credit} if report.credit else {})
+    if CARD in report.offers:
+        return plan_pages(report).save(path, about)
+    figure = draw(report)
+    with lettering():
+        figure.savefig(path, format="pdf", dpi=DPI, metadata=about)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from yomp._grid.places import Place
 from yomp._grid.point_style import PointStyle
-from yomp._io.columns import Row, Table
+from yomp._io.columns import InputTable, Row
 from yomp._runtime.errors import InputError
 from yomp._text.grid_references import in_zone
 from yomp._text.points import Coordinate, parse_coordinate
@@ -32,7 +32,7 @@ POSITION_UNITS = dict.fromkeys(("lon", "lat", "x", "y"), frozenset({*_ANGLES, "w
 _BESIDE_SIDE = re.compile(r"longitude|latitude|long?|lng|lat|decimal|degrees?|deg|dd|wgs ?84|\b(?:in|x|y)\b|[\W_]")
 
 
-def places_of(table: Table, style: PointStyle) -> Iterator[Place]:
+def places_of(table: InputTable, style: PointStyle) -> Iterator[Place]:
     pairs = [pair for pair in _PAIRS if pair[0] in table and pair[1] in table]
     has_cells = "row" in table and "col" in table
     if has_cells and (style.means_cells or not pairs):
@@ -63,7 +63,7 @@ def places_of(table: Table, style: PointStyle) -> Iterator[Place]:
                     yield style.point(x, y)
 
 
-def _coordinates(table: Table, field: str, axis: str, style: PointStyle) -> list[Coordinate]:
+def _coordinates(table: InputTable, field: str, axis: str, style: PointStyle) -> list[Coordinate]:
     """A title such as Lon W gives its hemisphere to the numbers that name none."""
     coordinates = [_coordinate(table, row, field, axis, style) for row in table.rows]
     title = table.titles[field]
@@ -82,7 +82,7 @@ def _coordinates(table: Table, field: str, axis: str, style: PointStyle) -> list
     return [one if one.axis else one._replace(value=-abs(one.value)) for one in coordinates]
 
 
-def _coordinate(table: Table, row: Row, field: str, axis: str, style: PointStyle) -> Coordinate:
+def _coordinate(table: InputTable, row: Row, field: str, axis: str, style: PointStyle) -> Coordinate:
     if not isinstance(text := table.cell(row, field), str):
         return Coordinate(table.number(row, field))
     # Degrees never run to thousands, so any mark in them is decimal.

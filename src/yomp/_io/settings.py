@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from yomp._grid.features import Feature
 from yomp._grid.field import MappedField
-from yomp._questions.matrix import Matrix
-from yomp._questions.result import RASTER, TRACKS, Raster, Result, Table
+from yomp._report.parts import RASTER, TRACKS, Raster, Table
+from yomp._report.report import Report
 from yomp._runtime.errors import InputError
-from yomp._text.clock import iso_text, parse_time
+from yomp._text.clock import iso_text
 from yomp._text.quantities import SECONDS, TIME_UNITS, unit_name
 
 _UNITS = {1: (SECONDS, "seconds"), 60: ("min", "minutes"), 3600: ("h", "hours")}
@@ -27,9 +27,8 @@ class Settings:
     seconds_per_unit: int = 1
 
     @classmethod
-    def of(cls, start_time: Any, time_unit: Any, unit: str) -> "Settings":
-        """From what the user gave, for costs in `unit`."""
-        start = None if start_time is None else parse_time(start_time, "start time")
+    def of(cls, start: datetime | None, time_unit: str | None, unit: str) -> "Settings":
+        """For costs in `unit`."""
         seconds = 1 if time_unit is None else TIME_UNITS.get(str(time_unit).strip().lower())
         if seconds not in _UNITS:
             raise InputError(f"The time unit must be s, min or h, not {time_unit!r}.")
@@ -45,37 +44,37 @@ class Settings:
     def scaled(self, seconds: Any) -> Any:
         return seconds if seconds is None or self.seconds_per_unit == 1 else seconds / self.seconds_per_unit
 
-    def raster(self, result: Result) -> Raster:
-        name, unit, field = raster = result._raster()
+    def raster(self, report: Report) -> Raster:
+        name, unit, field = raster = report.raster
         is_scaled = unit == SECONDS != self.time_unit
         return Raster(name, self.time_unit, MappedField(field, self.scaled)) if is_scaled else raster
 
-    def array(self, result: Result) -> NDArray[Any]:
-        is_time = RASTER not in result._OFFERS or result._raster().unit == SECONDS
-        return self.scaled(result._array()) if is_time else result._array()
+    def array(self, report: Report) -> NDArray[Any]:
+        is_time = RASTER not in report.offers or report.raster.unit == SECONDS
+        return self.scaled(report.array) if is_time else report.array
 
-    def features(self, result: Result, features: list[Feature]) -> list[Feature]:
-        return [Feature(shape, self._record(result, properties)) for shape, properties in features]
+    def features(self, report: Report, features: list[Feature]) -> list[Feature]:
+        return [Feature(shape, self._record(report, properties)) for shape, properties in features]
 
-    def table(self, result: Result, table: Table) -> Table:
+    def table(self, report: Report, table: Table) -> Table:
         """New columns come last."""
-        header, rows = table
+        header, rows, is_matrix, _ = table
         if self == Settings():
             return table
-        if isinstance(result, Matrix):  # its columns are places
+        if is_matrix:
             corner = header[0] + f" ({self.time_unit})" * (self.time_unit != SECONDS)
-            return [corner, *header[1:]], ([name, *map(self.scaled, costs)] for name, *costs in rows)
+            return Table([corner, *header[1:]], ([name, *map(self.scaled, costs)] for name, *costs in rows))
 
         def record(row: Sequence[Any]) -> dict[str, Any]:
-            return self._record(result, dict(zip(header, row, strict=True)))
+            return self._record(report, dict(zip(header, row, strict=True)))
 
         titles = [{"seconds": _UNITS[self.seconds_per_unit][1]}.get(key, key) for key in record([None] * len(header))]
-        return titles, (list(record(row).values()) for row in rows)
+        return Table(titles, (list(record(row).values()) for row in rows))
 
-    def _record(self, result: Result, record: dict[str, Any]) -> dict[str, Any]:
-        costs = [key for key in record if key in result._COSTS]
+    def _record(self, report: Report, record: dict[str, Any]) -> dict[str, Any]:
+        costs = [key for key in record if key in report.cost_keys]
         changed = dict(record)
-        if self.start and TRACKS in result._OFFERS:
+        if self.start and TRACKS in report.offers:
             changed |= {_CLOCKS[key]: iso_text(self.start, record[key]) for key in costs if key in _CLOCKS}
         if costs and self.time_unit != SECONDS:
             changed |= {key: self.scaled(record[key]) for key in costs} | {"unit": self.time_unit}

@@ -11,7 +11,7 @@ from yomp._grid.grid import Grid
 from yomp._grid.places import XY
 from yomp._grid.point_style import PointStyle
 from yomp._grid.shapes import Shape
-from yomp._io.columns import Layout, Row, Table
+from yomp._io.columns import InputTable, Layout, Row
 from yomp._io.files import split_layer
 from yomp._io.positions import ENOUGH, POSITION_UNITS, POSITIONS, places_of
 from yomp._io.reading import read
@@ -100,7 +100,7 @@ def is_raster_file(path: Any) -> bool:
     return not is_vector_file(path) and split_layer(path)[0].suffix.lower() not in TABLE_SUFFIXES
 
 
-def _named(table: Table, entries: list[tuple[Row, Any]]) -> list[Site | Shape]:
+def _named(table: InputTable, entries: list[tuple[Row, Any]]) -> list[Site | Shape]:
     named = ((place, table.text(row, "name")) for row, place in entries)
     return [
         Shape(place.geometry, place.crs, name) if isinstance(place, Shape) else Site(place, name=name)
@@ -116,7 +116,7 @@ def describe_places(path: Any, style: PointStyle) -> tuple[dict[str, str], list[
 
 def _read(
     path: Any, style: PointStyle, fields: dict[str, Any], *, points_only: bool
-) -> tuple[Table, list[tuple[Row, Any]]]:
+) -> tuple[InputTable, list[tuple[Row, Any]]]:
     wanted = "lon and lat, x and y, or row and col"
     layout = Layout(POSITIONS | _NAME | fields, ENOUGH, wanted, _UNITS, tuple(fields))
     if is_vector_file(path):
@@ -126,7 +126,7 @@ def _read(
     return table, list(zip(table.rows, places_of(table, style), strict=True))
 
 
-def _from_vectors(path: Any, style: PointStyle, layout: Layout, points_only: bool) -> tuple[Table, list[Any]]:
+def _from_vectors(path: Any, style: PointStyle, layout: Layout, points_only: bool) -> tuple[InputTable, list[Any]]:
     import shapely
 
     vectors = read_vectors(path, style, points_only=points_only, fields=True)
@@ -136,7 +136,7 @@ def _from_vectors(path: Any, style: PointStyle, layout: Layout, points_only: boo
         if not ((found := layout.match(title)) and found[0] in POSITIONS)  # the geometry says where
     }
     records = zip(*columns.values(), strict=True) if columns else [()] * len(vectors.shapes)
-    table = Table(vectors.name, "feature", list(columns), enumerate(records, 1), layout)
+    table = InputTable(vectors.name, "feature", list(columns), enumerate(records, 1), layout)
     table.unused_numbers = [title for title in table.unused_numbers if title not in vectors.extensions]
 
     geometries = np.array([shape.geometry for shape in vectors.shapes], object)
@@ -152,7 +152,7 @@ def _from_vectors(path: Any, style: PointStyle, layout: Layout, points_only: boo
     return table, [(row, place) for row, found in zip(table.rows, places, strict=True) for place in found]
 
 
-def _drop_totals(table: Table) -> None:
+def _drop_totals(table: InputTable) -> None:
     """A row of totals has no position, or the sum of the others. With any other, it could be a site of that name."""
     kept: list[Row] = []
     for row in table.rows:
@@ -178,7 +178,7 @@ def _is_position(text: str | None) -> bool:
     return any(map(str.isdigit, text or ""))
 
 
-def _summed(table: Table, row: Row, above: list[Row]) -> set[str]:
+def _summed(table: InputTable, row: Row, above: list[Row]) -> set[str]:
     """The fields in which a row holds the sum of those above it."""
     fields = set()
     for field in table.titles.keys() - {"name"}:
@@ -189,7 +189,7 @@ def _summed(table: Table, row: Row, above: list[Row]) -> set[str]:
     return fields
 
 
-def _amounts(table: Table, field: str, unit: str, default: float) -> dict[int, float]:
+def _amounts(table: InputTable, field: str, unit: str, default: float) -> dict[int, float]:
     """Each row's cost. A bare number is in the unit that the title names, or else the model's."""
     if field not in table:
         return {row[0]: default for row in table.rows}

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from yomp._io.columns import UNCALCULATED, Layout, Row, Table
+from yomp._io.columns import UNCALCULATED, InputTable, Layout, Row
 from yomp._io.files import check_size, existing, read_start, read_text, split_layer
 from yomp._runtime.errors import InputError, warn
 from yomp._runtime.quiet import ignoring
@@ -28,7 +28,7 @@ class NoHeaderError(InputError):
     """The file is not a table of the kind wanted."""
 
 
-def read_table(path: Any, layout: Layout) -> Table:
+def read_table(path: Any, layout: Layout) -> InputTable:
     """The rows under the first line that names the columns that `layout` needs."""
     given, sheet = split_layer(path)
     file = existing(given)
@@ -44,7 +44,7 @@ def read_table(path: Any, layout: Layout) -> Table:
         titles = ((number, _split(line, delimiter)) for number, line in enumerate(lines, 1))
         if header := _find_header(titles, layout):
             rows = _csv_rows(lines, delimiter, header, file.name)
-            return Table(file.name, "line", header[1], rows, layout, "." if delimiter == "," else None)
+            return InputTable(file.name, "line", header[1], rows, layout, "." if delimiter == "," else None)
     raise _no_header(file.name, layout, text.lstrip()[:200].split("\n")[0])
 
 
@@ -75,7 +75,7 @@ def _csv_rows(lines: io.StringIO, delimiter: str, header: Row, name: str) -> Ite
         ) from None
 
 
-def _from_workbook(file: Path, chosen: str | None, layout: Layout) -> Table:
+def _from_workbook(file: Path, chosen: str | None, layout: Layout) -> InputTable:
     import openpyxl
 
     sheets = []
@@ -104,7 +104,7 @@ def _from_workbook(file: Path, chosen: str | None, layout: Layout) -> Table:
             f"Only sheet {title!r} of {file.name} is read, not {others}. Choose one as in {file.name}#{title}",
             code="several-sheets",
         )
-    return Table(file.name, "row", titles, body, layout)
+    return InputTable(file.name, "row", titles, body, layout)
 
 
 def _sheet_rows(values: Any, formulas: Any) -> Iterator[Row]:

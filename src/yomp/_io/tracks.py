@@ -14,7 +14,7 @@ import numpy as np
 from yomp._grid.georeference import WGS84
 from yomp._grid.locating import points_of_places
 from yomp._grid.point_style import PointStyle
-from yomp._io.columns import Layout, Table
+from yomp._io.columns import InputTable, Layout
 from yomp._io.files import check_size, existing, read_text, split_layer
 from yomp._io.geopackage import LAYERS
 from yomp._io.gpx_reading import parse_xml, position
@@ -64,7 +64,7 @@ def points_as_track(name: str, geometries: Any, columns: Mapping[Any, Any], crs:
     titles = [title for title in columns if (found := _TRACK.match(title)) and found[0] not in POSITIONS]
     cells = [list(columns[title]) for title in titles]
     rows = ((row + 1, [column[row] for column in cells]) for row in range(len(geometries)))
-    return _of_points(Table(name, "feature", titles, rows, _TRACK), shapely.get_coordinates(geometries), crs)
+    return _of_points(InputTable(name, "feature", titles, rows, _TRACK), shapely.get_coordinates(geometries), crs)
 
 
 def _has_ways(file: Path) -> bool:
@@ -158,7 +158,7 @@ def _from_vectors(path: Any, file: Path, layer: str | None, style: PointStyle) -
     )
 
 
-def _of_points(table: Table, points: Floats, crs: Any) -> Recording:
+def _of_points(table: InputTable, points: Floats, crs: Any) -> Recording:
     texts = [" ".join(filter(None, (table.text(row, "date"), table.text(row, "time")))) for row in table.rows]
     readings = [_seconds(texts, _typed(is_day_first=False), table.name)]
     if np.ptp(readings[0][np.isfinite(readings[0])].tolist() or [0]) > 86400 * 20:  # 1/2 to 2/2 may be one night

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Any
 
-from yomp._io.columns import Layout, Row, Table
+from yomp._io.columns import InputTable, Layout, Row
 from yomp._io.tables import read_table
 from yomp._runtime.errors import InputError
 from yomp._ways.classes import Rule, WayClasses, add_rule
@@ -46,7 +46,7 @@ def _spelling(title: str) -> str:
     return "".join(filter(str.isalnum, title.casefold()))
 
 
-def _rule(table: Table, row: Row, kmh_per_unit: float) -> Rule:
+def _rule(table: InputTable, row: Row, kmh_per_unit: float) -> Rule:
     speed, friction = (
         None if table.cell(row, field) is None else table.number(row, field) for field in ("speed", "friction")
     )

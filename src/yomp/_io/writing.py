@@ -7,19 +7,20 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from yomp._grid.georeference import Georeference
 from yomp._grid.grid import Grid
 from yomp._io.files import as_path
-from yomp._io.grid_result import GridResult
 from yomp._io.settings import Settings
 from yomp._io.staging import check_target, staged
-from yomp._questions.plots import PLOTS
-from yomp._questions.result import ARRAY, FEATURES, MAP, RASTER, TABLE, TRACKS, Result
-from yomp._questions.route_list import RouteList
+from yomp._questions.result import Result
 from yomp._questions.route_result import Route
+from yomp._report.builders import report_of
+from yomp._report.parts import ARRAY, CHARTS, FEATURES, MAP, RASTER, TABLE, TRACKS
+from yomp._report.report import Report
 from yomp._runtime.errors import InputError
-from yomp._terrain.graph import Graph
+from yomp._text.clock import parse_time
 
-# For each extension, its module, and the parts of a result of which it needs one.
+# For each extension, its module, and the parts of a report of which it needs one.
 FORMATS = {
     ".tif": ("geotiff", {RASTER}),
     ".tiff": ("geotiff", {RASTER}),
@@ -31,8 +32,8 @@ FORMATS = {
     ".gpx": ("gpx", {TRACKS}),
     ".csv": ("csv_table", {TABLE, ARRAY}),
     ".xlsx": ("xlsx", {TABLE}),
-    ".png": ("png", {MAP, PLOTS}),
-    ".pdf": ("pdf", {MAP, PLOTS}),
+    ".png": ("png", {MAP, CHARTS}),
+    ".pdf": ("pdf", {MAP, CHARTS}),
     ".html": ("html", {MAP}),
 }
 
@@ -50,42 +51,28 @@ def write(
     `start_time` adds clock times; one without a zone is local time. `time_unit` is "s", "min" or "h", for rasters,
     tables and features. A file that the result was read from is never replaced.
     """
-    written, target = _as_result(result), as_path(path)
-    check_format(target, type(written), written._graph)
-    check_target(target, written._inputs, overwrite=overwrite)
-    unit = written._graph.unit if written._graph else written._raster().unit or "no known unit"
-    write_all([(written, target)], Settings.of(start_time, time_unit, unit))
+    start = None if start_time is None else parse_time(start_time, "start time")
+    report, target = report_of(result, start), as_path(path)
+    check_format(target, report.offers, report.georef)
+    check_target(target, report.inputs, overwrite=overwrite)
+    write_all([(report, target)], Settings.of(start, time_unit, report.unit))
 
 
-def _as_result(given: object) -> Result:
-    if isinstance(given, Grid):
-        return GridResult(grid=given)
-    if isinstance(given, Sequence) and not isinstance(given, str):
-        return RouteList.of(given)
-    if not isinstance(given, Result):
-        raise InputError(
-            "write takes a result on a grid, such as a Route or a Surface, a Grid or a list of routes, "
-            f"not {type(given).__name__}."
-        )
-    return given
-
-
-def check_format(path: Path, kind: type[Result], graph: Graph | None) -> None:
+def check_format(path: Path, offers: frozenset[str], georef: Georeference | None) -> None:
     suffix = path.suffix.lower()
-    possible = [extension for extension, (_, needs) in FORMATS.items() if needs & kind._OFFERS and extension != ".tiff"]
-    if suffix not in FORMATS or not FORMATS[suffix][1] & kind._OFFERS:
+    possible = [extension for extension, (_, needs) in FORMATS.items() if needs & offers and extension != ".tiff"]
+    if suffix not in FORMATS or not FORMATS[suffix][1] & offers:
         raise InputError(f"{path.name}: this result cannot be written in that format. Use {', '.join(possible)}.")
-    if suffix in (".gpx", ".kml") and graph is not None and not graph.georef.is_on_earth:
+    if suffix in (".gpx", ".kml") and georef is not None and not georef.is_on_earth:
         raise InputError(
-            f"{suffix[1:].upper()} needs WGS 84, but {graph.georef.name} has no CRS on the earth.",
-            "Give {crs}, or use .csv.",
+            f"{suffix[1:].upper()} needs WGS 84, but {georef.name} has no CRS on the earth.", "Give {crs}, or use .csv."
         )
     if suffix == ".zarr" and importlib.util.find_spec("zarr") is None:
         raise InputError("Writing Zarr needs the zarr package. Install it with: pip install zarr")
 
 
-def write_all(outputs: Sequence[tuple[Result, Path]], settings: Settings) -> None:
+def write_all(outputs: Sequence[tuple[Report, Path]], settings: Settings) -> None:
     """Write every output or, if one fails, none."""
     with staged([path for _, path in outputs]) as drafts:
-        for (result, path), draft in zip(outputs, drafts, strict=True):
-            importlib.import_module(f"yomp._io.{FORMATS[path.suffix.lower()][0]}").write(result, draft, settings)
+        for (report, path), draft in zip(outputs, drafts, strict=True):
+            importlib.import_module(f"yomp._io.{FORMATS[path.suffix.lower()][0]}").write(report, draft, settings)

@@ -6,13 +6,13 @@ from typing import Any
 
 from yomp._grid.features import plain
 from yomp._io.settings import Settings
-from yomp._questions.result import Result
+from yomp._report.report import Report
 from yomp._runtime.errors import InputError
 
 _MOST_ROWS, _MOST_COLUMNS = 1 << 20, 1 << 14
 
 
-def write(result: Result, path: Path, settings: Settings) -> None:
+def write(report: Report, path: Path, settings: Settings) -> None:
     import openpyxl
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
     from openpyxl.utils import get_column_letter
@@ -24,12 +24,12 @@ def write(result: Result, path: Path, settings: Settings) -> None:
             return cell
         return value
 
-    sheets = {title: settings.table(result, table) for title, table in result._sheets().items()}
-    tables = {title: [header, *itertools.islice(rows, _MOST_ROWS)] for title, (header, rows) in sheets.items()}
+    sheets = {title: settings.table(report, table) for title, table in report.sheets().items()}
+    tables = {title: [header, *itertools.islice(rows, _MOST_ROWS)] for title, (header, rows, *_) in sheets.items()}
     if any(len(rows) > _MOST_ROWS or len(rows[0]) > _MOST_COLUMNS for rows in tables.values()):
         raise InputError(f"A sheet holds {_MOST_ROWS:,} rows of {_MOST_COLUMNS:,} columns, too few for this. Use .csv.")
-    notes = [["warning", warning] for warning in result.warnings] + [["attribution", result._credit]] * bool(
-        result._credit
+    notes = [["warning", warning] for warning in report.warnings] + [["attribution", report.credit]] * bool(
+        report.credit
     )
     book = openpyxl.Workbook(write_only=True)
     for title, rows in (tables | ({"Notes": [["kind", "note"], *notes]} if notes else {})).items():

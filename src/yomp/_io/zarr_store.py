@@ -13,14 +13,14 @@ from yomp._io.geotiff import TILE, extent, nodata_of, pieces
 from yomp._io.settings import Settings
 from yomp._io.stored import FIRST_BAND, Stored
 from yomp._io.variables import UNDECODED, choose_variable, count_bands, open_layer
-from yomp._questions.result import Result
+from yomp._report.report import Report
 from yomp._runtime.errors import InputError
 
 
-def write(result: Result, path: Path, settings: Settings) -> None:
+def write(report: Report, path: Path, settings: Settings) -> None:
     import zarr
 
-    (name, unit, field), georef = settings.raster(result), result._georef
+    (name, unit, field), georef = settings.raster(report), report.georef
     window, transform = extent(field, georef)
     group = zarr.open_group(path, mode="w", zarr_format=2)
 
@@ -31,8 +31,8 @@ def write(result: Result, path: Path, settings: Settings) -> None:
     attributes: dict[str, Any] = {"grid_mapping": "spatial_ref", "coordinates": "spatial_ref", "units": unit or ""}
     if georef.crs is not None:
         attributes["_CRS"] = {"wkt": georef.crs.to_wkt()}
-    if result._credit:
-        attributes["attribution"] = result._credit
+    if report.credit:
+        attributes["attribution"] = report.credit
     options = {"shape": window.shape, "dtype": field.dtype, "chunks": (TILE, TILE), "fill_value": nodata_of(field)}
     array = add(name, ["y", "x"], attributes, **options)
     for part, values in pieces(field, window):

@@ -1,49 +1,50 @@
 """The route card on paper."""
 
-import functools
 import itertools
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from fpdf import FontFace
 
-from yomp._maps.lettering import INK, width_of, wrap
-from yomp._maps.pages import LEADING, LEFT, RIGHT, Pages
-from yomp._questions.card import Card
+from yomp._maps.pages import LEADING, LEFT, RIGHT, Pages, one_line
+from yomp._report.card import Card
+from yomp._text.clock import ClockTime
 
-_SIZE, _PADDING, _GAP, _INDENT, _NARROWEST_NAMES = 7.5, 3.0, 7.0, 7.0, 110.0  # points
+_SIZE, _PADDING, _GAP, _INDENT, _NARROWEST_NAMES = 7.5, 1.5, 7.0, 7.0, 110.0  # points
 _STOP, _RULE = "#e4e7eb", "#c9ced5"
+_LONGEST_NAME = 90  # letters
 
 
 def draw_card(pages: Pages, card: Card, sheets: Sequence[str]) -> None:
     """`sheets` names those of each row, if there is more than one."""
     titles, *lines = _cells(card, sheets)
-    measure = functools.cache(functools.partial(width_of, size=_SIZE))
-    is_bold = [*(row.is_stop for row in card.rows), True]
-    widths = np.array([measure(title, weight="bold") for title in titles])
-    for line in lines:
-        widths = np.maximum(widths, [max(map(measure, cell.split("\n"))) for cell in line])
+    pages.style(_SIZE, is_bold=True)
+    columns = list(zip(titles, *lines, strict=True))[1:]
+    widths = np.array([max(map(pages.get_string_width, set("\n".join(each).split("\n")))) + _GAP for each in columns])
     # Very long figures are set smaller, so that names keep some room.
-    shrink = min((RIGHT - LEFT - _NARROWEST_NAMES) / (widths[1:] + _GAP).sum(), 1)
-    rights, size = RIGHT - 2 - np.r_[(widths[:1:-1] + _GAP).cumsum()[::-1], 0] * shrink, _SIZE * shrink
-    room = rights[0] - (widths[1] + _GAP) * shrink - LEFT - 2
-
-    def put(line: list[str], name_weight: str, weight: str, indent: float, height: float) -> None:
-        pages.text(LEFT + 2 + indent, pages.top + 0.5, line[0], size, weight=name_weight)
-        for cell, right in zip(line[1:], rights, strict=True):
-            pages.text(right, pages.top + 0.5, cell, size, weight=weight, ha="right")
-        pages.top += height
-
-    for index, (line, is_stop) in enumerate(zip(lines, is_bold, strict=True)):
-        weight, indent = ("bold", 0.0) if is_stop else ("normal", _INDENT)
-        line[0] = wrap(line[0], room - indent, size, weight)
-        height = max(cell.count("\n") + 1 for cell in line) * size * LEADING + _PADDING
-        if pages.make_room(height + 60 * (index == 0)) or index == 0:
-            put(titles, "bold", "bold", 0, size * LEADING + _PADDING)
-            pages.band(pages.top - 0.8, 0.8, INK)
-        pages.band(pages.top, height, _STOP if is_stop else "white")
-        pages.band(pages.top + height - 0.3, 0.3, _RULE)
-        put(line, weight, "normal", indent, height)
-    pages.top += 6
+    widths *= (shrink := min((RIGHT - LEFT - _NARROWEST_NAMES) / widths.sum(), 1))
+    pages.make_room(80)
+    pages.style(size := _SIZE * shrink)
+    pages.set_draw_color(_RULE)
+    with pages.table(
+        [titles],
+        col_widths=(RIGHT - LEFT - widths.sum(), *widths),
+        text_align=("LEFT", *["RIGHT"] * len(widths)),
+        v_align="TOP",
+        line_height=size * LEADING,
+        padding=(_PADDING, 2),
+        borders_layout="HORIZONTAL_LINES",
+    ) as table:
+        for (name, *cells), is_stop in zip(lines, [*(row.is_stop for row in card.rows), True], strict=True):
+            row = table.row(style=FontFace(fill_color=_STOP) if is_stop else None)
+            looks: dict[str, Any] = (
+                {"style": FontFace(emphasis="B")} if is_stop else {"padding": (_PADDING, 2, _PADDING, _INDENT)}
+            )
+            row.cell(one_line(name, _LONGEST_NAME), **looks)
+            for cell in cells:
+                row.cell(cell)
+    pages.ln(6)
 
 
 def _cells(card: Card, sheets: Sequence[str]) -> list[list[str]]:
@@ -56,10 +57,11 @@ def _cells(card: Card, sheets: Sequence[str]) -> list[list[str]]:
         if row.position.mgrs and row.is_stop:
             lat, lon = row.position.lat or 0.0, row.position.lon or 0.0
             line["MGRS"] += f"\n{abs(lat):.5f}{'NS'[lat < 0]} {abs(lon):.5f}{'EW'[lon < 0]}"
-        for title in {"Clock", "Turn by"} & line.keys():
-            time, _, date = line[title].partition(" on ")
-            line[title] = f"{time}\n{date}" if date and (row.is_stop or date != day) else time
-            day = date if title == "Clock" else day
+        for title, cost in (("Clock", row.elapsed), ("Turn by", row.turnaround)):
+            if watch := ClockTime.at(card.start, cost):
+                shows_day = watch.day and (row.is_stop or watch.day != day)
+                line[title] = f"{watch.time}\n{watch.day}" if shows_day else watch.time
+                day = watch.day if title == "Clock" else day
     for line, names in zip(lines, sheets, strict=False):
         line["Sheet"] = names
     titles = [title for title in titles if title != "Lon, lat" or "MGRS" not in titles] + ["Sheet"] * bool(sheets)

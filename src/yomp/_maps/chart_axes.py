@@ -6,12 +6,11 @@ import numpy as np
 from matplotlib.collections import PolyCollection
 from matplotlib.ticker import FuncFormatter
 
-from yomp._maps.charts import Chart
 from yomp._maps.layers import draw_lines
 from yomp._maps.lettering import wrap
 from yomp._maps.trails import OFF_WAY
-from yomp._questions.matrix import Matrix
-from yomp._text.quantities import unit_name
+from yomp._report.charts import Chart
+from yomp._report.parts import Heatmap
 
 _STYLES: dict[str, dict[str, Any]] = {
     "line": {"linewidth": 1.6},
@@ -24,7 +23,7 @@ _MOST_NAMED = 16
 def draw_chart(axes: Any, chart: Chart, size: tuple[float, float]) -> Any:
     """On axes of `size` points. Returns its key, which is above it, or None if no curve has a name."""
     named, areas = [], [series for series in chart.series if series.style == "area"]
-    for colour, xs, ys, name, style in chart.series:
+    for xs, ys, name, style, colour in chart.series:
         if style == "area":
             axes.update_datalim(np.column_stack([xs, ys]))
         else:
@@ -34,7 +33,7 @@ def draw_chart(axes: Any, chart: Chart, size: tuple[float, float]) -> Any:
     axes.autoscale_view()
     floor, ceiling = axes.get_ylim()
     layers = [
-        (colour, 1.6, 0.12, [one[1:3] for one in areas if one.colour == colour])
+        (colour, 1.6, 0.12, [one[:2] for one in areas if one.colour == colour])
         for colour in sorted({one.colour for one in areas})
     ]
     for colour, width, opacity, parts in [*layers, (OFF_WAY, 2.6, 0.4, chart.off_ways)]:
@@ -42,7 +41,7 @@ def draw_chart(axes: Any, chart: Chart, size: tuple[float, float]) -> Any:
         draw_lines(axes, lines, 2, {"color": colour, "linewidth": width})
         under = [np.vstack([line, (line[-1, 0], floor), (line[0, 0], floor)]) for line in lines]
         axes.add_collection(PolyCollection(under, facecolor=colour, alpha=opacity, linewidth=0), False)
-    axes.set(xlabel=wrap(chart.x_label, size[0], 9.5, most=1), ylabel=wrap(chart.y_label, size[1] + 14, 9.5, most=2))
+    axes.set(xlabel=wrap(chart.x.title, size[0], 9.5, most=1), ylabel=wrap(chart.y.title, size[1] + 14, 9.5, most=2))
     axes.set_ylim(floor, ceiling)
     axes.locator_params(axis="x", nbins=max(int(size[0] / 55), 2))
     for axis in (axes.xaxis, axes.yaxis):
@@ -65,13 +64,12 @@ def _tick_text(value: float, _: int) -> str:
     return f"{value:,.6g}".replace("-", "\u2212")
 
 
-def draw_costs(axes: Any, bar: Any, matrix: Matrix, name_width: float) -> None:
-    per, unit = (3600, "hours") if matrix.unit == "s" else (1, unit_name(matrix.unit))
-    costs = np.ma.masked_invalid(matrix.costs / per)
+def draw_heatmap(axes: Any, bar: Any, heatmap: Heatmap, name_width: float) -> None:
+    costs = np.ma.masked_invalid(heatmap.values)
     image = axes.imshow(costs, cmap="viridis_r", aspect="auto", interpolation="nearest")
-    axes.figure.colorbar(image, cax=bar, label=wrap(unit, 200, 9.5, most=1))
+    axes.figure.colorbar(image, cax=bar, label=wrap(heatmap.unit, 200, 9.5, most=1))
     axes.set(xlabel="To", ylabel="From")
-    for axis, ends in ((axes.yaxis, matrix._origins), (axes.xaxis, matrix._destinations)):
-        if len(ends.names) <= _MOST_NAMED:
-            names = [wrap(name, name_width, 7, most=2) for name in ends.names]
+    for axis, whole in ((axes.yaxis, heatmap.row_names), (axes.xaxis, heatmap.column_names)):
+        if len(whole) <= _MOST_NAMED:
+            names = [wrap(name, name_width, 7, most=2) for name in whole]
             axis.set_ticks(range(len(names)), names, size=7, rotation=90 * (axis is axes.xaxis), linespacing=1)

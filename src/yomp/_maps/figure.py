@@ -1,27 +1,28 @@
 """Lay out a figure: the title, the map, its key, its charts and its notes. Lengths are in inches."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from yomp._grid.grid import Grid
 from yomp._maps.canvas import MARGIN, Canvas
-from yomp._maps.chart_axes import draw_chart, draw_costs
-from yomp._maps.charts import Chart, as_charts
+from yomp._maps.chart_axes import draw_chart, draw_heatmap
 from yomp._maps.graticule import label_edges
 from yomp._maps.key import draw_key
 from yomp._maps.layers import draw_layers
 from yomp._maps.lettering import INK, WARNING, lettering, wrap
 from yomp._maps.overlay import Overlay
 from yomp._maps.scene import Scene, compose
-from yomp._questions.matrix import Matrix
-from yomp._questions.plots import PLOTS, Plot
 from yomp._questions.result import Result
-from yomp._questions.route_list import RouteList
 from yomp._questions.route_result import Route
+from yomp._report.builders import report_of
+from yomp._report.charts import Chart
+from yomp._report.parts import MAP, Heatmap
+from yomp._report.report import Report
 from yomp._runtime.errors import InputError
 from yomp._text.quantities import counted
 
@@ -30,34 +31,30 @@ _Y_LABELS, _X_LABELS = 0.8, 0.55  # the room that a chart's take
 _MOST_WARNINGS, _MOST_LISTED = 4, 120
 
 
-def draw(result: Result | list[Route | None], ax: Axes | None = None) -> Figure:
-    """A map of a result or a list of routes, as a Matplotlib figure that needs no screen. Its first axes are the map.
+def draw(result: Result | Grid | Sequence[Route | None] | Report, ax: Axes | None = None) -> Figure:
+    """A map of a result, a `Grid` or a list of routes, as a Matplotlib figure. Its first axes are the map.
 
     The map is in the raster's own coordinates, so more can be plotted on it. With `ax`, the map and its key are
     drawn there, without title or charts, and the figure returned is that of `ax`.
     """
     if ax is not None and not (isinstance(ax, Axes) and ax.name != "polar" and ax.name != "3d"):
         raise InputError(f"ax must be one flat Matplotlib Axes, as from plt.subplots(), not {type(ax).__name__}.")
-    if isinstance(result, Sequence) and not isinstance(result, str):
-        result = RouteList.of(result)
-    if isinstance(result, Result) and PLOTS in result._OFFERS:
-        if ax is not None:
-            raise InputError(f"A {type(result).__name__} has no map to draw on ax. Leave ax out for its plot.")
-        title, lines = result._caption()
-        return draw_plots(result._plots(), title, lines, result.warnings)
-    scene = compose(result)
+    report = report_of(result)
+    if MAP not in report.offers and ax is not None:
+        raise InputError(f"A {type(result).__name__} has no map to draw on ax. Leave ax out for its plot.")
+    scene = compose(report) if MAP in report.offers else None
     with lettering():
-        return _whole_figure(result, scene) if ax is None else _on_axes(ax, scene)
+        return (
+            _charts_alone(report) if not scene else _whole_figure(report, scene) if ax is None else _on_axes(ax, scene)
+        )
 
 
-def draw_plots(plots: Iterable[Plot], title: str, lines: Sequence[str] = (), warnings: Sequence[str] = ()) -> Figure:
-    """Plots under a title and some lines of text, with no map."""
-    with lettering():
-        canvas = Canvas(8.0)
-        _heading(canvas, title, lines, warnings)
-        for chart in as_charts(plots):
-            _, canvas.top = _chart(canvas, chart, MARGIN, canvas.top, canvas.width - 2 * MARGIN, 3.6)
-        return canvas.finish()
+def _charts_alone(report: Report) -> Figure:
+    canvas = Canvas(8.0)
+    _heading(canvas, report.title, report.details, report.warnings)
+    for chart in report.charts:
+        _, canvas.top = _chart(canvas, chart, MARGIN, canvas.top, canvas.width - 2 * MARGIN, 3.6)
+    return canvas.finish()
 
 
 def _on_axes(axes: Any, scene: Scene) -> Figure:
@@ -71,7 +68,7 @@ def _on_axes(axes: Any, scene: Scene) -> Figure:
                 axes.locator_params(axis="x", nbins=4)
     west, south, east, north = scene.view.bounds
     points = np.vstack(
-        [np.empty((0, 2)), *(marker.point for marker in scene.markers), *(way.points for way in scene.ways)]
+        [np.empty((0, 2)), *(marker.point for marker in scene.markers), *(way.points for way in scene.tracks)]
     )
     shares = (points - (west, south)) / (east - west, north - south)
     corners = {"upper left": (0, 1), "lower right": (1, 0), "upper right": (1, 1), "lower left": (0, 0)}
@@ -81,7 +78,7 @@ def _on_axes(axes: Any, scene: Scene) -> Figure:
     return axes.figure.figure  # that of a subfigure is the whole one
 
 
-def _whole_figure(result: Result, scene: Scene) -> Figure:
+def _whole_figure(report: Report, scene: Scene) -> Figure:
     across, down = scene.view.size / max(scene.view.size / (_WIDEST_MAP, _TALLEST_MAP))
     beside = [chart for chart in scene.charts if not chart.along]
     side, column = _SIDE_CHART_WIDTH if beside else _KEY_WIDTH, max(across, 3 if beside else _NARROWEST)
@@ -106,8 +103,8 @@ def _whole_figure(result: Result, scene: Scene) -> Figure:
             below.sharex(first)
         first = first or below
         first.set_xlim(0, max(np.nanmax(one.xs) for each in scene.charts if each.along for one in each.series))
-    if isinstance(result, Matrix):
-        _costs(canvas, result, column)
+    if heatmap := report.heatmap:
+        _heatmap(canvas, heatmap, column)
     _list_numbered(canvas, scene)
     for note in filter(None, ["  ·  ".join(filter(None, [scene.ground.note, scene.caveat])), scene.credit]):
         canvas.paragraph(note, size=8.5)
@@ -133,10 +130,10 @@ def _chart(canvas: Canvas, chart: Chart, left: float, top: float, across: float,
     return axes, top + above + down + _X_LABELS
 
 
-def _costs(canvas: Canvas, matrix: Matrix, across: float) -> None:
-    names, down = 1.3, 4.4 if 10 < len(matrix.costs) <= 16 else 3.1
+def _heatmap(canvas: Canvas, heatmap: Heatmap, across: float) -> None:
+    names, down = 1.3, 4.4 if 10 < len(heatmap.values) <= 16 else 3.1
     table = canvas.axes(MARGIN + names + 0.3, canvas.top, across - names - 0.3, down)
-    draw_costs(table, canvas.axes(MARGIN + across + 0.15, canvas.top, 0.15, down), matrix, names * 72)
+    draw_heatmap(table, canvas.axes(MARGIN + across + 0.15, canvas.top, 0.15, down), heatmap, names * 72)
     canvas.top += down + max(map(canvas.height_of, table.get_xticklabels())) + 0.45
 
 

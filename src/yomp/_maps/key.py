@@ -7,7 +7,6 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from yomp._maps.backdrop import CLOSED, closed_names
-from yomp._maps.colouring import PALETTE
 from yomp._maps.layers import BAND_OPACITY, BORDER_LOOK, off_way_looks, trail_look, way_look
 from yomp._maps.lettering import FAINT, wrap
 from yomp._maps.scene import MARKER_STYLES, Scene
@@ -31,13 +30,9 @@ def draw_key(axes: Any, scene: Scene, width: float, size: float, *, for_print: b
 
 
 def _lines(scene: Scene, for_print: bool) -> list[Entry]:
-    ways = (
-        scene.ways
-        if len(scene.ways) <= 2 and scene.in_sequence
-        else [way._replace(name="Route") for way in scene.ways[:1]]
-    )
-    entries: list[Entry] = [(Line2D([], [], **way_look(way, 2.2)), way.name) for way in ways]
-    if any(way.off_ways for way in scene.ways):
+    tracks = {track.layer: track for track in scene.tracks}
+    entries: list[Entry] = [(Line2D([], [], **way_look(track, 2.2)), layer) for layer, track in tracks.items()]
+    if any(way.off_ways for way in scene.tracks):
         entries.append((tuple(Line2D([], [], **look) for look in off_way_looks(2.2)), "Off the ways"))
     if scene.trails:
         entries.append((Line2D([], [], **trail_look(for_print)), "Trail or road"))
@@ -63,14 +58,6 @@ def _closed_ground(scene: Scene) -> list[Entry]:
 
 
 def _bands(scene: Scene) -> list[Entry]:
-    bands = scene.bands
-    if len(bands) > len(PALETTE):  # too many to name, so a few stand for them
-        is_scale = len({band.colour for band in bands}) == len(bands)
-        bands = (
-            [bands[0], bands[len(bands) // 2], bands[-1]]
-            if is_scale
-            else [bands[0]._replace(label="A colour for each area")]
-        )
     entries: list[Entry] = [
         (
             Line2D([], [], color=colour, linewidth=outline + 1)
@@ -78,7 +65,7 @@ def _bands(scene: Scene) -> list[Entry]:
             else Patch(facecolor=colour, alpha=BAND_OPACITY + 0.15),
             label,
         )
-        for label, colour, _, outline in bands
+        for label, colour, _, outline in scene.key_bands
     ]
     if scene.unshaded:
         entries.append((Patch(facecolor=_GROUND, edgecolor=FAINT, linewidth=0.5), scene.unshaded))

@@ -13,7 +13,7 @@ from matplotlib.transforms import Affine2D
 from yomp._maps.labels import CONTOUR
 from yomp._maps.lettering import FAINT, INK
 from yomp._maps.scene import Scene
-from yomp._maps.trails import OFF_WAY, TRAIL, Way
+from yomp._maps.trails import OFF_WAY, TRAIL, DrawnTrack
 from yomp._maps.zones import BORDER
 from yomp._runtime.arrays import Floats
 
@@ -64,8 +64,8 @@ def trail_look(for_print: bool) -> Look:
     return {"color": TRAIL, "linewidth": 0.8, "alpha": 0.75}
 
 
-def way_look(way: Way, width: float) -> Look:
-    return {"color": way.colour, "linewidth": width} | ({"linestyle": (0, (2.2, 1.3))} if way.name == "Back" else {})
+def way_look(way: DrawnTrack, width: float) -> Look:
+    return {"color": way.colour, "linewidth": width} | ({"linestyle": (0, (2.2, 1.3))} if way.style == "back" else {})
 
 
 def off_way_looks(width: float) -> tuple[Look, Look]:
@@ -88,7 +88,7 @@ def _draw_bands(axes: Any, scene: Scene, opacity: float) -> None:
 
 
 def _draw_journey(axes: Any, scene: Scene, for_print: bool) -> None:
-    ways = scene.ways
+    ways = scene.tracks
     travelled = sum(np.abs(np.diff(way.points, axis=0) * scene.view.metres).sum() for way in ways)
     width = 1.8 if for_print else 2.2 if travelled < 25 * scene.view.size.max() else 1.0
     draw_lines(axes, [way.points for way in ways], 0.6, {"color": "white", "linewidth": width * 1.8})
@@ -97,5 +97,5 @@ def _draw_journey(axes: Any, scene: Scene, for_print: bool) -> None:
         draw_lines(axes, [way.points for way in alike], 0.7, way_look(alike[0], width))
     draw_lines(axes, [way.points[part] for way in ways for part in way.off_ways], 0.8, *off_way_looks(width))
     for way in ways:
-        if way.name == "Chain" and len(way.points) <= 200:
+        if way.style == "jumps" and len(way.points) <= 200:
             axes.plot(*way.points.T, "o", color=way.colour, markersize=5, zorder=0.8)

@@ -8,7 +8,7 @@ from typing import Any
 
 import matplotlib as mpl
 from matplotlib.backends.backend_agg import RendererAgg
-from matplotlib.font_manager import FontProperties, get_font_names
+from matplotlib.font_manager import FontProperties, findfont, get_font_names
 
 from yomp._runtime.quiet import ignoring
 
@@ -38,6 +38,15 @@ def lettering() -> Iterator[None]:
 @functools.cache
 def _fonts() -> list[str]:
     return ["DejaVu Sans", *sorted(set(_WIDE_FONTS) & set(get_font_names()))]
+
+
+def font_files() -> list[str]:
+    """The regular and the bold font, and then any for Chinese, Japanese and Korean."""
+    usual, *wide = _fonts()
+    return [
+        str(findfont(FontProperties([name], weight=weight)))
+        for name, weight in [(usual, 400), (usual, 700), *((name, 400) for name in wide)]
+    ]
 
 
 def width_of(text: str, size: float, weight: Any = "normal") -> float:

@@ -35,7 +35,7 @@ class Overlay(Artist):
         super().__init__()
         self.set(zorder=6, in_layout=False)
         self._scene, self._scale, self._credit, self._tags = scene, scale, credit, tags
-        self._lines = [*(way.points for way in scene.ways[:_MOST_AVOIDED]), *lines]
+        self._lines = [*(way.points for way in scene.tracks[:_MOST_AVOIDED]), *lines]
         self._artists: list[Any] = []
 
     def get_children(self) -> list[Any]:

@@ -1,63 +1,84 @@
-"""Sheets of paper that are filled from the top down. Lengths are in points."""
+"""Sheets of paper. fpdf2 sets the text and tables, and Matplotlib draws the maps and charts. Lengths are in points."""
 
-from typing import Any
+import io
+import logging
+from pathlib import Path
 
+from fpdf import FPDF
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
-from matplotlib.patches import Rectangle
-from matplotlib.transforms import Affine2D
+from pypdf import PdfReader, PdfWriter
 
-from yomp._maps.lettering import FAINT, INK, wrap
+from yomp._maps.lettering import FAINT, INK, font_files, lettering
 
 # A4, with margins that also leave everything on US Letter when it is printed at full size.
 WIDTH, HEIGHT = 595.3, 841.9
 LEFT, RIGHT, TOP, BOTTOM = 34.0, WIDTH - 34.0, 46.0, HEIGHT - 60.0
 LEADING = 1.28
+DPI = 100  # of the relief; lines and text are vectors
+_PAGE_COUNT = "\ue000"  # fpdf2 replaces this wherever it stands, so it must not be anything that users write
+_LONGEST = 600  # letters of a paragraph
+
+logging.getLogger("fpdf").setLevel(logging.ERROR)  # it lists each letter that the fonts lack
 
 
-class Pages:
-    """`top` is how far down the last page has been filled."""
+class Pages(FPDF):
+    """`y` is how far down the last page has been filled."""
 
-    def __init__(self) -> None:
-        self.figures: list[Figure] = []
-        self.turn()
+    def __init__(self, footer: str, has_wide_letters: bool) -> None:
+        super().__init__(unit="pt", format=(WIDTH, HEIGHT))
+        self._footer, self.figures = footer, dict[int, Figure]()
+        regular, bold, *wide = font_files()
+        self.add_font("text", "", regular)
+        self.add_font("text", "B", bold)
+        for path in wide[:1] if has_wide_letters else ():  # such a font takes seconds to load
+            self.add_font("wide", "", path)
+            self.set_fallback_fonts(["wide"], exact_match=False)
+        self.alias_nb_pages(_PAGE_COUNT)
+        self.set_margins(LEFT, TOP, LEFT)
+        self.set_auto_page_break(True, HEIGHT - BOTTOM)
+        self.c_margin = 0
+        self.add_page()
 
-    def turn(self) -> None:
-        self.figures.append(Figure((WIDTH / 72, HEIGHT / 72), dpi=72, facecolor="white"))
-        self.top = TOP
+    def footer(self) -> None:
+        self.style(7, colour=FAINT)
+        self.text(LEFT, BOTTOM + 14, self._footer)
+        self.set_xy(RIGHT - 48, BOTTOM + 8.5)
+        self.cell(text=f"Page {self.page_no()} of {_PAGE_COUNT}")
 
-    def make_room(self, height: float) -> bool:
-        """Whether the page had to be turned."""
-        if is_full := self.top + height > BOTTOM:
-            self.turn()
-        return is_full
+    def style(self, size: float, *, is_bold: bool = False, colour: str = INK) -> None:
+        self.set_font("text", "B" if is_bold else "", size)
+        self.set_text_color(colour)
 
-    def text(self, left: float, top: float, words: str, size: float, **style: Any) -> None:
-        figure = self.figures[-1]
-        looks: dict[str, Any] = {"color": INK, "size": size} | style
-        for number, line in enumerate(words.splitlines()):
-            figure.text(left, top + size * (1 + LEADING * number), line, transform=_from_top(figure), **looks)
+    def make_room(self, height: float) -> None:
+        if self.will_page_break(height):
+            self.add_page()
 
-    def paragraph(self, words: str, size: float = 9, weight: str = "normal", colour: str = INK) -> None:
-        if lines := wrap(words, RIGHT - LEFT, size, weight, most=5):
-            self.make_room(height := len(lines.splitlines()) * size * LEADING + 2)
-            self.text(LEFT, self.top, lines, size, weight=weight, color=colour)
-            self.top += height
+    def paragraph(self, words: str, size: float = 9, *, is_bold: bool = False, colour: str = INK) -> None:
+        if words:
+            self.style(size, is_bold=is_bold, colour=colour)
+            self.multi_cell(0, size * LEADING, one_line(words, _LONGEST), align="L", new_x="LMARGIN", new_y="NEXT")
+            self.ln(2)
 
-    def band(self, top: float, height: float, colour: str) -> None:
-        figure = self.figures[-1]
-        looks: dict[str, Any] = {"transform": _from_top(figure), "facecolor": colour, "linewidth": 0, "zorder": 0}
-        figure.add_artist(Rectangle((LEFT, top), RIGHT - LEFT, height, **looks))
+    def axes(self, left: float, top: float, width: float, height: float) -> Axes:
+        figure = self.figures.setdefault(self.page_no(), Figure((WIDTH / 72, HEIGHT / 72), dpi=72))
+        return figure.add_axes((left / WIDTH, 1 - (top + height) / HEIGHT, width / WIDTH, height / HEIGHT))
 
-    def axes(self, left: float, top: float, width: float, height: float) -> Any:
-        return self.figures[-1].add_axes((left / WIDTH, 1 - (top + height) / HEIGHT, width / WIDTH, height / HEIGHT))
-
-    def finish(self, footer: str) -> list[Figure]:
-        for number, figure in enumerate(self.figures, 1):
-            looks: dict[str, Any] = {"transform": _from_top(figure), "size": 7, "color": FAINT}
-            figure.text(LEFT, BOTTOM + 14, wrap(footer, RIGHT - LEFT - 70, 7, most=1), **looks)
-            figure.text(RIGHT, BOTTOM + 14, f"Page {number} of {len(self.figures)}", ha="right", **looks)
-        return self.figures
+    def save(self, path: Path, about: dict[str, str]) -> None:
+        with lettering(), PdfPages(drawings := io.BytesIO()) as document:
+            for figure in self.figures.values():
+                document.savefig(figure, dpi=DPI)
+        drawn, writer = dict(zip(self.figures, PdfReader(drawings).pages, strict=True)), PdfWriter()
+        for number, words in enumerate(PdfReader(io.BytesIO(self.output())).pages, 1):
+            page = writer.add_page(drawn.get(number, words))
+            if number in drawn:
+                page.merge_page(words)
+                page.compress_content_streams()
+        writer.add_metadata({f"/{key}": value for key, value in about.items()})
+        writer.write(path)
 
 
-def _from_top(figure: Figure) -> Any:
-    return Affine2D().scale(1 / WIDTH, -1 / HEIGHT).translate(0, 1) + figure.transFigure
+def one_line(words: str, most: int) -> str:
+    text = " ".join(words.split())
+    return text if len(text) <= most else f"{text[: most - 1].rstrip()}…"

@@ -17,7 +17,7 @@ from yomp._maps.scene import Scene, compose
 from yomp._maps.sheets import Sheet, overview_sheet
 from yomp._maps.trails import trail_names
 from yomp._maps.view import View
-from yomp._questions.result import Result
+from yomp._report.report import Report
 from yomp._runtime.arrays import Floats
 from yomp._runtime.errors import InputError
 from yomp._terrain.graph import Graph
@@ -28,38 +28,38 @@ _ARROWS_APART = 1.1  # inches
 _ARROW = np.array([[0, 0.55], [1, 0.55], [0.68, 0.75], [1, 0.55], [0.68, 0.35]])
 
 
-def draw_sheet(result: Result, axes: Any, sheet: Sheet, others: Sequence[Sheet] = ()) -> None:
+def draw_sheet(report: Report, axes: Any, sheet: Sheet, others: Sequence[Sheet] = ()) -> None:
     """Any window of a result. The axes are set to the sheet's size about their centre, which makes its scale true.
 
     Where the walk crosses the edge, a tag says which of `others` it goes on to or comes from.
     """
-    scene = _compose(result, sheet, sheet.scale)
+    scene = _compose(report, sheet, sheet.scale)
     scene.labels += trail_names(scene.view)
-    inch = np.diff(sheet.bounds(result._graph), axis=0)[0] / sheet.size
-    walks = [way.points / inch for way in scene.ways if scene.in_sequence]
+    inch = np.diff(sheet.bounds(report.graph), axis=0)[0] / sheet.size
+    walks = [way.points / inch for way in scene.tracks if scene.in_sequence]
     arrows = [arrow * inch for walk in walks for arrow in _arrows(walk)]
     steps = [points_along(walk, np.arange(0, lengths(walk)[-1], 0.05)) * inch for walk in walks]
-    tags = _crossings(result._graph, np.vstack([np.empty((0, 2)), *steps]), sheet, others, inch)
+    tags = _crossings(report.graph, np.vstack([np.empty((0, 2)), *steps]), sheet, others, inch)
     _draw(axes, scene, sheet, tags, arrows)
 
 
-def draw_overview(result: Result, axes: Any, sheets: Sequence[Sheet]) -> None:
+def draw_overview(report: Report, axes: Any, sheets: Sequence[Sheet]) -> None:
     """All of a result, with the lettered frame of each sheet, at whatever scale fills the axes."""
     size = axes.get_position(original=True).size * axes.figure.get_size_inches()
-    whole = overview_sheet(result, tuple(size), list(sheets))
-    scene = _compose(result, whole, None)
+    whole = overview_sheet(report, tuple(size), list(sheets))
+    scene = _compose(report, whole, None)
     markers = [marker._replace(name="") if marker.number else marker for marker in scene.markers]
-    boxes = [sheet.bounds(result._graph) for sheet in sheets]
+    boxes = [sheet.bounds(report.graph) for sheet in sheets]
     rings = [box[[[0, 1], [1, 1], [1, 0], [0, 0], [0, 1]], [0, 1]] for box in boxes]
     tags = [Tag(sheet.name, box, ring[0]) for sheet, box, ring in zip(sheets, boxes, rings, strict=True)]
     _draw(axes, replace(scene, markers=markers, labels=[], shows_trails=False), whole, tags, rings)
 
 
-def _compose(result: Result, sheet: Sheet, scale: float | None) -> Scene:
-    graph = result._graph
+def _compose(report: Report, sheet: Sheet, scale: float | None) -> Scene:
+    graph = report.graph
     if not (window := sheet.window(graph).intersection(graph.georef.window)).size:
         raise InputError(f"Sheet {sheet.name} lies off {graph.georef.name}. Give its centre in the raster's x and y.")
-    scene = compose(result, View.of(graph, window), scale)
+    scene = compose(report, View.of(graph, window), scale)
     markers = [each for each in scene.markers if each.kind != "skipped" or sheet.holds(graph, each.point, 0)]
     return replace(scene, markers=markers, skipped_off_map=0)
 

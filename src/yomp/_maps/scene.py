@@ -1,25 +1,24 @@
-"""What a map shows of each kind of result, in the raster's coordinates."""
+"""What a map shows of a report, in the raster's coordinates."""
 
 import functools
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from yomp._grid.window import Window
 from yomp._maps.backdrop import Backdrop, backdrop, barriers_in
-from yomp._maps.charts import Chart, charts_of
-from yomp._maps.shading import Band, Counts, Shading, shading_of
-from yomp._maps.trails import Label, Way, stretch_labels, trails_in, ways_of
+from yomp._maps.colouring import PALETTE
+from yomp._maps.shading import Band, bands_in, shaded_extents
+from yomp._maps.trails import DrawnTrack, Label, drawn_tracks, stretch_labels, trails_in
 from yomp._maps.view import View
 from yomp._maps.zones import borders_in, zone_extents
-from yomp._questions.outlines import Outline
-from yomp._questions.result import Result, Track, Waypoint
-from yomp._questions.tour_result import Tour
+from yomp._report.charts import Chart
+from yomp._report.parts import Outline, Shading, Track, Waypoint
+from yomp._report.report import Report
 from yomp._runtime.arrays import Floats
-from yomp._runtime.errors import InputError
-from yomp._terrain.graph import Graph
 from yomp._text.quantities import counted
 
 
@@ -56,9 +55,9 @@ class Scene:
     view: View
     title: str
     details: list[str]
-    ways: list[Way]
+    tracks: list[DrawnTrack]
     markers: list[Marker]  # those beyond the view too
-    warnings: tuple[str, ...]
+    warnings: list[str]
     key_title: str = ""
     bands: list[Band] = field(default_factory=list)
     unshaded: str = ""  # what open ground outside the bands is, if any is in view
@@ -94,59 +93,60 @@ class Scene:
                 entries[kind] = first if is_own else MARKER_STYLES[kind].name
         return entries
 
+    @property
+    def key_bands(self) -> list[Band]:
+        """Where there are too many to name, a few stand for them."""
+        if len(bands := self.bands) <= len(PALETTE):
+            return bands
+        if len({band.colour for band in bands}) == len(bands):  # a scale
+            return [bands[0], bands[len(bands) // 2], bands[-1]]
+        return [bands[0]._replace(label="A colour for each area")]
 
-def compose(result: Any, view: View | None = None, scale: float | None = None) -> Scene:
-    """All of a result, or what lies in `view`. Contours suit the `scale`, if the map is to be printed at one."""
-    shading, tracks, waypoints, zones = parts = _parts(result)
-    view = view or _frame(result, *parts)
-    ways, markers = ways_of(view, tracks), _markers(view, waypoints)
-    title, details = result._caption()
-    scene = Scene(view, title, details, ways, markers, result.warnings, scale=scale)
+
+def compose(report: Report, view: View | None = None, scale: float | None = None) -> Scene:
+    """All of a report, or what lies in `view`. Contours suit the `scale`, if the map is to be printed at one."""
+    shading, waypoints, zones = report.shading, report.waypoints, report.outlines
+    view = view or _frame(report, shading, waypoints, zones)
+    tracks = drawn_tracks(view, _shown_tracks(report, shading), report.in_sequence)
+    scene = Scene(view, report.title, report.details, tracks, _markers(view, waypoints), report.warnings, scale=scale)
     if shading:
         scene.key_title = shading.title
-        scene.bands, is_shaded = shading.bands(view)
+        scene.bands, is_shaded = bands_in(view, shading)
         scene.unshaded = shading.rest if (~is_shaded & ~barriers_in(view)).any() else ""
-    scene.charts, scene.in_sequence = charts_of(result, ways), result._IN_SEQUENCE
-    scene.caveat, scene.credit = _caveat(view.graph), result._credit and f"Map data {result._credit}"
+    scene.charts, scene.in_sequence = report.charts, report.in_sequence
+    scene.caveat, scene.credit = report.caveat, report.credit and f"Map data {report.credit}"
     if scene.in_sequence:
-        scene.labels = stretch_labels(view, [stretch for _, stretch in result._stretches()])
+        scene.labels = stretch_labels(view, [stretch for _, stretch in report.stretches])
     if zones:
         scene.borders, names = borders_in(view, zones)
         scene.border_name = f"{' or '.join(dict.fromkeys(zone.kind for zone in zones)).capitalize()} outline"
         scene.labels += names
     skipped = np.reshape([point.cell for point in waypoints if point.kind == "skipped"], (-1, 2))
-    in_all = len(result.skipped) if isinstance(result, Tour) else len(skipped)  # some may be off the raster
-    scene.skipped_off_map = in_all - int(view.window.holds(skipped + 0.5).sum())
+    scene.skipped_off_map = max(len(report.skipped) - int(view.window.holds(skipped + 0.5).sum()), 0)
     return scene
 
 
-def view_of(result: Result) -> View:
+def view_of(report: Report) -> View:
     """What a map of all of it shows."""
-    parts = _parts(result)
-    return _frame(result, *parts)
+    return _frame(report, report.shading, report.waypoints, report.outlines)
 
 
-def _parts(result: Any) -> tuple[Shading | None, list[Track], list[Waypoint], list[Outline]]:
-    if not isinstance(result, Result):
-        raise InputError(f"draw takes a result on a grid, such as a Route or a Surface, not {type(result).__name__}.")
-    shading = shading_of(result._shaded())
-    # Counts of tracks stand for the tracks, which would hide them, and may be far too many to trace.
-    return shading, [] if isinstance(shading, Counts) else result._tracks(), result._waypoints(), result._outlined()
+def _shown_tracks(report: Report, shading: Shading | None) -> Sequence[Track]:
+    """Counts of tracks stand for the tracks, which would hide them, and may be far too many to trace."""
+    return [] if shading and shading.counts_tracks else report.tracks
 
 
-def _frame(
-    result: Result, shading: Shading | None, tracks: list[Track], waypoints: list[Waypoint], zones: list[Outline]
-) -> View:
-    graph = result._graph
+def _frame(report: Report, shading: Shading | None, waypoints: Sequence[Waypoint], zones: list[Outline]) -> View:
+    graph, tracks = report.graph, _shown_tracks(report, shading)
     places = np.reshape([point.cell for point in waypoints if point.kind != "skipped"], (-1, 2))
-    cells = np.concatenate([places, *(track.line._vertices for track in tracks)])
+    cells = np.concatenate([places, *(track.line.vertices for track in tracks)])
     extents = [Window.around((cells + 0.5).astype(np.int64))] if len(cells) else []
-    extents.extend(shading.extents() if shading else [])
+    extents.extend(shaded_extents(shading) if shading else [])
     extents.extend([] if tracks else zone_extents(graph.georef, zones))  # a journey may end at a huge area
     return View.around(graph, functools.reduce(Window.union, extents or [graph.georef.window]))
 
 
-def _markers(view: View, waypoints: list[Waypoint]) -> list[Marker]:
+def _markers(view: View, waypoints: Sequence[Waypoint]) -> list[Marker]:
     counts: Counter[str] = Counter()
     markers = []
     for name, cell, kind, *_ in waypoints:
@@ -154,19 +154,3 @@ def _markers(view: View, waypoints: list[Waypoint]) -> list[Marker]:
         number = counts[kind] if MARKER_STYLES[kind].is_numbered else None
         markers.append(Marker(kind, view.place_cells(np.array(cell)), name, number))
     return markers
-
-
-def _caveat(graph: Graph) -> str:
-    """What this plan does not know."""
-    layers = graph.layers
-    has_barriers = "barriers" in layers.roles
-    if not graph.ways:
-        if not graph.rule.is_for_walkers or layers.has_weights:
-            return ""
-        if has_barriers:
-            return "Planned from heights and barriers: it knows nothing of trails, bridges or weather."
-        return "Planned from heights alone: it knows nothing of trails, water or weather."
-    lacking = [] if layers.has_heights else ["slopes"]
-    if not graph.keeps_to_ways and not layers.has_weights:
-        lacking += ["undergrowth", "fences"] if has_barriers else ["water off the ways", "undergrowth"]
-    return f"Planned on the ways given: it knows nothing of {', '.join([*lacking, 'closures'])} or weather."

@@ -12,7 +12,7 @@ from yomp._grid.window import Window
 from yomp._maps.placer import lengths, points_along
 from yomp._maps.scene import view_of
 from yomp._maps.view import metres_at
-from yomp._questions.result import Result
+from yomp._report.report import Report
 from yomp._runtime.arrays import Floats
 from yomp._runtime.errors import InputError
 from yomp._terrain.graph import Graph
@@ -49,7 +49,7 @@ class Sheet(NamedTuple):
         return (np.abs(points - self.centre) <= half).all(axis=-1)
 
 
-def cut_into_sheets(result: Result, size: tuple[float, float], scale: float | None = None) -> list[Sheet]:
+def cut_into_sheets(report: Report, size: tuple[float, float], scale: float | None = None) -> list[Sheet]:
     """Maps of `size` inches that hold all of a result's tracks, in the order in which the walk first needs them.
 
     With no `scale`, a short walk gets one sheet at 1:25,000 or finer, or two at that. A longer one gets 1:50,000,
@@ -57,9 +57,9 @@ def cut_into_sheets(result: Result, size: tuple[float, float], scale: float | No
     """
     if not min(size) >= 6 * _MARGIN or not (scale is None or 0 < scale < np.inf):
         raise InputError(f"A sheet must be at least {6 * _MARGIN:g} inches each way, and its scale above 0.")
-    graph, lines = result._graph, [track.line._vertices for track in result._tracks()]
+    graph, lines = report.graph, [track.line.vertices for track in report.tracks]
     if not lines:
-        whole = overview_sheet(result, size)
+        whole = overview_sheet(report, size)
         return [whole._replace(name="A", scale=scale or whole.scale)]
     # A point at every vertex, and at least one in every cell.
     spaced = [np.union1d(lengths(line), np.arange(lengths(line)[-1])) for line in lines]
@@ -77,13 +77,11 @@ def cut_into_sheets(result: Result, size: tuple[float, float], scale: float | No
     return sheets
 
 
-def overview_sheet(result: Result, size: tuple[float, float], sheets: list[Sheet] | None = None) -> Sheet:
+def overview_sheet(report: Report, size: tuple[float, float], sheets: list[Sheet] | None = None) -> Sheet:
     """One that shows all of some sheets or, with none, of the result."""
-    boxes = (
-        [sheet.bounds(result._graph) for sheet in sheets] if sheets else [np.reshape(view_of(result).bounds, (2, 2))]
-    )
+    boxes = [sheet.bounds(report.graph) for sheet in sheets] if sheets else [np.reshape(view_of(report).bounds, (2, 2))]
     low, high = np.min(boxes, axis=(0, 1)), np.max(boxes, axis=(0, 1))
-    needed = max((high - low) * _metres(result._graph, (low + high) / 2) / np.multiply(size, INCH)) * 1.02
+    needed = max((high - low) * _metres(report.graph, (low + high) / 2) / np.multiply(size, INCH)) * 1.02
     digit = 10 ** (np.floor(np.log10(needed)) - 1)
     return Sheet("Overview", tuple((low + high) / 2), float(np.ceil(needed / digit) * digit), size)
 

@@ -1,24 +1,30 @@
 """The ways on a map: those of the terrain, and the stretches of a route on and off them."""
 
 from collections import defaultdict
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from yomp._grid.ranges import true_runs
 from yomp._maps.view import View
-from yomp._questions.result import SLIGHT, Track, stretch_label
+from yomp._questions.line import Section
+from yomp._report.charts import colour_of, off_way_spans
+from yomp._report.journeys import SLIGHT, stretch_label
+from yomp._report.parts import Track
 from yomp._runtime.arrays import Flags, Floats
+from yomp._ways.layout import WayLayout
 
-OUT, BACK, TRAIL, OFF_WAY = "#c81e3c", "#1f4fb4", "#6b4a2b", "#f08a00"
+TRAIL, OFF_WAY = "#6b4a2b", "#f08a00"
 _MOST_SEGMENTS, _FINEST = 60_000, 8000  # the latter is steps across the map
 _MOST_NAMED = 120
 _SHORTEST = 0.02  # of the map's width, for a way to have a label
 _STEEP = 30.0  # degrees; such a stretch is labelled even if short
 
 
-class Way(NamedTuple):
+class DrawnTrack(NamedTuple):
     name: str
+    layer: str  # its name in the key, which others may share
+    style: str
     colour: str
     points: Floats
     spent: Floats
@@ -33,14 +39,13 @@ class Label(NamedTuple):
     line: Floats
 
 
-def ways_of(view: View, tracks: list[Track]) -> list[Way]:
-    ways = []
-    for name, line, departure in tracks:
-        colour, points = BACK if name == "Back" else OUT, view.place_cells(line._vertices)
-        is_off = np.zeros(0, bool) if line._ways is None else line._ways < 0
-        edges = true_runs(is_off)
-        ways.append(Way(name, colour, points, departure + line._spent, [slice(a, b + 1) for a, b in edges]))
-    return ways
+def drawn_tracks(view: View, tracks: Sequence[Track], in_sequence: bool) -> list[DrawnTrack]:
+    drawn, are_few = [], in_sequence and len(tracks) <= 2
+    for track in tracks:
+        name, line, departure, style = track
+        naming, points = (name, name if are_few else "Route", style), view.place_cells(line.vertices)
+        drawn.append(DrawnTrack(*naming, colour_of(track), points, departure + line.spent, off_way_spans(line)))
+    return drawn
 
 
 def trails_in(view: View) -> list[Floats]:
@@ -85,29 +90,31 @@ def trail_names(view: View) -> list[Label]:
     return labels
 
 
-def _segments_in(view: View, layout: Any) -> Flags:
+def _segments_in(view: View, layout: WayLayout) -> Flags:
     window = view.window.grown(1)
     is_beyond = np.hstack([layout.points < window.corner, layout.points > (window.bottom, window.right)])
     sides = np.packbits(is_beyond, axis=1)[:, 0]
     return (sides[layout.tails] & sides[layout.heads]) == 0
 
 
-def stretch_labels(view: View, stretches: list[Any]) -> list[Label]:
+def stretch_labels(view: View, stretches: list[Section]) -> list[Label]:
     """Those in view that are worth one: the steepest off the ways first, and names last."""
     labels, shortest = [], _SHORTEST * view.size[0]
     worthy = [stretch for stretch in stretches if _is_worth_a_label(stretch, shortest)]
-    for stretch in sorted(worthy, key=lambda stretch: (stretch.is_way, -(stretch.steepest or 0), -stretch.length)):
-        if view.window.holds(stretch.route._vertices).any():
+    for stretch in sorted(
+        worthy, key=lambda stretch: (stretch.is_way, -(stretch.line.steepest or 0), -stretch.line.length)
+    ):
+        if view.window.holds(stretch.line.vertices).any():
             kind = "way" if stretch.is_way else "steep" if _is_steep(stretch) else "off-way"
-            labels.append(Label(stretch_label(stretch), kind, view.place_cells(stretch.route._vertices)))
+            labels.append(Label(stretch_label(stretch), kind, view.place_cells(stretch.line.vertices)))
     return labels
 
 
-def _is_steep(stretch: Any) -> bool:
-    return not stretch.is_way and (stretch.steepest or 0) >= _STEEP
+def _is_steep(stretch: Section) -> bool:
+    return not stretch.is_way and (stretch.line.steepest or 0) >= _STEEP
 
 
-def _is_worth_a_label(stretch: Any, shortest: float) -> bool:
+def _is_worth_a_label(stretch: Section, shortest: float) -> bool:
     if stretch.is_way:
-        return bool(stretch.name) and stretch.length >= shortest
-    return stretch.length >= (SLIGHT if _is_steep(stretch) else shortest / 4)
+        return bool(stretch.name) and stretch.line.length >= shortest
+    return stretch.line.length >= (SLIGHT if _is_steep(stretch) else shortest / 4)

@@ -6,7 +6,7 @@ from yomp._grid.georeference import Georeference
 from yomp._grid.window import Window
 from yomp._maps.trails import Label
 from yomp._maps.view import View
-from yomp._questions.outlines import Outline
+from yomp._report.parts import Outline
 from yomp._runtime.arrays import Floats
 
 BORDER = "#5b2a86"

@@ -1,6 +1,5 @@
 """What is the longest chain of moves that always rises?"""
 
-import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,10 +10,10 @@ from numpy.typing import NDArray
 from yomp._grid.grid import as_grid
 from yomp._grid.moves import EDGE_STEPS
 from yomp._grid.places import Place
-from yomp._grid.window import CellArray, as_cell
+from yomp._grid.window import CellArray
 from yomp._questions.kernels import LEADERS, RATE_JUMPS, RATE_STEPS, UNWIND
 from yomp._questions.line import Line
-from yomp._questions.result import Drawn, Raster, Track, Waypoint, frozen
+from yomp._questions.result import Drawn, frozen
 from yomp._runtime.arrays import Floats, Indices
 from yomp._runtime.errors import InputError
 from yomp._runtime.memory import require_memory
@@ -22,7 +21,6 @@ from yomp._runtime.progress import Progress
 from yomp._runtime.threads import ThreadPool
 from yomp._terrain.positions import open_positions
 from yomp._terrain.terrain import Terrain, graph_of
-from yomp._text.quantities import counted
 
 _NAMED_MOVES = {"4": EDGE_STEPS[:2], "8": EDGE_STEPS[:4], "knight": EDGE_STEPS[4:]}
 _WORK_PER_SLICE = 1 << 22
@@ -34,35 +32,13 @@ class Climb(Drawn):
 
     count: int
     cells: CellArray
-    _falling: bool
+    _line: Line
+    _detail: bool  # whether it falls
 
     @property
     def heights(self) -> Floats:
-        assert self._chain._heights is not None
-        return frozen(self._chain._heights)
-
-    @functools.cached_property
-    def _chain(self) -> Line:
-        moves = np.arange(self.count, dtype=np.float64)
-        return Line(cost=self.count - 1.0, _graph=self._graph, _vertices=self.cells, _spent=moves)
-
-    def _caption(self) -> tuple[str, list[str]]:
-        where = self._graph.georef.cell_text
-        first, last = (f"{self.heights[at]:,.7g} at {where(as_cell(self.cells[at]))}" for at in (0, -1))
-        kind = "falling" if self._falling else "rising"
-        return f"A {kind} chain of {counted(self.count, 'cell')}", [f"From {first}", f"To   {last}"]
-
-    def _summary(self) -> dict[str, Any]:
-        return {"count": self.count, "cells": self.cells, "heights": self.heights}
-
-    def _raster(self) -> Raster:
-        return Raster("move", "moves", self._chain._costs_by_cell())
-
-    def _tracks(self) -> list[Track]:
-        return [Track("Chain", self._chain)]
-
-    def _waypoints(self) -> list[Waypoint]:
-        return [Waypoint("Start", as_cell(self.cells[0]), "start"), Waypoint("End", as_cell(self.cells[-1]), "end")]
+        assert self._line.heights is not None
+        return frozen(self._line.heights)
 
 
 def climb(
@@ -121,7 +97,8 @@ def longest_chain(
     chain = np.full(count, order[counts == count].min() if start is None else order[-1])
     UNWIND(following, chain)
     cells = frozen(np.stack(np.divmod(chain, window.right), axis=1))
-    return Climb(count=count, cells=cells, _falling=bool(falling), _graph=graph)
+    line = Line(cost=count - 1.0, graph=graph, vertices=cells, spent=np.arange(count, dtype=np.float64))
+    return Climb(count=count, cells=cells, _line=line, _detail=bool(falling), _graph=graph)
 
 
 def _sort(ranks: NDArray[Any], cells: Indices) -> tuple[Indices, Indices]:

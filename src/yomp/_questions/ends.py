@@ -12,8 +12,6 @@ from numpy.typing import NDArray
 from yomp._grid.places import is_area
 from yomp._grid.ranges import firsts_of_least, members_of_ranges
 from yomp._grid.window import Positions, as_position
-from yomp._questions.outlines import Outline, outlines_of
-from yomp._questions.result import Waypoint
 from yomp._questions.sources import gather_cells, is_on_way, is_raster, middle_cells
 from yomp._runtime.arrays import Floats, Indices
 from yomp._search.executor import Executor
@@ -100,12 +98,6 @@ class Ends:
         costs = np.minimum.reduceat(each := field.at(self.cells), self.firsts[:-1])
         is_cheapest = (each == costs[self.owners]) & (each < np.inf)
         return costs, self.cells[is_cheapest], self.owners[is_cheapest]
-
-    def waypoints(self, kind: str) -> list[Waypoint]:
-        return [Waypoint(name, as_position(cell), kind) for name, cell in zip(self.names, self.centres, strict=True)]
-
-    def outlines(self, graph: Graph, kind: str) -> list[Outline]:
-        return outlines_of(graph.georef, self.cells, self.owners, kind)
 
     def _nearest(self, points: NDArray[Any]) -> Positions:
         return self.cells[firsts_of_least(self.owners, np.hypot(*(self.cells - points).T))]

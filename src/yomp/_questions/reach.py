@@ -3,24 +3,18 @@
 import functools
 import math
 from dataclasses import dataclass
-from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from yomp._grid.contours import area_within
-from yomp._grid.features import Feature
 from yomp._grid.field import Field, MappedField
 from yomp._grid.places import Place
 from yomp._grid.window import Cell, Window, as_cell, as_position
 from yomp._questions.budgets import Reached, out_and_back, sum_within, warn_of_budget
-from yomp._questions.extents import Extent
-from yomp._questions.readings import Listing, Reading, cost_noun
-from yomp._questions.result import CARD, Drawn, Raster, Track, Waypoint, keeps_warnings
-from yomp._questions.route import read_route
-from yomp._questions.route_result import Route
+from yomp._questions.result import Drawn, filled_out, keeps_warnings
+from yomp._questions.route import read_line
+from yomp._questions.route_result import Route, route_on
 from yomp._questions.steep_ground import warn_of_steep_ground
-from yomp._questions.stretch_text import stretch_table
 from yomp._runtime.arrays import Floats
 from yomp._runtime.errors import InputError
 from yomp._runtime.progress import Progress
@@ -30,7 +24,18 @@ from yomp._search.thread_executor import on_threads
 from yomp._terrain.graph import Graph
 from yomp._terrain.positions import open_positions
 from yomp._terrain.terrain import Terrain
-from yomp._text.quantities import amount_text, as_amount
+from yomp._text.quantities import as_amount
+
+
+class RoundTrips(NamedTuple):
+    costs: Field  # inf beyond the budget
+    highest: float
+
+    def spare(self, budget: float) -> Field:
+        def left(trips: Floats) -> Floats:
+            return np.subtract(budget, trips, out=np.full(trips.shape, -math.inf), where=trips < math.inf)
+
+        return MappedField(self.costs, left)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -46,9 +51,7 @@ class Reach(Drawn):
     area_km2: float | None  # of the cells in reach; None on a grid with no real lengths
     out: Route
     back: Route
-    _round_trips: Field  # inf beyond the budget
-    _dearest: float
-    _OFFERS = Drawn._OFFERS | {CARD}
+    _detail: RoundTrips
 
     @property
     def turnaround(self) -> float:
@@ -58,57 +61,7 @@ class Reach(Drawn):
     @functools.cached_property
     def spare(self) -> Floats:
         """The budget left after the round trip to each cell, -inf where it is out of reach."""
-        return self._array()
-
-    def __str__(self) -> str:
-        top = f"Highest point in reach: {self.height:,.0f} m at {self._graph.georef.cell_text(self.summit)}"
-        lines = [top, *self._caption()[1], f"{Extent(self.reachable, self.area_km2)} in reach"]
-        if self._graph.ways:
-            lines += ["Out:", *stretch_table(self.out), "Back:", *stretch_table(self.back)]
-        return "\n".join(filter(None, [*lines, self._assumption]))
-
-    def _caption(self) -> tuple[str, list[str]]:
-        cost, budget, turn = (amount_text(amount, self.unit) for amount in (self.cost, self.budget, self.turnaround))
-        title, details = (
-            f"Up to {self.height:,.0f} m",
-            [f"Out:    {self.out._headline()}", f"Back:   {self.back._headline()}"],
-        )
-        if self.budget == math.inf:
-            return title, details
-        details.append(f"In all: {cost} of {budget}; turn round at the latest {turn} after the start")
-        return f"{title} and back within {budget}", details
-
-    def _summary(self) -> dict[str, Any]:
-        names = ("summit", "height", "cost", "unit", "budget", "turnaround", "reachable", "area_km2")
-        ways = {"out": self.out._summary(), "back": self.back._summary()}
-        return {name: getattr(self, name) for name in names} | ways
-
-    def _raster(self) -> Raster:
-        def spare(trips: Floats) -> Floats:
-            return np.subtract(self.budget, trips, out=np.full(trips.shape, -math.inf), where=trips < math.inf)
-
-        return Raster("spare", self.unit, MappedField(self._round_trips, spare))
-
-    def _readings(self) -> list[Reading]:
-        trips = Reading(f"{cost_noun(self.unit)} there and back", self._round_trips.over, self.unit, "Out of reach")
-        return [trips, *[Reading("To spare", self._raster().field.over, self.unit)] * (self.budget < math.inf)]
-
-    def _listings(self, start: datetime | None) -> list[Listing]:
-        return [Listing.of("Area", [["Ground", "Size"], ["In reach", str(Extent(self.reachable, self.area_km2))]])]
-
-    def _tracks(self) -> list[Track]:
-        return [Track("Out", self.out), Track("Back", self.back, self.out.cost)]
-
-    def _waypoints(self) -> list[Waypoint]:
-        home = Waypoint("Home", self.out._point(0), "start", 0.0)
-        return [home, Waypoint(f"High point {self.height:,.0f} m", self.out._point(-1), "summit", self.out.cost)]
-
-    def _turnarounds(self) -> dict[int, float]:
-        return {1: self.turnaround} if self.budget < math.inf else {}
-
-    def _features(self) -> list[Feature]:
-        area = area_within(self._round_trips, min(self.budget, self._dearest * 2), self._graph.georef)
-        return [*super()._features(), Feature(area, {"name": "In reach", "kind": "area"})]
+        return filled_out(self._detail.spare(self.budget), self._graph.georef)
 
 
 def reach(
@@ -139,25 +92,24 @@ def find_reach(executor: Executor, home: Place, budget: Any) -> Reach:
     depth, _, summit = min(executor.map_blocks(_best_summit, trips))
     # From a place beside a way, the budget may not even reach its own cell's centre.
     top = summit if depth < math.inf else as_position(seeds.positions[0])
-    ways = read_route(executor, out, seeds, top), read_route(executor, back, seeds, top, homeward=True)
-    assert ways[0]._heights is not None
+    lines = read_line(executor, out, seeds, top), read_line(executor, back, seeds, top, homeward=True)
+    assert lines[0].heights is not None
     reached = Reached.of(executor, trips)
     if limit < math.inf:
         warn_of_budget(graph, limit, reached, starts=1)
-    warn_of_steep_ground(ways)
+    warn_of_steep_ground(lines)
     return Reach(
         summit=as_cell(top),
-        height=float(ways[0]._heights[-1]) if graph.ways else -depth,  # a way may pass below the centre
-        cost=ways[0].cost + ways[1].cost,
+        height=float(lines[0].heights[-1]) if graph.ways else -depth,  # a way may pass below the centre
+        cost=lines[0].cost + lines[1].cost,
         unit=graph.unit,
         budget=limit,
         reachable=reached.cells,
         area_km2=reached.extent(graph).area_km2,
-        out=ways[0],
-        back=ways[1],
+        out=route_on(lines[0]),
+        back=route_on(lines[1]),
         _graph=graph,
-        _round_trips=trips,
-        _dearest=reached.highest,
+        _detail=RoundTrips(trips, reached.highest),
     )
 
 

@@ -1,6 +1,5 @@
 """What is the cheapest way from here to there?"""
 
-import dataclasses
 import itertools
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -10,9 +9,11 @@ import numpy as np
 from yomp._grid.places import Place, as_list
 from yomp._grid.window import Position, as_cell, as_position
 from yomp._questions.ends import Ends, is_extent
+from yomp._questions.line import Line
+from yomp._questions.path_lines import concatenate, line_along
 from yomp._questions.result import keeps_warnings
-from yomp._questions.route_result import Route, concatenate, route_along
-from yomp._questions.steep_ground import mark_steep_ground, warn_of_steep_ground
+from yomp._questions.route_result import Route, route_on
+from yomp._questions.steep_ground import warn_of_steep_ground, warnings_of_each
 from yomp._runtime.errors import InputError, NoRouteError
 from yomp._runtime.notices import Notice
 from yomp._runtime.progress import Progress
@@ -47,10 +48,10 @@ def find_route(executor: Executor, start: Any, goal: Any, via: Sequence[Place]) 
     if (type(start) is tuple and type(goal) is tuple) or not (is_extent(graph, start) or is_extent(graph, goal)):
         stops = stops_of(graph, start, goal, via)
         executor.begin(stops=stops)
-        found = concatenate(find_legs(executor, stops, "Searching"))
+        found = route_on(concatenate(find_legs(executor, stops, "Searching")))
     else:
         found = _between_areas(executor, start, goal, via)
-    warn_of_steep_ground([found])
+    warn_of_steep_ground([found._line])
     return found
 
 
@@ -59,17 +60,17 @@ def _between_areas(executor: Executor, start: Any, goal: Any, via: Sequence[Plac
     stops = [Ends.one(graph, start, "The start"), *between, Ends.one(graph, goal, "The goal")]
     executor.begin(stops=[stop.identity for stop in stops])
     legs = [
-        route_into(executor, last.search_from(executor, first.cells), first, last)
+        line_into(executor, last.search_from(executor, first.cells), first, last)
         for first, last in itertools.pairwise(stops)
     ]
-    return dataclasses.replace(concatenate(legs), _ends=(stops[0], stops[-1]))
+    return route_on(concatenate(legs), (stops[0], stops[-1]))
 
 
-def route_into(executor: Executor, field: CostField, start: Ends, goal: Ends) -> Route:
+def line_into(executor: Executor, field: CostField, start: Ends, goal: Ends) -> Line:
     """The cheapest way in a search from one end to another."""
     if len(cells := goal.cheapest_in(field)[1]) == 0:
         raise no_route(executor.graph, as_position(start.centres[0]), as_position(goal.centres[0]))
-    return route_along(executor.graph, trace(executor.solver, field, field.seeds, as_position(cells[0]), cells))
+    return line_along(executor.graph, trace(executor.solver, field, field.seeds, as_position(cells[0]), cells))
 
 
 def routes(
@@ -95,10 +96,15 @@ def routes(
     cells: Any = np.stack(
         [open_positions(executor.graph, *side) for side in ((starts, "Start"), (goals, "Goal"))], axis=1
     )
-    found = [path and route_along(executor.graph, path) for path in executor.paths("Searching", cells)]
-    mark_steep_ground(ways := [way for way in found if way])
-    warn_of_steep_ground(ways)
-    return found
+    found = [path and line_along(executor.graph, path) for path in executor.paths("Searching", cells)]
+    warn_of_steep_ground(lines := [line for line in found if line])
+    made = iter(routes_on(lines))
+    return [next(made) if line else None for line in found]
+
+
+def routes_on(lines: Sequence[Line]) -> list[Route]:
+    """Each has its own warnings."""
+    return [route_on(line, warnings=own) for line, own in zip(lines, warnings_of_each(lines), strict=True)]
 
 
 def stops_of(graph: Graph, start: Place, goal: Place, via: Sequence[Place]) -> list[Position]:
@@ -110,12 +116,12 @@ def _vias(graph: Graph, via: Sequence[Place]) -> Iterable[Position]:
     return map(as_position, open_positions(graph, vias, "Via point")) if len(vias) else ()
 
 
-def find_legs(executor: Executor, stops: Sequence[Position], stage: str) -> list[Route]:
+def find_legs(executor: Executor, stops: Sequence[Position], stage: str) -> list[Line]:
     pairs, legs = list(itertools.pairwise(stops)), []
     for pair, path in zip(pairs, executor.paths(stage, pairs), strict=True):
         if path is None:
             raise no_route(executor.graph, *pair)
-        legs.append(route_along(executor.graph, path))
+        legs.append(line_along(executor.graph, path))
     return legs
 
 
@@ -127,6 +133,6 @@ def no_route(graph: Graph, start: Position, goal: Position) -> NoRouteError:
     return NoRouteError(cause.after("There is no route from {} to {}: ".format(*ends)))
 
 
-def read_route(executor: Executor, field: CostField, seeds: Seeds, cell: Position, *, homeward: bool = False) -> Route:
+def read_line(executor: Executor, field: CostField, seeds: Seeds, cell: Position, *, homeward: bool = False) -> Line:
     """The way from the seeds to a reached cell or, if `homeward`, from the cell to the seeds."""
-    return route_along(executor.graph, trace(executor.solver, field, seeds, cell), homeward=homeward)
+    return line_along(executor.graph, trace(executor.solver, field, seeds, cell), homeward=homeward)

@@ -1,9 +1,7 @@
-"""Why a tour leaves sites out, and how a long list of them is summed up."""
+"""Why a tour leaves sites out."""
 
 import functools
 import math
-from collections import defaultdict
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,21 +10,14 @@ from yomp._grid.window import Positions
 from yomp._questions.matrix import costs_between
 from yomp._runtime.arrays import Floats
 from yomp._runtime.errors import InputError
+from yomp._runtime.notices import Notice
 from yomp._search.executor import Executor
-from yomp._text.quantities import amount_text, counted, shorten
+from yomp._text.quantities import amount_text
 
-NO_ROOM, NO_PRIZE, ON_BARRIER = "does not fit in with the sites chosen", "has no prize", "is on a barrier"
-_UNSETTLED = "is too far or cut off: there is not the memory to find out which"
-_HEADINGS = {  # by how a reason starts
-    NO_ROOM: "left out for lack of budget",
-    _UNSETTLED: "too far or cut off",
-    "is too far": "too far, even alone",
-    "is cut off": "cut off",
-    ON_BARRIER: "on a barrier",
-    "is outside": "off the raster",
-    NO_PRIZE: "with no prize",
-}
-_MOST_LISTED, _MOST_NAMED = 8, 3
+NO_ROOM = Notice("does not fit in with the sites chosen", code="no-room")
+NO_PRIZE = Notice("has no prize", code="no-prize")
+ON_BARRIER = Notice("is on a barrier", code="on-barrier")
+_UNSETTLED = Notice("is too far or cut off: there is not the memory to find out which", code="unsettled")
 _LARGE_RASTER, _FEW_SITES = 1 << 25, 16
 
 
@@ -35,14 +26,20 @@ class Skipped(NamedTuple):
 
     site: int
     name: str
-    reason: str
+    reason: Notice
 
 
-def too_far(alone: float, unit: str) -> str:
-    return f"is too far: it alone would take {amount_text(alone, unit)}"
+def too_far(alone: float, unit: str) -> Notice:
+    return Notice(f"is too far: it alone would take {amount_text(alone, unit)}", code="too-far", cost=alone)
 
 
-def why_unreached(executor: Executor, ends: Positions, cells: Positions, visits: Floats) -> list[str]:
+def off_raster(why: Notice) -> Notice:
+    """A reason has no full stop."""
+    text = why.text if why.advice else why.text.removesuffix(".")
+    return Notice(text, why.advice.removesuffix("."), code="outside", **why.values)
+
+
+def why_unreached(executor: Executor, ends: Positions, cells: Positions, visits: Floats) -> list[Notice]:
     """For open cells that a search within the budget missed. Only one with no budget can tell far from cut off."""
     if len(cells) == 0:
         return []
@@ -60,23 +57,6 @@ def why_unreached(executor: Executor, ends: Positions, cells: Positions, visits:
         return [_UNSETTLED] * len(cells)
     trips = costs[0] + costs[-1] - graph.start_costs(cells) + visits
     return [
-        too_far(trip, graph.unit) if trip < math.inf else f"is cut off: no way leads {way}"
+        too_far(trip, graph.unit) if trip < math.inf else Notice(f"is cut off: no way leads {way}", code="cut-off")
         for trip, way in zip(trips, np.where(costs[0] < math.inf, "back from it", "to it"), strict=True)
     ]
-
-
-def skipped_lines(skipped: Sequence[Skipped]) -> list[str]:
-    if not skipped:
-        return []
-    title = f"Skipped {counted(len(skipped), 'site')}"
-    if len(skipped) <= _MOST_LISTED:
-        return [f"{title}:", *(f"  {name} {reason}" for _, name, reason in skipped)]
-    groups = defaultdict(list)
-    for _, name, reason in skipped:
-        groups[next(start for start in _HEADINGS if reason.startswith(start))].append(shorten(name))
-    lines = [f"{title} (--json and a CSV list them all):"]
-    for start, heading in _HEADINGS.items():
-        if names := groups[start]:
-            rest = f" and {len(names) - _MOST_NAMED:,} more" * (len(names) > _MOST_NAMED)
-            lines.append(f"  {len(names):,} {heading}: {', '.join(names[:_MOST_NAMED])}{rest}")
-    return lines

@@ -6,9 +6,10 @@ import numpy as np
 
 from yomp._grid.ranges import true_runs
 from yomp._grid.window import CellArray, as_cell
-from yomp._questions.route_result import Route
+from yomp._questions.line import Line
 from yomp._runtime.arrays import Flags, Floats
 from yomp._runtime.errors import warn
+from yomp._runtime.notices import Notice
 from yomp._terrain.graph import Graph
 from yomp._text.quantities import length_text
 
@@ -16,23 +17,19 @@ STEEP = 30.0  # degrees
 _FORD, _FORD_CELLS = 50.0, 1.5  # a way may be in closed ground for so many metres, or cells, unremarked
 
 
-def warn_of_steep_ground(ways: Sequence[Route]) -> None:
-    if (
-        ways
-        and ways[0]._graph.rule.is_for_walkers
-        and (said := _steep_ground(max(ways, key=lambda way: way.steepest or 0)))
-    ):
-        warn(said)
-    for said in _closed_ground(ways):
-        warn(said)
+def warn_of_steep_ground(lines: Sequence[Line]) -> None:
+    is_walked = bool(lines) and lines[0].graph.rule.is_for_walkers
+    steep = _steep_ground(max(lines, key=lambda line: line.steepest or 0)) if is_walked else []
+    for notice in (*steep, *_closed_ground(lines)):
+        warn(notice)
 
 
-def _closed_ground(ways: Sequence[Route]) -> Iterator[str]:
+def _closed_ground(lines: Sequence[Line]) -> Iterator[Notice]:
     """Barriers and the slope limit close only the ground, so a way may lead through either."""
-    if not (ways := [way for way in ways if way._ways is not None and way.on_ways]):
+    if not (lines := [line for line in lines if line.on_ways]):
         return
-    layers = ways[0]._graph.layers
-    cells, metres, is_grounded = map(np.concatenate, zip(*(way._underfoot for way in ways), strict=True))
+    layers = lines[0].graph.layers
+    cells, metres, is_grounded = map(np.concatenate, zip(*(line.underfoot for line in lines), strict=True))
     ford = max(_FORD, _FORD_CELLS * float(layers.metric.runs_at(cells[:1])[0, :2].max()))
 
     def passage(is_closed: Flags) -> str | None:
@@ -43,49 +40,50 @@ def _closed_ground(ways: Sequence[Route]) -> Iterator[str]:
         return f"for {length_text(sum(metres[run].sum() for run in runs))}, most of all from {where}"
 
     if "barriers" in layers.roles and (found := passage(layers.is_barrier(cells))):
-        yield (
-            f"A way takes the route through barriers {found}. "
-            "Barriers close only the ground: to close ways too, use --avoid."
+        yield Notice(
+            f"A way takes the route through barriers {found}.",
+            "Barriers close only the ground: to close ways too, use {avoid}.",
+            code="way-through-barriers",
         )
     if layers.max_slope is not None and (
         found := passage((slopes := layers.slopes_at(cells)) > layers.max_slope + 1e-9)
     ):
-        yield (
+        yield Notice(
             f"A way takes the route over ground as steep as {slopes[is_grounded].max():.0f}°. "
-            f"It is over the limit {found}. "
-            f"--max-slope closes only the ground: to close ways too, use --avoid-slope {layers.max_slope:g}."
+            f"It is over the limit {found}.",
+            f"{{max_slope}} closes only the ground: to close ways too, use {{avoid_slope:{layers.max_slope:g}}}.",
+            code="way-over-steep-ground",
         )
 
 
-def mark_steep_ground(ways: Sequence[Route]) -> None:
-    """Give each of many routes its own warning. Their slopes are read at once."""
-    if ways and ways[0]._graph.rule.is_for_walkers:
-        slopes = ways[0]._graph.layers.slopes_at(np.concatenate([way.cells for way in ways]))
-        for way, own in zip(ways, np.split(slopes, np.cumsum([len(way.cells) for way in ways])), strict=False):
-            if way._ways is None:
-                vars(way)["_slopes"] = own
-            way._warned(filter(None, [_steep_ground(way)]))
-    for way in ways if ways and ways[0]._graph.ways else ():
-        way._warned(_closed_ground([way]))
+def warnings_of_each(lines: Sequence[Line]) -> list[tuple[Notice, ...]]:
+    """The slopes under many lines are read at once."""
+    if not lines or not ((graph := lines[0].graph).rule.is_for_walkers or graph.ways):
+        return [()] * len(lines)
+    if graph.rule.is_for_walkers and not graph.ways:
+        slopes = graph.layers.slopes_at(np.concatenate([line.cells for line in lines]))
+        for line, own in zip(lines, np.split(slopes, np.cumsum([len(line.cells) for line in lines])), strict=False):
+            vars(line)["slopes"] = own
+    return [(*(_steep_ground(line) if graph.rule.is_for_walkers else ()), *_closed_ground([line])) for line in lines]
 
 
 def warn_of_steep_links(graph: Graph, cells: CellArray) -> None:
     """`cells` are those that a network's routes cross off the ways."""
-    if len(cells) and (said := _steep_cells(graph, cells, graph.layers.slopes_at(cells), "A link")):
-        warn(said)
+    for notice in _steep_cells(graph, cells, graph.layers.slopes_at(cells), "A link") if len(cells) else ():
+        warn(notice)
 
 
-def _steep_ground(way: Route) -> str | None:
-    assert way._slopes is not None
-    return _steep_cells(way._graph, way.cells, way._slopes, "The way")
+def _steep_ground(line: Line) -> list[Notice]:
+    assert line.slopes is not None
+    return _steep_cells(line.graph, line.cells, line.slopes, "The way")
 
 
-def _steep_cells(graph: Graph, cells: CellArray, slopes: Floats, subject: str) -> str | None:
-    if not (steepest := slopes.max()) > STEEP + 1e-9:
-        return None
-    georef = graph.georef
-    where = georef.cell_text(as_cell(cells[slopes.argmax()]))
-    remedy = f"To keep off such ground, use --max-slope {STEEP:.0f} (max_slope=)."
-    if georef.is_bare:
-        remedy = "Cells are taken to be 1 m across: if they are not, give --cell-size (cell_size=)."
-    return f"{subject} crosses ground as steep as {steepest:.0f}° at {where}. {remedy}"
+def _steep_cells(graph: Graph, cells: CellArray, slopes: Floats, subject: str) -> list[Notice]:
+    if not (steepest := float(slopes.max())) > STEEP + 1e-9:
+        return []
+    where = graph.georef.cell_text(as_cell(cells[slopes.argmax()]))
+    remedy = f"To keep off such ground, use {{max_slope:{STEEP:.0f}}}."
+    if graph.georef.is_bare:
+        remedy = "Cells are taken to be 1 m across: if they are not, give {cell_size}."
+    text = f"{subject} crosses ground as steep as {steepest:.0f}° at {where}."
+    return [Notice(text, remedy, code="steep-ground", steepest=steepest)]

@@ -19,12 +19,14 @@ from yomp._questions.budgets import Reached, out_and_back, warn_of_budget
 from yomp._questions.matrix import costs_between
 from yomp._questions.result import keeps_warnings
 from yomp._questions.route import find_legs, no_route
-from yomp._questions.skipped import NO_PRIZE, NO_ROOM, ON_BARRIER, Skipped, too_far, why_unreached
+from yomp._questions.route_result import route_on
+from yomp._questions.skipped import NO_PRIZE, NO_ROOM, ON_BARRIER, Skipped, off_raster, too_far, why_unreached
 from yomp._questions.sources import Site, as_site
 from yomp._questions.steep_ground import warn_of_steep_ground
-from yomp._questions.tour_result import Leg, Tour, site_name
+from yomp._questions.tour_result import Leg, Tour, TourDetail, site_name
 from yomp._runtime.arrays import Floats
 from yomp._runtime.errors import InputError, NoRouteError, warn
+from yomp._runtime.notices import Notice
 from yomp._runtime.progress import Progress
 from yomp._search.executor import Executor
 from yomp._search.solver import seeds_at
@@ -130,10 +132,14 @@ def find_tour(
     for here, onward in list(itertools.pairwise(best.order))[:0:-1]:  # so going on may be the cheapest way home
         homeward.append(float(min(costs[here, best.order[-1]], costs[here, onward] + homeward[-1])))
     names = [site_name(listed, index) for index in order] + ["Home" if end is None else "End"]
-    legs = (
-        Leg(site=site, name=name, route=way, arrival=arrival, left=left, leaving=leaving)
-        for site, name, way, (arrival, left, leaving) in zip([*order, None], names, routes, trail, strict=True)
+    legs = tuple(
+        Leg(site=site, name=name, route=route_on(line), arrival=arrival, left=left, leaving=leaving)
+        for site, name, line, (arrival, left, leaving) in zip([*order, None], names, routes, trail, strict=True)
     )
+    turnarounds = [
+        _turnaround(leg, listed[site].visit, way_home, latest, best.cost)
+        for site, leg, way_home in zip(order, legs, homeward[:0:-1], strict=False)
+    ]
     for index in set(candidates) - set(order):
         reasons[index] = NO_ROOM if listed[index].prize else NO_PRIZE
     return Tour(
@@ -145,13 +151,18 @@ def find_tour(
         unit=unit,
         budget=limit,
         deadline=None if deadline is None else latest,
-        legs=tuple(legs),
+        legs=legs,
         skipped=tuple(Skipped(index, site_name(listed, index), reasons[index]) for index in sorted(reasons)),
-        _sites=tuple(listed),
-        _site_cells=cells,
-        _costs_home=tuple(homeward[:0:-1]),
+        _detail=TourDetail(tuple(listed), cells, (*turnarounds, None), is_loop=end is None),
         _graph=graph,
     )
+
+
+def _turnaround(leg: Leg, visit: float, way_home: float, deadline: float, whole: float) -> float | None:
+    """Refills so far count. A stop from which the end can only be reached by way of another refill has none."""
+    departure = leg.arrival + visit
+    left = min(leg.leaving, deadline - departure)
+    return departure + max(left - way_home, 0.0) if way_home <= left + 1e-9 * whole < math.inf else None
 
 
 def _without_refills(sites: list[Site], deadline: Any) -> list[Site]:
@@ -188,7 +199,7 @@ def _as_sites(given: Any, unit: str) -> list[Site]:
 
 def _screen(
     executor: Executor, ends: Positions, sites: Sequence[Site], cells: Positions, is_open: Any, most: float
-) -> tuple[Floats, dict[int, str]]:
+) -> tuple[Floats, dict[int, Notice]]:
     """The cost from home to each site, and why some could be in no tour, even with every refill."""
     graph, georef, unit = executor.graph, executor.graph.georef, executor.graph.unit
     out, back = out_and_back(executor, seeds_at(graph, ends[:1]), seeds_at(graph, ends[-1:]), most * _ROUNDING)
@@ -214,13 +225,13 @@ def _screen(
     reasons = dict(zip(missed.tolist(), why_unreached(executor, ends, cells[missed], visits[missed]), strict=True))
     for index, site in enumerate(sites):
         if not inside[index]:
-            reasons[index] = why_outside(georef, site.place).removesuffix(".")
+            reasons[index] = off_raster(why_outside(georef, site.place))
         elif not is_open[index]:
             reasons[index] = ON_BARRIER
         elif index not in reasons and (alone := trips[index] + site.visit) > most * _ROUNDING:
             reasons[index] = too_far(alone, unit)
         if site.required and index in reasons:
-            raise NoRouteError(f"{site_name(sites, index)} is required, but {reasons[index]}.")
+            raise NoRouteError(f"{site_name(sites, index)} is required, but {reasons[index].text.rstrip('.')}.")
     return from_home, reasons
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from yomp._grid.pieces import cut
+from yomp._questions.line import Line
 from yomp._questions.straightening import straight_parts
 from yomp._runtime.arrays import Floats
 from yomp._search.solver import SearchPath
@@ -15,8 +16,8 @@ from yomp._terrain.graph import Graph
 _SAME_POINT = 1e-7  # cells
 
 
-def line_over_ways(graph: Graph, path: SearchPath, homeward: bool) -> dict[str, Any]:
-    """The fields of a `Line`, for a path or, if `homeward`, for its reverse."""
+def line_over_ways(graph: Graph, path: SearchPath, homeward: bool) -> Line:
+    """For a path or, if `homeward`, for its reverse."""
     network = graph.way_graph
     (points, spent, segments, nodes), cost = path, float(path.costs[-1])
     points = points.astype(np.float64, copy=False)
@@ -25,13 +26,9 @@ def line_over_ways(graph: Graph, path: SearchPath, homeward: bool) -> dict[str, 
         points, spent, segments, nodes = points[::-1], cost - spent[::-1], segments[::-1], nodes[::-1]
     steps = np.flatnonzero(real_steps(graph, np.diff(points, axis=0), segments))
     if len(steps) == 0:
-        return {
-            "cost": cost,
-            "_vertices": points[:1],
-            "_spent": spent[-1:],
-            "_turns": np.zeros(1, np.intp),
-            "_ways": steps,
-        }
+        return Line(
+            cost=cost, graph=graph, vertices=points[:1], spent=spent[-1:], turns=np.zeros(1, np.intp), ways=steps
+        )
     kept, segments = np.r_[steps, steps[-1] + 1], segments[steps]
     # A step keeps its own end, so that lines which share a beginning have the very same vertices there.
     points, spent = points[np.r_[steps[0], steps + 1]], np.r_[spent[0], spent[kept[1:-1]], spent[-1]]
@@ -49,14 +46,15 @@ def line_over_ways(graph: Graph, path: SearchPath, homeward: bool) -> dict[str, 
         pieces.append((vertices, costs[:-1], is_turn, on))
     vertices, costs, is_turn, on = map(np.concatenate, zip(*pieces, strict=True))
     vertices, cost = np.concatenate([vertices, points[-1:]]), float(spent[-1] - saved)
-    return {
-        "cost": cost,
-        "_vertices": vertices,
-        "_spent": np.r_[costs, cost],
-        "_turns": np.flatnonzero(np.r_[is_turn, True]),
-        "_ways": np.where(on == GROUND, -1, network.layout.line_of[on]),
-        "_way_heights": None if network.heights is None else _heights_on(graph, vertices, on),
-    }
+    return Line(
+        cost=cost,
+        graph=graph,
+        vertices=vertices,
+        spent=np.r_[costs, cost],
+        turns=np.flatnonzero(np.r_[is_turn, True]),
+        ways=np.where(on == GROUND, -1, network.layout.line_of[on]),
+        way_heights=None if network.heights is None else _heights_on(graph, vertices, on),
+    )
 
 
 def real_steps(graph: Graph, moves: Floats, segments: Any) -> Any:

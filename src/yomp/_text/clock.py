@@ -2,7 +2,7 @@
 
 import re
 from datetime import UTC, date, datetime, time, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from yomp._runtime.errors import InputError
 from yomp._text.quantities import shorten, tidy
@@ -68,9 +68,28 @@ def iso_text(start: datetime | None, seconds: float | None) -> str | None:
     return moment.isoformat(timespec="seconds") if (moment := time_after(start, seconds)) else None
 
 
+class ClockTime(NamedTuple):
+    """What a watch shows, so a deadline is never rounded up. The zone and the day are named once they change."""
+
+    hour: int
+    minute: int
+    zone: str
+    day: str
+
+    @classmethod
+    def at(cls, start: datetime | None, seconds: float | None) -> "ClockTime | None":
+        if not ((moment := time_after(start, seconds)) and (first := time_after(start, 0))):
+            return None
+        zone = f"{moment:%Z}" if moment.utcoffset() != first.utcoffset() else ""
+        return cls(
+            moment.hour, moment.minute, zone, f"{moment.day} {moment:%b}" if moment.date() != first.date() else ""
+        )
+
+    @property
+    def time(self) -> str:
+        return f"{self.hour:02}:{self.minute:02} {self.zone}".rstrip()
+
+
 def clock_text(start: datetime | None, seconds: float | None) -> str:
-    """What a watch shows, so a deadline is never rounded up. The day and the zone are named once they change."""
-    if not ((moment := time_after(start, seconds)) and (first := time_after(start, 0))):
-        return ""
-    zone = f" {moment:%Z}" * (moment.utcoffset() != first.utcoffset())
-    return f"{moment:%H:%M}{zone}" + f" on {moment.day} {moment:%b}" * (moment.date() != first.date())
+    watch = ClockTime.at(start, seconds)
+    return " on ".join(filter(None, [watch.time, watch.day])) if watch else ""

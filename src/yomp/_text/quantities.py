@@ -183,3 +183,17 @@ def _width(text: str) -> int:
     if text.isascii():
         return len(text)
     return sum(0 if unicodedata.combining(each) else 1 + (unicodedata.east_asian_width(each) in "WF") for each in text)
+
+
+def listed_levels(given: object, *, commas_part: bool = False) -> Iterable[object]:
+    """One level or several. Text may list them, as in 30min,1h, or with semicolons so that numbers can hold commas.
+
+    A comma between digits is part of a number, unless `commas_part`, as on a command line, where there are no lists.
+    """
+    if not isinstance(given, str):
+        return given if isinstance(given, Iterable) else [given]
+    if ";" in given:
+        return [level for level in given.split(";") if level.strip()]
+    if commas_part and re.search(r"\d,0\d\d", given):
+        raise InputError(f"{given}: commas part the levels, so write numbers without them, like 1000,5000.")
+    return re.split("," if commas_part else r"(?<=\D),|,(?=\s)", given)

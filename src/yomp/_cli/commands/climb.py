@@ -23,12 +23,12 @@ def climb(
     """The longest chain of moves that always rises."""
     from yomp._cli.job import Job
     from yomp._cli.loading import load_layers
-    from yomp._questions.climb import Climb, as_offsets, longest_chain, terrain_for_climbing
+    from yomp._questions.climb import as_offsets, longest_chain, terrain_for_climbing
 
     offsets = as_offsets(_moves(moves))
     given = load_layers({"elevation": elevation}, barriers, reading, points)
     terrain = terrain_for_climbing(**given)
-    job = Job(Climb, Planning(points=points, outputs=outputs), *barriers or (), terrain=terrain)
+    job = Job("climb", Planning(points=points, outputs=outputs), *barriers or (), terrain=terrain)
     with ProgressBar() as progress:
         found = longest_chain(
             terrain, None if start is None else job.place(start, "--from"), offsets, falling, progress

@@ -33,7 +33,6 @@ def coverage(
     ] = None,
 ) -> None:
     """How many people are within some times of a source: in all, by zone and by nearest source."""
-    from yomp._cli.budgets import split_levels
     from yomp._cli.job import Job
     from yomp._cli.reporting import ProgressBar
     from yomp._io.population import read_capacities, read_population
@@ -44,14 +43,14 @@ def coverage(
     from yomp._questions.people.zones import gather_zones
     from yomp._questions.surface import check_direction
     from yomp._terrain.terrain import graph_of
-    from yomp._text.quantities import as_amount
+    from yomp._text.quantities import as_amount, listed_levels
 
     check_direction(direction)
-    with Job(yomp.Coverage, options, sources, population, zones) as job:
+    with Job("coverage", options, sources, population, zones) as job:
         unit, reading = job.terrain.unit, (job.style, options.reading.nodata, options.reading.crs)
         graph = graph_of(job.terrain)
         limit = math.inf if budget is None else as_amount(budget, unit, "--budget")
-        levels = coverage_levels(split_levels(within, "--within"), unit, limit)
+        levels = coverage_levels(listed_levels(within, commas_part=True), unit, limit)
         given, start_costs = read_sources(sources, job.style, unit)
         capacity, people = (
             read_capacities(sources, job.style),

@@ -29,7 +29,7 @@ def demo(
     pairs = ([Path(f"{stem}.png"), Path(f"{stem}.gpx")] for stem in stems)
     paths = next(pair for pair in pairs if overwrite or not any(path.exists() for path in pair))
     job = Job(
-        yomp.Reach,
+        "reach",
         Planning(outputs=Outputs(paths, overwrite)),
         terrain=yomp.Terrain(elevation=_jacksboro(), neighbours="any"),
     )

@@ -14,5 +14,5 @@ def fit(
     from yomp._cli.job import Job
     from yomp._io.tracks import read_track
 
-    with Job(yomp.Fit, options.planning(), *tracks) as job:
+    with Job("fit", options.planning(), *tracks) as job:
         job.deliver(yomp.fit(job.terrain, [read_track(path, job.style) for path in tracks], moving=moving))

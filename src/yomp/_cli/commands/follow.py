@@ -13,5 +13,5 @@ def follow(
     from yomp._cli.job import Job
     from yomp._io.tracks import read_track
 
-    with Job(yomp.Route, options.planning(), track) as job:
+    with Job("follow", options.planning(), track) as job:
         job.deliver(yomp.follow(job.terrain, read_track(track, job.style)))

@@ -1,6 +1,5 @@
 from typing import Annotated, Any
 
-import yomp
 from yomp._cli.options import Planning
 from yomp._cli.parsing import option
 
@@ -29,10 +28,8 @@ def locate(
 
     check_direction(direction)
     as_count(count)
-    if options.blocks.cluster:
-        raise yomp.InputError("locate makes many small searches, and runs on one machine. Leave out --cluster.")
     settings: dict[str, Any] = {} if time_limit is None else {"time_limit": as_time_limit(time_limit)}
-    with Job(yomp.Locations, options, population, sources, candidates) as job:
+    with Job("locate", options, population, sources, candidates) as job:
         graph = graph_of(job.terrain)
         amount = as_amount(budget, graph.unit, "--budget")
         for name, path, gather in (

@@ -1,6 +1,5 @@
 from typing import Annotated
 
-import yomp
 from yomp._cli.options import Planning
 from yomp._cli.parsing import option
 
@@ -14,6 +13,6 @@ def matrix(
     from yomp._cli.job import Job
     from yomp._io.sites import read_places
 
-    with Job(yomp.Matrix, options, sources, destinations) as job:
+    with Job("matrix", options, sources, destinations) as job:
         sides = [job.snapped(read_places(path, job.style)) for path in (sources, destinations) if path]
         job.deliver(job.ask("matrix", *sides))

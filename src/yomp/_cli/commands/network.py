@@ -1,6 +1,5 @@
 from typing import Annotated
 
-import yomp
 from yomp._cli.options import Planning
 from yomp._cli.parsing import Kind, option
 
@@ -25,14 +24,10 @@ def network(
     from yomp._io.writing import FORMATS
     from yomp._questions.networks.network import as_link_choice, fewest_links
     from yomp._questions.networks.network_result import require_few_lines
-    from yomp._questions.result import FEATURES, TRACKS
+    from yomp._report.parts import FEATURES, TRACKS
 
     choice = as_link_choice(int(links) if links.strip().isdecimal() else links.strip().lower())
-    if options.blocks.block_size is not None or options.blocks.work_dir:
-        raise yomp.InputError(
-            "A network gives whole searches to the workers, so it takes no --block-size or --work-dir."
-        )
-    with Job(yomp.Network, options, sites) as job:
+    with Job("network", options, sites) as job:
         places = job.snapped(read_places(sites, job.style))
         has_lines = any(FORMATS[path.suffix.lower()][1] & {FEATURES, TRACKS} for path in options.outputs.output or ())
         if has_lines and isinstance(places, list):

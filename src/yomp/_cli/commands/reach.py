@@ -1,4 +1,3 @@
-import yomp
 from yomp._cli.options import BackBy, Budget, Planning, Start
 
 
@@ -7,6 +6,6 @@ def reach(options: Planning, start: Start, budget: Budget = None, back_by: BackB
     from yomp._cli.budgets import settle_budget
     from yomp._cli.job import Job
 
-    amount = settle_budget(budget, back_by, options.outputs.start_time)
-    with Job(yomp.Reach, options) as job:
+    amount = settle_budget(budget, back_by, options.outputs)
+    with Job("reach", options) as job:
         job.deliver(job.ask("reach", job.place(start, "--from"), amount))

@@ -1,6 +1,5 @@
 from typing import Annotated
 
-import yomp
 from yomp._cli.ends import Goal, Start, end_of, files_among
 from yomp._cli.options import Planning
 from yomp._cli.parsing import Kind, option
@@ -18,6 +17,6 @@ def route(
     """The cheapest way from one point or area to another."""
     from yomp._cli.job import Job
 
-    with Job(yomp.Route, options, *files_among(start, goal)) as job:
+    with Job("route", options, *files_among(start, goal)) as job:
         ends = end_of(job, start, "--from"), end_of(job, goal, "--to")
         job.deliver(job.ask("route", *ends, via=[job.place(text, "--via") for text in via or ()]))

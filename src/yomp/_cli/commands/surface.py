@@ -27,20 +27,19 @@ def surface(
     isochrones: Annotated[str | None, option("Levels for polygons and maps, such as 1h,2h.", metavar="LEVELS")] = None,
 ) -> None:
     """The cost of every cell from or to the nearest source, with catchments and isochrones."""
-    from yomp._cli.budgets import split_levels
     from yomp._cli.job import Job
     from yomp._questions.surface import as_levels, check_direction
-    from yomp._text.quantities import as_amount
+    from yomp._text.quantities import as_amount, listed_levels
 
     if bool(starts) == bool(sources):
         raise yomp.InputError("Give the sources with either --from or --sources.")
     check_direction(direction)
-    catchments = [(yomp.Catchments, path) for path in nearest or ()]
-    with Job(yomp.Surface, options, sources, also_writes=catchments) as job:
+    catchments = [("Catchments", path) for path in nearest or ()]
+    with Job("surface", options, sources, also_writes=catchments) as job:
         unit, levels, start_costs = job.terrain.unit, None, None
         limit = math.inf if budget is None else as_amount(budget, unit, "--budget")
         if isochrones is not None:
-            levels = as_levels(split_levels(isochrones, "--isochrones"), unit, limit)
+            levels = as_levels(listed_levels(isochrones, commas_part=True), unit, limit)
         given = [job.place(text, "--from") for text in starts or ()]
         if sources:
             from yomp._io.sites import read_sources

@@ -1,7 +1,6 @@
 import functools
 from typing import Annotated, Any
 
-import yomp
 from yomp._cli.options import Budget, Planning, Start
 from yomp._cli.parsing import Form, Kind, option
 
@@ -40,8 +39,8 @@ def tour(
     from yomp._runtime.kernel import prefetch
     from yomp._text.quantities import as_amount
 
-    deadline = settle_deadline(budget, back_by, options.outputs.start_time)
-    with Job(yomp.Tour, options, sites) as job:
+    deadline = settle_deadline(budget, back_by, options.outputs)
+    with Job("tour", options, sites) as job:
         home, unit = job.place(start, "--from"), job.terrain.unit
         listed = job.snapped(read_sites(sites, job.style, unit, as_amount(visit, unit, "--visit")))
         settings: dict[str, Any] = {"capacity": capacity, "iterations": iterations, "seed": seed}

@@ -36,7 +36,7 @@ function showWork() {
 const widening = lane("widen", () => {});
 const areas = lane("answer", (reply, question) => {
   area = reply;
-  if (reply.error?.startsWith("The start")) fields.tool.value = "start"; // on a lake, say: the next click tries again
+  if (reply.isAboutPlace) fields.tool.value = "start"; // on a lake, say: the next click tries again
   if (!reply.error && !areas.running()) {
     sliders.follow(reply.budget);
     widening.ask(question);
@@ -98,7 +98,7 @@ function draw() {
   if (shownLine && shownArea) {
     const [markers, markerKinds] = ["markers", "markerKinds"].map((key) => [...shownLine[key], ...shownArea[key].filter(({ kind }) => kind === "summit")]);
     answer = { ...shownLine, markers, markerKinds, shading: shownArea.shading, details: [...shownLine.details, shownArea.area] };
-    answer.warnings = [...shownLine.warnings, ...shownArea.warnings.filter((text) => text.includes("budget"))];
+    answer.warnings = [...shownLine.warnings, ...shownArea.areaWarnings];
   }
   view.show({ ...answer, warnings: [...new Set([...settings.warnings, ...answer.warnings])] });
   showControls();

@@ -7,56 +7,46 @@ from typing import Any
 import numpy as np
 
 from yomp._grid.coordinates import coordinates_of
-from yomp._maps.charts import Chart
 from yomp._maps.scene import MARKER_STYLES, Scene, compose
 from yomp._maps.trails import OFF_WAY
-from yomp._maps.view import View
 from yomp._maps.web.ground import ground_data
 from yomp._maps.web.packing import cells_of, numbers, packed_lines, simplified
 from yomp._maps.web.values import readings_data
 from yomp._maps.zones import BORDER
-from yomp._questions.card import card_of
-from yomp._questions.readings import Listing
-from yomp._questions.result import CARD, Result, stretch_label
-from yomp._text.clock import clock_text, time_after
+from yomp._report.charts import Chart
+from yomp._report.journeys import stretch_label
+from yomp._report.parts import CARD, Listing
+from yomp._report.report import Report
+from yomp._text.clock import ClockTime, clock_text, time_after
 
 _MOST_ENTRIES = 100_000  # of a table
 _QUARTER, _MOST_QUARTERS = 900, 4000
 
 
-def page_data(result: Result, start: datetime | None = None) -> dict[str, Any]:
+def page_data(report: Report) -> dict[str, Any]:
     """Both parts give places as cells of the raster, so any answer can be shown on any ground of the same terrain."""
-    scene = compose(result)
-    return {"ground": ground_data(scene.view), "answer": _answer(result, scene, start)}
+    scene = compose(report)
+    return {"ground": ground_data(scene.view), "answer": answer_data(report, scene)}
 
 
-def answer_data(
-    result: Result, start: datetime | None = None, view: View | None = None, *, values: bool = True, card: bool = True
-) -> dict[str, Any]:
-    """Without the work of the ground. Areas are shaded within `view`, which by default frames the result."""
-    return _answer(result, compose(result, view), start, values, card)
-
-
-def _answer(
-    result: Result, scene: Scene, start: datetime | None, values: bool = True, has_card: bool = True
-) -> dict[str, Any]:
-    card = card_of(result, start) if has_card and CARD in result._OFFERS else None
-    listings = [*result._listings(start), *([card.listing()] if card else [])]
-    stretches = result._stretches() if scene.in_sequence else []
+def answer_data(report: Report, scene: Scene, *, has_card: bool = True) -> dict[str, Any]:
+    card = report.card if has_card and CARD in report.offers else None
+    listings = [*report.listings(), *([card.listing()] if card else [])]
+    stretches, start = report.stretches if scene.in_sequence else [], report.context.start
     return {
         "title": scene.title,
         "details": [line for line in (*scene.details, card and card.times()) if line],
         "warnings": scene.warnings,
-        "notes": [note for note in (result._assumption, scene.caveat) if note],
+        "notes": [note for note in (report.assumption, scene.caveat) if note],
         "credit": scene.credit,
         "unit": scene.view.graph.unit,
-        "shading": _shading(result, scene, values),
+        "shading": _shading(report, scene),
         "borders": _borders(scene),
         "ways": _ways(scene),
         "offWayColour": OFF_WAY,
         "stretches": [[track.departure + each.start, stretch_label(each)] for track, each in stretches],
         "clock": _clock(start, scene),
-        "markers": _markers(result, scene, start),
+        "markers": _markers(report, scene, start),
         "markerKinds": [
             {"kind": kind, "name": name, "colour": MARKER_STYLES[kind].colour, "symbol": MARKER_STYLES[kind].symbol}
             for kind, name in scene.marker_names.items()
@@ -80,39 +70,39 @@ def _borders(scene: Scene) -> dict[str, Any] | None:
     return simplified(scene.view, [scene.borders], 0.05)[0] | {"colour": BORDER, "name": scene.border_name}
 
 
-def _shading(result: Result, scene: Scene, values: bool) -> dict[str, Any] | None:
+def _shading(report: Report, scene: Scene) -> dict[str, Any] | None:
     if not scene.key_title:
         return None
     outlines = simplified(scene.view, [band.rings for band in scene.bands], 0.1)
     return {
         "title": scene.key_title,
         "rest": scene.unshaded,
+        "key": [[band.label, band.colour, band.outline] for band in scene.key_bands],
         "bands": [band._asdict() | {"rings": rings} for band, rings in zip(scene.bands, outlines, strict=True)],
-        "readings": readings_data(scene.view, result._shaded()._readings() if values else []),
+        "readings": readings_data(scene.view, report.readouts),
     }
 
 
 def _ways(scene: Scene) -> list[dict[str, Any]]:
     """Those of one `layer` are hidden together."""
-    are_few = len(scene.ways) <= 2 and scene.in_sequence
     return [
         {
             "name": way.name,
-            "layer": way.name if are_few else "Route",
+            "layer": way.layer,
             "colour": way.colour,
-            "isDashed": way.name == "Back",
+            "style": way.style,
             "points": packed_lines(scene.view, [way.points], 1 / 64),
             "spent": numbers(way.spent),
             "offWays": [[part.start, part.stop] for part in way.off_ways],
         }
-        for way in scene.ways
+        for way in scene.tracks
     ]
 
 
-def _markers(result: Result, scene: Scene, start: datetime | None) -> list[dict[str, Any]]:
+def _markers(report: Report, scene: Scene, start: datetime | None) -> list[dict[str, Any]]:
     """The page works out positions only within its ground, so a marker beyond it brings its own."""
     markers = []
-    for marker, (_, cell, _, arrival) in zip(scene.markers, result._waypoints(), strict=True):
+    for marker, (_, cell, _, arrival, _) in zip(scene.markers, report.waypoints, strict=True):
         fields: dict[str, Any] = {
             "kind": marker.kind,
             "name": marker.name,
@@ -130,16 +120,17 @@ def _markers(result: Result, scene: Scene, start: datetime | None) -> list[dict[
 
 def _clock(start: datetime | None, scene: Scene) -> dict[str, Any] | None:
     """What a watch shows at each quarter of an hour, since only then can the day or the zone change."""
-    if not (scene.ways and (first := time_after(start, 0))):
+    if not (scene.tracks and (first := time_after(start, 0))):
         return None
     late = (first.minute * 60 + first.second) % _QUARTER
-    count = min(int(max(way.spent[-1] for way in scene.ways) + late + 1) // _QUARTER + 1, _MOST_QUARTERS)
-    return {"late": late, "quarters": [clock_text(start, index * _QUARTER - late) for index in range(count)]}
+    count = min(int(max(way.spent[-1] for way in scene.tracks) + late + 1) // _QUARTER + 1, _MOST_QUARTERS)
+    return {"late": late, "quarters": [ClockTime.at(start, index * _QUARTER - late) for index in range(count)]}
 
 
 def _chart(chart: Chart) -> dict[str, Any]:
     series = [each._asdict() | {"xs": numbers(each.xs), "ys": numbers(each.ys)} for each in chart.series]
-    return {"x": chart.x_label, "y": chart.y_label, "along": chart.along, "series": series}
+    x, y = (axis._asdict() | {"title": axis.title} for axis in (chart.x, chart.y))
+    return {"x": x, "y": y, "along": chart.along, "series": series}
 
 
 def _table(listing: Listing) -> dict[str, Any]:

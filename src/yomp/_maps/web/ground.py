@@ -10,7 +10,7 @@ from yomp._maps.view import View
 from yomp._maps.web.packing import image_url, simplified
 from yomp._maps.web.positions import positions_data
 from yomp._maps.web.values import readings_data
-from yomp._questions.readings import Reading
+from yomp._report.parts import Readout
 
 
 def ground_data(view: View) -> dict[str, Any]:
@@ -39,10 +39,10 @@ def ground_data(view: View) -> dict[str, Any]:
     }
 
 
-def _reading(view: View) -> Reading:
+def _reading(view: View) -> Readout:
     layers, rule, georef = view.graph.layers, view.graph.rule, view.graph.georef
     if not layers.has_heights:
-        return Reading(rule.name.capitalize(), lambda strip: layers.read(strip).weights_in(strip))
+        return Readout(rule.name.capitalize(), lambda strip: layers.read(strip).weights_in(strip))
     is_landscape = georef.placed or rule.is_for_walkers
 
     def heights(strip: Any) -> Any:
@@ -50,4 +50,4 @@ def _reading(view: View) -> Reading:
         values = layers.read(strip).heights_in(strip).astype(np.float64)
         return values.round() if is_landscape and min(view.metres * georef.cell_size[::-1]) >= 5 else values
 
-    return Reading("Height", heights, "m" if is_landscape else "cost")
+    return Readout("Height", heights, "m" if is_landscape else "cost")

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from yomp._maps.view import View
-from yomp._questions.readings import Reading
+from yomp._report.parts import Readout
 
 _MOST_SAMPLES, _MOST_BYTES = 6_000_000, 2_700_000
 _IN_FULL, _DROPPED_BITS = 300_000, 9  # more samples than the former keep 4 digits rather than 6
 
 
-def readings_data(view: View, readings: list[Reading], share: float = 1) -> list[dict[str, Any]]:
+def readings_data(view: View, readings: list[Readout], share: float = 1) -> list[dict[str, Any]]:
     """In a `share` of the room. All are sampled at the same cells, so that a time and its source belong together."""
     step = math.ceil(math.sqrt(view.window.size / (_MOST_SAMPLES * share)))
     while True:
@@ -25,7 +25,7 @@ def readings_data(view: View, readings: list[Reading], share: float = 1) -> list
         step = max(step + 1, int(step * math.sqrt(excess)))
 
 
-def _packed(view: View, reading: Reading) -> dict[str, Any]:
+def _packed(view: View, reading: Readout) -> dict[str, Any]:
     """Each is 32 bits, less the one before it. Their first bytes come first, then their second, and so on."""
     values = view.sample(reading.read, highest=reading.is_sparse)
     is_whole, dropped = values.dtype.kind in "iu", 0

@@ -10,11 +10,11 @@ import numpy as np
 from yomp._grid.window import CellArray
 from yomp._questions.ends import Ends
 from yomp._questions.networks.network_links import Links, nearest_links, tree_links
-from yomp._questions.networks.network_result import Network
+from yomp._questions.networks.network_result import Network, NetworkDetail
 from yomp._questions.networks.network_routes import LinkRoutes, job_for, link_groups, tree_from
 from yomp._questions.networks.traffic import Passes, Traffic, passes_of_lines, passes_of_tree
+from yomp._questions.path_lines import line_along
 from yomp._questions.result import frozen, keeps_warnings
-from yomp._questions.route_result import route_along
 from yomp._questions.steep_ground import warn_of_steep_links
 from yomp._runtime.arrays import Floats, Indices
 from yomp._runtime.errors import InputError, warn
@@ -82,10 +82,7 @@ def find_network(executor: Executor, given: Any, links: Any) -> Network:
         costs=frozen(found.costs),
         unit=graph.unit,
         routes=LinkRoutes(executor.reporting_to(None), sites, found.pairs),
-        _choice=choice,
-        _links=found,
-        _ends=sites,
-        _traffic=traffic.counts.field,
+        _detail=NetworkDetail(choice, found, sites, traffic.counts.field),
         _graph=graph,
     )
 
@@ -140,7 +137,7 @@ def _straightened_passes_to(start: CellArray, goals: Ends, executor: Executor) -
     """Routes at any angle leave the tree when they are straightened, each in its own way."""
     costs, tree = tree_from(executor, start, goals)
     return costs, passes_of_lines(
-        executor.graph, [route_along(executor.graph, tree.path(goal)) for goal in range(len(goals))]
+        executor.graph, [line_along(executor.graph, tree.path(goal)) for goal in range(len(goals))]
     )
 
 

@@ -8,8 +8,9 @@ import numpy as np
 
 from yomp._grid.window import Positions
 from yomp._questions.ends import Ends
-from yomp._questions.route_result import Route, route_along
-from yomp._questions.steep_ground import mark_steep_ground
+from yomp._questions.path_lines import line_along
+from yomp._questions.route import routes_on
+from yomp._questions.route_result import Route
 from yomp._runtime.arrays import Floats, Indices
 from yomp._search.executor import Executor
 from yomp._search.solver import SearchPath
@@ -49,8 +50,7 @@ class LinkRoutes(Sequence[Route]):
             known = known | dict(zip(missing, self._executor.gather("Tracing", jobs), strict=True))
             self._kept = {numbers[-1]: known[numbers[-1]]}
         paths = (known[number][link - groups[number].start] for number, link in zip(numbers, links, strict=True))
-        mark_steep_ground(found := [route_along(self._executor.graph, path) for path in paths])
-        return found
+        return routes_on([line_along(self._executor.graph, path) for path in paths])
 
     @functools.cached_property
     def _groups(self) -> list[slice]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from yomp._grid.field import ArrayField
 from yomp._grid.pieces import crossings, cut, nearest_cells
-from yomp._grid.window import Positions, Window
+from yomp._grid.window import CellArray, Positions, Window
 from yomp._questions.line import Line
 from yomp._questions.way_lines import real_steps
 from yomp._runtime.arrays import Indices
@@ -21,9 +21,9 @@ _MARGIN = 64  # cells
 class Passes(NamedTuple):
     """How many routes pass some cells. A cell may come several times, for different routes."""
 
-    cells: Positions
+    cells: CellArray
     counts: Indices
-    off_ways: Positions | None = None  # those crossed on the ground, where `_splits` the two
+    off_ways: CellArray | None = None  # those crossed on the ground, where `_splits` the two
 
 
 class Traffic:
@@ -38,7 +38,7 @@ class Traffic:
         if passes.off_ways is not None:
             self._off_ways.add(passes.off_ways, np.array(sign))
 
-    def walked_cells(self) -> Positions:
+    def walked_cells(self) -> CellArray:
         """Those that walkers cross off the ways."""
         return np.argwhere((field := self._off_ways.field).array) + field.window.corner
 
@@ -50,7 +50,7 @@ class CellCounts:
         self._raster, self.field = raster, ArrayField(Window(0, 0, 0, 0), np.zeros((0, 0), np.int32), 0)
         self._cover(Window.around(nearest_cells(sites)))
 
-    def add(self, cells: Positions, counts: Indices) -> None:
+    def add(self, cells: CellArray, counts: Indices) -> None:
         if len(cells):
             rows, cols = cells.T
             window = self.field.window
@@ -74,7 +74,7 @@ def _splits(graph: Graph) -> bool:
 
 def passes_of_lines(graph: Graph, lines: Sequence[Line]) -> Passes:
     cells = np.concatenate([np.unique(line.cells, axis=0) for line in lines])
-    off_ways = np.concatenate([line.cells[np.flatnonzero(line._slopes)] for line in lines]) if _splits(graph) else None  # type: ignore[arg-type]
+    off_ways = np.concatenate([line.cells[np.flatnonzero(line.slopes)] for line in lines]) if _splits(graph) else None  # type: ignore[arg-type]
     return Passes(cells, np.ones(len(cells), np.int64), off_ways)
 
 
@@ -94,7 +94,7 @@ def passes_of_tree(graph: Graph, tree: Tree) -> Passes:
     return Passes(cells[order[counts > 0]], counts[counts > 0], off_ways)
 
 
-def _crossed(graph: Graph, tree: Tree, used: Indices) -> tuple[Positions, Indices]:
+def _crossed(graph: Graph, tree: Tree, used: Indices) -> tuple[CellArray, Indices]:
     """The cells that the step to each vertex crosses, as `Line.cells` has them, and those vertices."""
     points, _, parents, segments, _ = tree.vertices
     heads = used[parents[used] >= 0]

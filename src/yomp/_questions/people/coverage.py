@@ -11,16 +11,16 @@ import numpy as np
 from yomp._grid.field import Field
 from yomp._grid.window import Window
 from yomp._questions.people.capacity import as_capacities, served_within
-from yomp._questions.people.coverage_result import Coverage, Tally
+from yomp._questions.people.coverage_result import Coverage, CoverageDetail, Tally
 from yomp._questions.people.population import Population, Totals, gather_population
 from yomp._questions.people.zones import NO_ZONE, Zones, gather_zones
 from yomp._questions.result import keeps_warnings
-from yomp._questions.surface import Surface, listed_levels
+from yomp._questions.surface import Surface
 from yomp._runtime.arrays import Floats, Indices
 from yomp._runtime.errors import InputError
 from yomp._runtime.progress import Progress
 from yomp._terrain.graph import Graph
-from yomp._text.quantities import amount_text, as_amount
+from yomp._text.quantities import amount_text, as_amount, listed_levels
 
 _CURVE_STEPS = 240
 _MOST_LEVELS = 1000
@@ -78,18 +78,21 @@ def coverage(
             f"The first argument must be a Surface, not {type(surface).__name__}. "
             'Make one with yomp.surface(terrain, sources, direction="back").'
         )
-    graph, sources = surface._graph, surface._sources
+    costs = surface._detail
+    graph, sources = costs.graph, costs.sources
     levels = coverage_levels(within, surface.unit, surface.budget)
     capacities = as_capacities(sources.capacities if capacity is None else capacity, sources)
     people = gather_population(graph, population)
     areas = None if zones is None else gather_zones(graph.georef, zones)
     if progress:
-        surface = dataclasses.replace(surface, _executor=surface._executor.reporting_to(progress))
+        costs = dataclasses.replace(costs, executor=costs.executor.reporting_to(progress))
 
     rising = sorted(set(levels))
-    steps = np.union1d(np.linspace(0, max(rising[-1], min(2 * rising[-1], surface.highest)), _CURVE_STEPS + 1), rising)
-    count = functools.partial(_count, people, areas, surface._field, surface._labels, rising, steps)
-    blocks = surface._executor.map_blocks(count, people.blocks)
+    steps = np.union1d(
+        np.linspace(0, max(rising[-1], min(2 * rising[-1], costs.reached.highest)), _CURVE_STEPS + 1), rising
+    )
+    count = functools.partial(_count, people, areas, costs.field, costs.labels, rising, steps)
+    blocks = costs.executor.map_blocks(count, people.blocks)
     totals = people.add_up(graph, [block.totals for block in blocks])
 
     def tally(name: str, bands: Floats) -> Tally:
@@ -109,10 +112,12 @@ def coverage(
     served = None
     if capacities is not None:
         homes = [(block.window, block.extent) for block in blocks]
-        most = served_within(surface._executor, sources, surface.direction, capacities, rising, people, homes)
+        most = served_within(costs.executor, sources, surface.direction, capacities, rising, people, homes)
         served = tuple(
             min(most[rising.index(level)], near) for level, near in zip(levels, everybody.within, strict=True)
         )
+    curve = steps, np.sum([block.by_step for block in blocks], axis=0).cumsum()
+    zone_ids = (areas, zoned.ids[zoned.ids != NO_ZONE]) if areas and zoned else None
     return Coverage(
         unit=surface.unit,
         direction=surface.direction,
@@ -127,14 +132,8 @@ def coverage(
         by_zone=tuple(by_zone),
         by_source=tuple(tally(sources.name(at), by_label.get(at, nobody)) for at in range(len(sources.names))),
         _graph=graph,
-        _warnings=surface._warnings,
-        _sources=sources,
-        _field=surface._field,
-        _surface=surface,
-        _budget=surface.budget,
-        _capacities=capacities,
-        _curve=(steps, np.sum([block.by_step for block in blocks], axis=0).cumsum()),
-        _zones=(areas, zoned.ids[zoned.ids != NO_ZONE]) if areas and zoned else None,
+        _warnings=surface.warnings,
+        _detail=CoverageDetail(costs, capacities, curve, zone_ids),
     )
 
 

@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 
 from yomp._orienteer.checks import check_effort
-from yomp._questions.areas import Isochrones
 from yomp._questions.budgets import Reached, warn_of_budget
-from yomp._questions.people.locate_result import Locations
+from yomp._questions.people.locate_result import LocateDetail, Locations
 from yomp._questions.people.population import gather_population, people_text
 from yomp._questions.people.siting.finishing import Plan
 from yomp._questions.people.siting.quadtree import SUM_RUNS, Quadtree
@@ -108,9 +107,7 @@ def locate(
         budget=trips.budget,
         direction=direction,
         _graph=graph,
-        _new=new,
-        _before=old_costs,
-        _area=Isochrones(levels=(trips.budget,), _direction=direction, _field=costs, _sources=everyone, _graph=graph),
+        _detail=LocateDetail(new, everyone, costs, old_costs),
     )
     warn_of_budget(graph, trips.budget, Reached.of(executor, costs)._replace(touches_edge=False), everyone.cell_count)
     _warn_of_shortfalls(found, watch.was_cut_short, time_limit)

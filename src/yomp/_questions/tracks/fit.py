@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from yomp._questions.plots import Curve
-from yomp._questions.tracks.fit_result import Fit, TrackFit
+from yomp._questions.tracks.fit_result import Fit, FitDetail, TrackFit
 from yomp._questions.tracks.follow import follow_track
 from yomp._questions.tracks.follow_result import FollowedRoute
 from yomp._questions.tracks.recording import Recording
@@ -25,8 +24,8 @@ from yomp._ways.modes import WALK
 
 _LEAST_METRES, _LEAST_SECONDS = 1000.0, 900.0
 _FASTEST_WALK = 8.0  # km/h
-_SAMPLE = 200.0  # metres; over less, the elevation model says little of the slope that was walked
-_SAMPLES_ALIKE = 5  # neighbouring samples share the footing, the weather and the walker's mood
+SAMPLE_LENGTH = 200.0  # metres; over less, the elevation model says little of the slope that was walked
+SAMPLE_LENGTHS_ALIKE = 5  # neighbouring samples share the footing, the weather and the walker's mood
 _PRIOR = 1.0  # the deviation expected of b and c
 _STEEPEST_BENT = 0.4  # on steeper slopes the factor stays as it is there
 _UPHILL = np.r_[np.arange(1, 25) / 40, 0.7, 0.8, 0.9, 1, 1.2, 1.4, 1.7, 2, 2.5, 3, 5, 10, 20, 50, 100, 300, 1000]
@@ -62,18 +61,15 @@ def fit_pace(graph: Graph, recordings: Sequence[Recording], moving: bool) -> Fit
         others = walks[:index] + walks[index + 1 :]
         tracks.append(_tested(route, _fitted(others, moving) if _is_enough(others) else None, moving))
     speeds, fitted = _speeds(graph), whole.planned @ _factors(terms, whole.slopes)
+    paced = zip(_SLOPES.tolist(), speeds / _factors(terms, _SLOPES), strict=True)
+    table = {slope: float(f"{speed:.5g}") for slope, speed in paced}
     return Fit(
         pace=float(whole.planned.sum() / fitted * graph.rule.pace),
         stopped=float(whole.stopped.sum() / (whole.moving + whole.stopped).sum()),
         moving=moving,
         tracks=tuple(tracks),
         _graph=graph,
-        _speeds={
-            slope: float(f"{speed:.5g}")
-            for slope, speed in zip(_SLOPES.tolist(), speeds / _factors(terms, _SLOPES), strict=True)
-        },
-        _model=Curve(graph.rule.name, _SLOPES, speeds, "dashed"),
-        _samples=_samples(graph, walks),
+        _detail=FitDetail(table, (_SLOPES, speeds), _samples(graph, walks)),
     )
 
 
@@ -87,7 +83,7 @@ def _check_terrain(graph: Graph) -> None:
 
 
 def _walk(route: FollowedRoute) -> Walk:
-    name, timing, runs = route._name, route._timing, np.diff(route._distances)
+    name, timing, runs = route._line.name, route._line.timing, np.diff(route._line.distances)
     if route.length == 0:
         raise InputError(f"{name} stays on one spot, which is too little to show a pace. Leave it out.")
     if timing is None:
@@ -104,12 +100,12 @@ def _walk(route: FollowedRoute) -> Walk:
             f"{name} moves at {speed:,.0f} km/h, which is a run or a ride. For a walking pace, leave it out.",
             code="too-fast",
         )
-    used = route._is_sound & timing.is_timed & (runs > 0)
-    if route._ways is not None:  # no slope table changes the speed of a way that has its own
-        lines = route._graph.way_graph.lines
-        used &= np.append(np.isnan(lines.speeds) & (lines.modes == WALK), True)[route._ways]
-    stopped, planned = timing.stopped[used], np.diff(route._spent)[used]
-    return Walk(runs[used], route._rises[used] / runs[used], planned, timing.seconds[used] - stopped, stopped)
+    used = route._line.is_sound & timing.is_timed & (runs > 0)
+    if route._line.ways is not None:  # no slope table changes the speed of a way that has its own
+        lines = route._line.graph.way_graph.lines
+        used &= np.append(np.isnan(lines.speeds) & (lines.modes == WALK), True)[route._line.ways]
+    stopped, planned = timing.stopped[used], np.diff(route._line.spent)[used]
+    return Walk(runs[used], route._line.rises[used] / runs[used], planned, timing.seconds[used] - stopped, stopped)
 
 
 def _joined(walks: Sequence[Walk]) -> Walk:
@@ -127,7 +123,7 @@ def _factors(terms: Floats, slopes: Floats) -> Floats:
 
 
 def _sample_sums(walk: Walk, values: Floats) -> Any:
-    return np.bincount(np.unique(walk.runs.cumsum() // _SAMPLE, return_inverse=True)[1], values)
+    return np.bincount(np.unique(walk.runs.cumsum() // SAMPLE_LENGTH, return_inverse=True)[1], values)
 
 
 def _fitted(walks: Sequence[Walk], moving: bool) -> Floats:
@@ -142,7 +138,7 @@ def _fitted(walks: Sequence[Walk], moving: bool) -> Floats:
         return np.log(predicted / actual) * np.sqrt(actual / actual.mean())
 
     free = least_squares(misses, np.zeros(3))
-    scatter = math.sqrt(_SAMPLES_ALIKE * (free.fun**2).sum() / max(len(actual) - 3, 1)) + 1e-3
+    scatter = math.sqrt(SAMPLE_LENGTHS_ALIKE * (free.fun**2).sum() / max(len(actual) - 3, 1)) + 1e-3
     terms = least_squares(lambda terms: np.r_[misses(terms) / scatter, terms[1:] / _PRIOR], np.zeros(3)).x
     total = walk.moving.sum() + (0 if moving else walk.stopped.sum())
     terms[0] += math.log(total / (walk.planned @ _factors(terms, walk.slopes)))
@@ -151,13 +147,13 @@ def _fitted(walks: Sequence[Walk], moving: bool) -> Floats:
 
 def _tested(route: FollowedRoute, terms: Floats | None, moving: bool) -> TrackFit:
     """All of its timed length counts, but for rides."""
-    assert route._timing is not None
-    (seconds, stopped, is_ridden), runs = route._timing, np.diff(route._distances)
-    used = route._timing.is_timed & ~is_ridden & (runs > 0)
-    planned, slopes = np.diff(route._spent)[used], route._rises[used] / runs[used]
+    assert route._line.timing is not None
+    (seconds, stopped, is_ridden), runs = route._line.timing, np.diff(route._line.distances)
+    used = route._line.timing.is_timed & ~is_ridden & (runs > 0)
+    planned, slopes = np.diff(route._line.spent)[used], route._line.rises[used] / runs[used]
     actual = float(seconds[used].sum() - moving * stopped[used].sum())
     predicted = None if terms is None or not actual else float(planned @ _factors(terms, slopes))
-    return TrackFit(route._name, float(runs[used].sum()), actual, float(planned.sum()), predicted)
+    return TrackFit(route._line.name, float(runs[used].sum()), actual, float(planned.sum()), predicted)
 
 
 def _speeds(graph: Graph) -> Floats:
@@ -170,10 +166,10 @@ def _speeds(graph: Graph) -> Floats:
     return np.where(speeds > 0, speeds, toblers * speeds[level] / toblers[level]).clip(min=1e-9)
 
 
-def _samples(graph: Graph, walks: Sequence[Walk]) -> Curve:
+def _samples(graph: Graph, walks: Sequence[Walk]) -> tuple[Floats, Floats]:
     """The speed while moving on each sample, as it would have been at a friction of 1."""
     walk = _joined(walks)
     plain = graph.rule.part_costs(walk.slopes * walk.runs, walk.runs)
     columns = walk.runs, walk.slopes * walk.runs, walk.moving * plain / walk.planned.clip(min=1e-9)
     runs, rises, seconds = (_sample_sums(walk, column) for column in columns)
-    return Curve(f"{_SAMPLE:.0f} m of track, moving", rises / runs, 3.6 * runs / seconds.clip(min=1e-3), "points")
+    return rises / runs, 3.6 * runs / seconds.clip(min=1e-3)

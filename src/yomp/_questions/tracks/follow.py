@@ -10,7 +10,7 @@ from yomp._grid.ranges import true_runs
 from yomp._grid.window import as_cell
 from yomp._questions.result import frozen
 from yomp._questions.steep_ground import warn_of_steep_ground
-from yomp._questions.tracks.follow_result import FollowedRoute, Gap
+from yomp._questions.tracks.follow_result import FollowedRoute, Gap, TrackLine
 from yomp._questions.tracks.recording import as_recording, course_of
 from yomp._questions.tracks.timing import timing_of
 from yomp._questions.tracks.track_costs import PricedSteps, estimated, price_line
@@ -58,23 +58,22 @@ def follow_track(graph: Graph, track: Any) -> FollowedRoute:
     first = np.nan_to_num(graph.start_costs(nearest_cells(steps.vertices[:1])), posinf=0)
     spent = np.r_[first, costs].cumsum()
     is_turn = (np.diff(steps.pieces) > 0) | (np.diff(steps.ways) != 0)
-    found = FollowedRoute(
+    line = TrackLine(
         cost=float(spent[-1]),
-        gaps=tuple(sorted(gaps, key=lambda gap: gap.start)),
-        _graph=graph,
-        _name=name,
-        _vertices=frozen(steps.vertices),
-        _spent=spent,
-        _turns=np.flatnonzero(np.r_[True, is_turn, True]),
-        _ways=np.where(is_jump, -1, steps.ways) if graph.ways else None,
-        _way_heights=steps.heights,
-        _is_jump=is_jump,
-        _is_sound=~np.logical_or.reduce(list(masks.values())),
-        _timing=timing,
+        graph=graph,
+        vertices=frozen(steps.vertices),
+        spent=spent,
+        turns=np.flatnonzero(np.r_[True, is_turn, True]),
+        ways=np.where(is_jump, -1, steps.ways) if graph.ways else None,
+        way_heights=steps.heights,
+        name=name,
+        is_jump=is_jump,
+        is_sound=~np.logical_or.reduce(list(masks.values())),
+        timing=timing,
     )
     if not recording.is_gps:  # else someone has walked it
-        warn_of_steep_ground([found])
-    return found
+        warn_of_steep_ground([line])
+    return FollowedRoute(cost=line.cost, gaps=tuple(sorted(gaps, key=lambda gap: gap.start)), _line=line, _graph=graph)
 
 
 def _named_gaps(graph: Graph, name: str, kind: str, mask: Flags, steps: PricedSteps, along: Floats) -> list[Gap]:

@@ -12,7 +12,7 @@ from yomp._grid.locating import points_of_places, why_outside
 from yomp._grid.pieces import nearest_cells
 from yomp._grid.places import XY, LonLat, as_list
 from yomp._grid.shapes import Shape, as_shapes
-from yomp._questions.line import Line
+from yomp._questions.route_result import Route
 from yomp._questions.sources import named_places
 from yomp._questions.tracks.jitter import SPACING, cleaned, travel_speed
 from yomp._questions.tracks.timestamps import sound_times
@@ -55,7 +55,7 @@ def as_recording(given: Any, georef: Georeference) -> Recording:
     """From a route, Shapely lines, a GeoDataFrame or a list of places."""
     if isinstance(given, Recording):
         return given
-    shapes = as_shapes(given.line if isinstance(given, Line) else given)
+    shapes = as_shapes(given.line if isinstance(given, Route) else given)
     if shapes and any(getattr(shape.geometry, "geom_type", "") != "Point" for shape in shapes):
         return Recording("the track", segments_of(shapes, "the track"))
     places = named_places(shapes or as_list(given))[0]

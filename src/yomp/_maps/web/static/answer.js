@@ -1,6 +1,5 @@
 // The answer's layers: shaded bands, and ways.
 
-const MOST_IN_KEY = 16;
 const swatch = (...shapes) => svg("svg", { class: "swatch", viewBox: "0 0 26 14", "aria-hidden": "true" }, shapes);
 const stroke = (colour, width, dashes) =>
   svg("path", { d: "M0 7H26", stroke: colour, "stroke-width": width, "stroke-dasharray": dashes });
@@ -11,8 +10,7 @@ function areaSwatch(colour, isHatched) {
   return swatch(box, isHatched && svg("path", { d: "M-4 14l14-14M3 14l14-14M10 14l14-14M17 14l14-14", stroke: colour }));
 }
 
-function shadingLayer({ title, bands, rest, readings }, plane, renderers) {
-  const areMany = bands.length > MOST_IN_KEY;
+function shadingLayer({ title, bands, key, rest, readings }, plane, renderers) {
   const shapes = bands.map(({ colour, outline, rings }) =>
     L.polygon(plane.unpack(rings), {
       renderer: outline ? renderers.thin : renderers.bands, interactive: false, smoothFactor: 0.3,
@@ -20,9 +18,7 @@ function shadingLayer({ title, bands, rest, readings }, plane, renderers) {
       weight: outline ? outline * 1.3 : 0.6, opacity: outline ? 1 : 0.6,
     }),
   );
-  const isScale = new Set(bands.map((band) => band.colour)).size === bands.length;
-  const few = isScale ? [bands[0], bands[bands.length >> 1], bands.at(-1)] : [{ ...bands[0], label: "A colour for each area" }];
-  const entries = (areMany ? few : bands).map(({ label, colour, outline }) => ({
+  const entries = key.map(([label, colour, outline]) => ({
     name: label, swatch: outline ? lineSwatch(colour, outline + 2) : areaSwatch(colour),
   }));
   if (rest) entries.push({ name: rest, swatch: areaSwatch("#d9ddd0") });
@@ -44,7 +40,7 @@ function wayLayers({ ways, offWayColour }, plane, renderer) {
     const lines = own.map((way) => way.latlngs);
     const offWays = own.flatMap((way) => way.offWays.map((part) => way.latlngs.slice(...part)));
     const draw = (parts, style) => L.polyline(parts, { renderer, interactive: false, smoothFactor: 0.5, ...style });
-    const [color, dashArray] = [own[0].colour, own[0].isDashed ? "7 6" : null];
+    const [color, dashArray] = [own[0].colour, own[0].style === "back" ? "7 6" : null];
     const layer = L.featureGroup([
       draw(lines, { color: "white", weight: weight * 1.8, opacity: dashArray ? 0.4 : 0.9 }),
       draw(lines, { color, weight, dashArray, className: "way" }),

@@ -38,9 +38,9 @@ function makeChart(chart, range, marked = []) {
   const key = chart.series.filter((series) => series.name).map(({ name, colour, style }) =>
     html("span", {}, lineSwatch(colour, style === "points" ? 6 : 2, { points: "0 10 6 10", dashed: "6 4" }[style]), name),
   );
-  const axis = html("div", { class: "axis" }, chart.x);
-  const caption = html("figcaption", {}, html("b", {}, chart.y), key, chart.along && axis);
-  const element = html("figure", { class: "chart", role: "img", "aria-label": `${chart.y} against ${chart.x}` }, caption, plot, !chart.along && axis);
+  const axis = html("div", { class: "axis" }, chart.x.title);
+  const caption = html("figcaption", {}, html("b", {}, chart.y.title), key, chart.along && axis);
+  const element = html("figure", { class: "chart", role: "img", "aria-label": `${chart.y.title} against ${chart.x.title}` }, caption, plot, !chart.along && axis);
   const { left, right, top, bottom } = CHART_MARGIN;
   let across = 0; // read once for each drawing, since reading it forces a layout
   const toX = (x) => left + ((x - range[0]) / (range[1] - range[0])) * across;

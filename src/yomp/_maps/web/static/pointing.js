@@ -33,15 +33,14 @@ function makePointing(map, plane, ground, readout, shown, markProfile) {
   // The first chart along the ways has a point for each of theirs.
   function readWay(number, along) {
     const { answer, ways } = shown();
-    const isChain = answer.unit === "moves"; // nothing lies between its cells
-    const index = isChain ? Math.round(along) : along;
     const way = ways.flatMap((layer) => layer.ways).find((each) => each.index === number);
+    const index = way.style === "jumps" ? Math.round(along) : along; // nothing lies between the cells of a chain
     const [before, after, share] = [way.latlngs[Math.floor(index)], way.latlngs[Math.ceil(index)], index % 1];
     const latlng = L.latLng(valueAt([before.lat, after.lat], share), valueAt([before.lng, after.lng], share));
     const [spent, [first, ...others]] = [valueAt(way.spent, index), answer.charts.filter((chart) => chart.along)];
     const facts = [["After", amountText(spent, answer.unit)], ["at", clockText(answer.clock, spent)]];
     const x = first ? valueAt(first.series[number].xs, along) : null;
-    if (first) facts.push(!isChain && axisFact(first.x, x), /^Height/.test(first.y) && axisFact(first.y, valueAt(first.series[number].ys, index)));
+    if (first) facts.push(axisFact(first.x, x), axisFact(first.y, valueAt(first.series[number].ys, index)));
     for (const { y, series } of others) {
       for (const { name, xs, ys } of series.some((each) => each.name) ? series : [series[number] ?? series[0]]) {
         facts.push(axisFact(y, valueAt(ys, fractionalIndex(xs, x)), name));
@@ -107,13 +106,10 @@ function makePointing(map, plane, ground, readout, shown, markProfile) {
   return { read, readWay, readRow, invite, again: () => void (last && read(...last)) };
 }
 
-// From an axis's title, such as "Height (m)".
-function axisFact(title, value, name = "") {
-  const [, label, unit] = title.match(/^(.*?)(?: \((.*)\))?$/);
-  const seconds = { hours: 3600, minutes: 60, seconds: 1 }[unit];
-  if (!Number.isFinite(value)) return false;
+function axisFact({ label, unit, per, is_time: isTime, is_read_out: isReadOut }, value, name = "") {
+  if (!isReadOut || !Number.isFinite(value)) return false;
   const rounded = numberText(Math.abs(value) < 100 ? +value.toFixed(unit === "m" ? 1 : 2) : Math.round(value), 15);
-  return [name || label, seconds ? amountText(value * seconds, "s") : [rounded, unit].filter(Boolean).join(" ")];
+  return [name || label, isTime ? amountText(value * per, "s") : [rounded, unit].filter(Boolean).join(" ")];
 }
 
 const markerName = ({ name, number, kind }) => `${number ? `${number}. ` : ""}${name}${kind === "skipped" ? " (skipped)" : ""}`;

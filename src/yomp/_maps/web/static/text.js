@@ -16,6 +16,8 @@ function amountText(amount, unit, digits = 6) {
 
 function clockText(clock, seconds) {
   const since = clock ? Math.round(seconds) + clock.late : NaN;
-  const quarter = clock?.quarters[Math.floor(since / 900)] ?? "";
-  return quarter.replace(/:(\d\d)/, (_, minutes) => `:${twoDigits(+minutes + Math.floor((since % 900) / 60))}`);
+  const quarter = clock?.quarters[Math.floor(since / 900)];
+  if (!quarter) return "";
+  const [hour, minute, zone, day] = quarter;
+  return [`${twoDigits(hour)}:${twoDigits(minute + Math.floor((since % 900) / 60))}`, zone, day && `on ${day}`].filter(Boolean).join(" ");
 }

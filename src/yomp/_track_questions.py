@@ -1,4 +1,4 @@
-"""The questions that take files of tracks."""
+"""`follow` and `fit`. They take files as well as lines, so they stand above both the readers and the questions."""
 
 import os
 from typing import Any

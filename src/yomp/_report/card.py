@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from yomp._grid.coordinates import Coordinates, bearings, coordinates_of
-from yomp._questions.card_stretches import walkable_stretches
-from yomp._questions.readings import Listing
-from yomp._questions.result import Result, Track, Waypoint
 from yomp._questions.steep_ground import STEEP
+from yomp._report.card_stretches import walkable_stretches
+from yomp._report.parts import Listing, Track, Waypoint
+from yomp._terrain.graph import Graph
 from yomp._text.clock import clock_text, iso_text, time_after
 from yomp._text.quantities import SECONDS, aligned, amount_text, length_text, shorten
 
@@ -62,12 +62,17 @@ class Card:
             return "<1 min" if 0 < cost < 30 else f"{cost / 60:.0f} min"
         return amount_text(cost, self.unit)
 
+    def outset(self) -> str:
+        """It is empty with no start time."""
+        start = time_after(self.start, 0)
+        return f"Start at {start:%H:%M} on {start.day} {start:%b %Y} ({start:%Z})" if start else ""
+
     def times(self) -> str:
-        """The main clock times in one line. It is empty with no start time."""
-        if not (start := time_after(self.start, 0)):
+        """The main clock times in one line, likewise."""
+        if not (outset := self.outset()):
             return ""
         first, last = self.rows[0], self.rows[-1]
-        parts = [f"Start at {start:%H:%M} on {start.day} {start:%b %Y} ({start:%Z})"]
+        parts = [outset]
         for row in self.rows:
             if row.kind == "summit":
                 parts.append(f"high point at {self.when(row.elapsed)}")
@@ -131,9 +136,11 @@ class Card:
         return records
 
 
-def card_of(result: Result, start: datetime | None = None) -> Card:
-    """For any result whose tracks follow one another. Those that offer `CARD` are the ones meant to be walked."""
-    georef, marks = result._graph.georef, list(_marks(result))
+def card_of(
+    graph: Graph, tracks: Sequence[Track], waypoints: Sequence[Waypoint], open_ground: str, start: datetime | None
+) -> Card:
+    """For tracks that follow one another."""
+    georef, marks = graph.georef, list(_marks(tracks, waypoints, open_ground))
     points = np.array([point for point, _ in marks], np.float64)
     headings = [*bearings(georef, points[:-1], points[1:]), None]
     rows = [
@@ -143,44 +150,45 @@ def card_of(result: Result, start: datetime | None = None) -> Card:
     for index, (row, following) in enumerate(itertools.pairwise(rows)):
         if row.is_stop and not math.isclose(row.elapsed, following.elapsed):
             rows[index] = row._replace(cost=following.elapsed - row.elapsed)
-    return Card(tuple(rows), result._graph.unit, start)
+    return Card(tuple(rows), graph.unit, start)
 
 
-def _marks(result: Result) -> Iterator[tuple[Any, dict[str, Any]]]:
+def _marks(
+    tracks: Sequence[Track], waypoints: Sequence[Waypoint], open_ground: str
+) -> Iterator[tuple[Any, dict[str, Any]]]:
     """The point where each row begins, and the fields that do not depend on other rows."""
-    tracks, turnarounds = result._tracks(), result._turnarounds()
-    stops = {index: stop for index, stop in enumerate(result._waypoints()) if stop.arrival is not None}
-    if all(stop.kind != "end" for stop in stops.values()):
+    stops = [stop for stop in waypoints if stop.arrival is not None]
+    if all(stop.kind != "end" for stop in stops):
         last = tracks[-1]
-        stops[-1] = Waypoint("Home", last.line._point(-1), "end", last.departure + last.line.cost)
-    waiting = list(zip(_vertices_of(list(stops.values()), tracks), stops.items(), strict=True))[::-1]
+        stops.append(Waypoint("Home", last.line.point(-1), "end", last.departure + last.line.cost))
+    waiting = list(zip(_vertices_of(stops, tracks), stops, strict=True))[::-1]
     offset = 0
-    for _, line, departure in tracks:
-        count, done = len(line._vertices), 0
-        heights = [None] * count if line._heights is None else line._heights.tolist()
+    for _, line, departure, _ in tracks:
+        count, done = len(line.vertices), 0
+        heights = [None] * count if line.heights is None else line.heights.tolist()
         while True:
             has_stop = bool(waiting) and waiting[-1][0] < offset + count
             goal = waiting[-1][0] - offset if has_stop else count - 1
-            for kind, name, first, part in walkable_stretches(line, done, goal, result._OPEN_GROUND):
+            for kind, name, first, part in walkable_stretches(line, done, goal, open_ground):
                 keys = "cost", "length", "ascent", "descent", "steepest", "steepest_anywhere", "grade"
                 figures = {key: getattr(part, key) for key in keys}
-                figures |= {"height": heights[first], "elapsed": departure + float(line._spent[first])}
-                yield line._vertices[first], {"kind": kind, "name": name} | figures
+                figures |= {"height": heights[first], "elapsed": departure + float(line.spent[first])}
+                yield line.vertices[first], {"kind": kind, "name": name} | figures
             if not has_stop:
                 break
-            (index, stop), done = waiting.pop()[1], goal
+            stop, done = waiting.pop()[1], goal
             elapsed = 0.0 if stop.kind == "start" else stop.arrival  # a first toll is then the start's own cost
-            figures = {"height": heights[goal], "elapsed": elapsed, "turnaround": turnarounds.get(index)}
-            yield line._vertices[goal], {"kind": stop.kind, "name": stop.name} | figures
+            figures = {"height": heights[goal], "elapsed": elapsed, "turnaround": stop.turnaround}
+            yield line.vertices[goal], {"kind": stop.kind, "name": stop.name} | figures
         offset += count
 
 
-def _vertices_of(stops: list[Waypoint], tracks: list[Track]) -> Iterator[int]:
+def _vertices_of(stops: list[Waypoint], tracks: Sequence[Track]) -> Iterator[int]:
     """Among those of all the tracks, the nearest to each stop that is reached at its time."""
-    vertices = np.concatenate([line._vertices for _, line, _ in tracks])
-    spent = np.maximum.accumulate(np.concatenate([departure + line._spent for _, line, departure in tracks]))
+    vertices = np.concatenate([line.vertices for _, line, *_ in tracks])
+    spent = np.maximum.accumulate(np.concatenate([departure + line.spent for _, line, departure, _ in tracks]))
     at, last = 0, len(spent) - 1
-    for _, cell, kind, arrival in stops:
+    for _, cell, kind, arrival, _ in stops:
         low, high = np.searchsorted(spent, [(arrival or 0.0) * (1 + error) + error for error in (-1e-9, 1e-9)])
         low = last if kind == "end" else min(max(low, at), last)
         at = int(low + np.hypot(*(vertices[low : max(high, low + 1)] - cell).T).argmin())

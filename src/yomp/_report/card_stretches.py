@@ -39,18 +39,18 @@ def walkable_stretches(line: Line, first: int, last: int, open_ground: str) -> I
         return
     for span in _merged(line, _spans(line, first, last)):
         if span.kind == "way" and span.name:
-            yield span.kind, span.name, span.first, line._between(span.first, span.last)
+            yield span.kind, span.name, span.first, line.between(span.first, span.last)
             continue
-        name = "Unnamed way" if span.kind == "way" else "Off the ways" if line._graph.ways else open_ground
+        name = "Unnamed way" if span.kind == "way" else "Off the ways" if line.graph.ways else open_ground
         for leg in _legs(line, span):
-            yield span.kind, name + ", round barriers" * leg.is_blocked, leg.first, line._between(leg.first, leg.last)
+            yield span.kind, name + ", round barriers" * leg.is_blocked, leg.first, line.between(leg.first, leg.last)
 
 
 def _spans(line: Line, first: int, last: int) -> list[Span]:
-    if line._ways is None:
+    if line.ways is None:
         return [Span("off-way", "", first, last)]
-    names = line._graph.way_graph.lines.names
-    keys = [("way", str(names[way])) if way >= 0 else ("off-way", "") for way in line._ways[first:last].tolist()]
+    names = line.graph.way_graph.lines.names
+    keys = [("way", str(names[way])) if way >= 0 else ("off-way", "") for way in line.ways[first:last].tolist()]
     return _joined([Span(*key, step, step + 1) for step, key in enumerate(keys, first)])
 
 
@@ -61,7 +61,7 @@ def _joined(spans: list[Span]) -> list[Span]:
 
 def _merged(line: Line, spans: list[Span]) -> list[Span]:
     """Each tiny span takes the name of the one before it, or at the start, of the first that is not tiny."""
-    lengths = [line._distances[span.last] - line._distances[span.first] for span in spans]
+    lengths = [line.distances[span.last] - line.distances[span.first] for span in spans]
     least = min(_TINY, _TINY_SHARE * sum(lengths), max(lengths))
     named = next(span for span, length in zip(spans, lengths, strict=True) if length >= least)
     renamed = []
@@ -73,7 +73,7 @@ def _merged(line: Line, spans: list[Span]) -> list[Span]:
 
 def _legs(line: Line, span: Span) -> list[_Leg]:
     """Douglas and Peucker's simplification, worst leg first, so that it can stop at a number of legs."""
-    points, layers = line._vertices.astype(np.float64), line._graph.layers
+    points, layers = line.vertices.astype(np.float64), line.graph.layers
 
     def leg(first: int, last: int) -> _Leg:
         offsets = points[first : last + 1] - points[first]
@@ -86,7 +86,7 @@ def _legs(line: Line, span: Span) -> list[_Leg]:
             is_blocked = not layers.is_open(nearest_cells(samples)).all()
         return _Leg(bool(is_blocked), float(strays.max()), first + int(strays.argmax()), first, last)
 
-    metres = line._distances[span.last] - line._distances[span.first]
+    metres = line.distances[span.last] - line.distances[span.first]
     most = min(max(metres // _METRES_EACH, _FEWEST if span.kind == "off-way" else 1), _MOST)
     tolerance = max(1.0, _STRAY_SHARE * np.hypot(*np.diff(points[span.first : span.last + 1], axis=0).T).sum())
     legs = [leg(span.first, span.last)]

@@ -1,23 +1,21 @@
-"""The outlines that a map draws round zones, and round sites, sources and ends that are areas."""
+"""Sites, sources and ends on a map: a marker for a place, and an outline round an area."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from yomp._grid.contours import labelled_areas, placed
 from yomp._grid.georeference import Georeference
 from yomp._grid.pieces import nearest_cells
-from yomp._grid.window import Positions, Window
+from yomp._grid.window import Positions, Window, as_position
+from yomp._questions.ends import Ends
+from yomp._questions.sources import Sources
+from yomp._report.parts import Outline, Waypoint
 from yomp._runtime.arrays import Indices
 
+_MOST_MARKED = 2000
 _FINEST, _MOST_EDGES = 4000, 50_000  # steps across all the areas, and along their outlines
-
-
-class Outline(NamedTuple):
-    name: str  # empty where a marker names it
-    polygon: Any
-    kind: str  # in the key
 
 
 def outlines_of(
@@ -43,3 +41,18 @@ def outlines_of(
         Outline(names[owner] or "" if names else "", placed(shapely.MultiPolygon(parts[owner]), georef), kind)
         for owner in sorted(parts)
     ]
+
+
+def end_outlines(georef: Georeference, ends: Ends, kind: str) -> list[Outline]:
+    return outlines_of(georef, ends.cells, ends.owners, kind)
+
+
+def end_waypoints(ends: Ends, kind: str) -> list[Waypoint]:
+    return [Waypoint(name, as_position(cell), kind) for name, cell in zip(ends.names, ends.centres, strict=True)]
+
+
+def source_waypoints(sources: Sources) -> list[Waypoint]:
+    """Of those that are points."""
+    points = np.flatnonzero(np.bincount(sources.labels)[sources.labels] == 1)[:_MOST_MARKED]
+    cells = sources.seeds.positions
+    return [Waypoint(sources.name(sources.labels[at]), tuple(cells[at].tolist()), "source") for at in points]

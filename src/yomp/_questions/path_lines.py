@@ -1,0 +1,52 @@
+"""The line of a search's path, and of legs that follow one another."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from yomp._questions.line import Line
+from yomp._questions.result import frozen
+from yomp._search.solver import SearchPath
+from yomp._terrain.graph import Graph
+
+
+def line_along(graph: Graph, path: SearchPath, *, homeward: bool = False) -> Line:
+    """Along a path or, if `homeward`, against it."""
+    if graph.ways:
+        from yomp._questions.way_lines import line_over_ways
+
+        return line_over_ways(graph, path, homeward)
+    cells, spent, cost = path.positions, path.costs, path.costs.item(-1)
+    if homeward:
+        cells = cells[::-1].copy()
+        spent = cost - spent[::-1] + graph.start_costs(cells)
+    if not graph.rule.is_any_angle or len(cells) == 1:
+        return Line(cost=cost, graph=graph, vertices=frozen(cells), spent=spent)
+    from yomp._questions.straightening import straight_parts
+
+    vertices, spent, is_turn = straight_parts(graph, cells, spent)
+    vertices, turns = frozen(np.concatenate([vertices, cells[-1:]])), np.flatnonzero(np.r_[is_turn, True])
+    return Line(cost=float(spent[-1]), graph=graph, vertices=vertices, spent=spent, turns=turns)
+
+
+def concatenate(legs: Sequence[Line], *, pay_twice: bool = False) -> Line:
+    """One line of legs that meet end to end. The start cost where they meet is not paid, unless `pay_twice`."""
+    if len(legs) == 1:
+        return legs[0]
+    graph, vertices, spent, vias, cost = legs[0].graph, [legs[0].vertices], [legs[0].spent], [], legs[0].cost
+    for leg in legs[1:]:
+        vias.append(sum(map(len, vertices)) - 1)
+        before = cost - (0.0 if pay_twice else float(graph.start_costs(leg.cells[:1])[0]))
+        vertices.append(leg.vertices[1:])
+        spent.append(before + leg.spent[1:])
+        cost = before + leg.cost
+    more: dict[str, Any] = {"vias": tuple(vias)}
+    if turns := [at + leg.turns for at, leg in zip([0, *vias], legs, strict=True) if leg.turns is not None]:
+        more["turns"] = np.unique(np.concatenate(turns))
+    if ways := [leg.ways for leg in legs if leg.ways is not None]:
+        more["ways"] = np.concatenate(ways)
+        if heights := [leg.heights for leg in legs if leg.heights is not None]:
+            more["way_heights"] = np.concatenate([heights[0][:1], *(each[1:] for each in heights)])
+    joined = frozen(np.concatenate(vertices))
+    return Line(cost=cost, graph=graph, vertices=joined, spent=np.concatenate(spent), **more)
