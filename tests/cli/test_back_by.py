@@ -5,6 +5,7 @@ import pytest
 
 from yomp import InputError
 from yomp._cli.budgets import settle_budget
+from yomp._cli.options import Outputs
 
 PLACE = "--elevation dem.tif --from 10.0105,45.9605"
 
@@ -12,12 +13,12 @@ PLACE = "--elevation dem.tif --from 10.0105,45.9605"
 @pytest.mark.parametrize("start", ["8:00", "8am", "2027-06-21T08:00-04:00", "2027-06-21 8:00"])
 @pytest.mark.parametrize("end", ["17:30", "17.30", "1730", "17h30", "5:30pm", " 5.30 P.M. ", "17:30:00"])
 def test_times_as_people_type_them(start, end):
-    assert settle_budget(None, end, start) == 9.5 * 3600
+    assert settle_budget(None, end, Outputs(start_time=start)) == 9.5 * 3600
 
 
 @pytest.mark.parametrize(("end", "hours"), [("2027-06-22T02:00", 18), ("midnight", 16), ("2027-06-21T14:00Z", 2)])
 def test_days_and_zones(end, hours):
-    assert settle_budget(None, end, "2027-06-21T08:00-04:00") == hours * 3600
+    assert settle_budget(None, end, Outputs(start_time="2027-06-21T08:00-04:00")) == hours * 3600
 
 
 @pytest.mark.parametrize(
@@ -35,7 +36,7 @@ def test_days_and_zones(end, hours):
 )
 def test_errors(given, said):
     with pytest.raises(InputError, match=said):
-        settle_budget(*given)
+        settle_budget(*given[:2], Outputs(start_time=given[2]))
 
 
 @pytest.mark.parametrize("command", ["reach", "tour --sites sites.csv"])

@@ -114,7 +114,7 @@ def test_a_moving_pointer_gets_a_draft_that_straightening_only_improves():
 
 
 def test_a_draft_has_fewer_points_but_the_same_figures(monkeypatch):
-    monkeypatch.setattr("yomp._explore.draft._VERTICES", 20)
+    monkeypatch.setattr("yomp._explore.answers._VERTICES", 20)
     session, question = session_of(**TERRAINS["ways"]), {"start": [9, 9], "goal": [70, 90], "budget": "1h"}
     draft, whole = (ask(session, "answer", **question, returns=True, pointer=each) for each in ("moving", "resting"))
     assert all(draft[key] == whole[key] for key in ("title", "markers")) and draft["details"][0] == whole["details"][0]

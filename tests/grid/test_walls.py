@@ -78,7 +78,7 @@ def test_many_shapes_at_once_cover_what_each_does_alone(monkeypatch):
         shapely.points(ground._georef.centres(ground._georef.window.cells())), 15, cap_style="square"
     )
     for label, shape in enumerate(table.segmentize(1e-4).to_crs(32632)):
-        assert_array_equal(sources.of(label).cells, np.argwhere(shapely.intersects(boxes, shape)))
+        assert_array_equal(sources.of(label).positions, np.argwhere(shapely.intersects(boxes, shape)))
     closed = ~Terrain(friction=ground, barriers=table)._layers.read(Window(0, 0, 40, 40)).open_in(Window(0, 0, 40, 40))
     assert_array_equal(np.argwhere(closed), np.unique(sources.seeds.positions, axis=0))
 

@@ -244,7 +244,7 @@ def test_positions_are_those_of_the_projection_libraries(show, crs, transform):
         })""",
         cells.tolist(),
     )
-    expected = coordinates_of(surface._georef, cells)
+    expected = coordinates_of(surface._graph.georef, cells)
     lonlats = [list(map(float, texts[0].split(","))) for texts in said]
     assert np.abs(np.subtract(lonlats, [(each.lon, each.lat) for each in expected])).max() < 1e-5
     # A centimetre can put a place in the next square.

@@ -33,7 +33,7 @@ def test_a_long_plan_has_every_row_once(tour, tmp_path):
     assert len(set(re.findall(r"Sheet [A-Z]\b", text))) > 1
     assert text.count("Bearing") > 1 and "22 Jun" in text
     assert re.search(rf"Page {len(pages)} of\s+{len(pages)}", text)
-    assert "Slow is too far" in text and NAMES[0] in text
+    assert "Slow is too far" in text and NAMES[0] in " ".join(text.split())
 
 
 def test_too_many_rows_are_refused(tour, tmp_path, monkeypatch):

@@ -36,7 +36,7 @@ def test_only_ways_in_view_are_drawn_and_leaving_them_is_marked():
     drawn = scene(ways=[NEAR, FAR], barriers=WALL)
     [line] = drawn.trails
     assert shapely.LineString(line).length == pytest.approx(NEAR.length, rel=0.01)
-    assert drawn.ways[0].off_ways[-1].stop == len(drawn.ways[0].points)
+    assert drawn.tracks[0].off_ways[-1].stop == len(drawn.tracks[0].points)
     assert drawn.labels[0].text.startswith("Off the ways for")
     assert drawn.ground.water.any()
 

@@ -33,7 +33,7 @@ def test_the_zip_is_a_provider_that_knows_its_yomp(contents):
     assert (metadata["general"]["version"], metadata["general"]["hasProcessingProvider"]) == (yomp.__version__, "yes")
     description = json.loads(contents["description.json"])
     names = [command["name"] for command in description["commands"]]
-    assert names == ["route", "reach", "surface", "tour", "coverage", "network"]
+    assert names == ["route", "reach", "surface", "network", "coverage", "tour"]
     assert subprocess.check_output([*description["launcher"], "--version"], text=True) == f"yomp {yomp.__version__}\n"
 
 
@@ -64,7 +64,7 @@ def test_a_zip_is_replaced_only_if_asked(cli, here):
 def test_every_option_is_shown_or_marked_as_hidden(name):
     [form], command = [form for form in describe()["commands"] if form["name"] == name], Command(function_of(name))
     shown = {entry["flag"] for entry in form["options"] + form["outputs"]} | set(form["flags"].values())
-    hidden = {option.opts[0] for option in command.params if not shown & set(option.opts)}
+    hidden = {option.opts[0] for option in command.params if not option.hidden and not shown & set(option.opts)}
     assert hidden == {"--json", "--cells", "--cell-size"}
     fields = [field for option in form["options"] for field in option["fields"]]
     names = [field["name"] for field in fields + form["outputs"]]
@@ -90,14 +90,14 @@ def test_an_option_that_cannot_be_shown_is_refused(annotation):
         """A command."""
 
     with pytest.raises(TypeError, match=r"cannot show (--)?extra"):
-        form_of(command, yomp.Route, False)
+        form_of(command, "Route", False)
 
 
 def test_a_new_option_appears_by_its_definition_alone():
     def command(mask: Annotated[list[str], option("Where.", metavar="FILE", takes=(Kind.VECTOR, Kind.RASTER))]):
         """A command."""
 
-    [found] = form_of(command, yomp.Route, False)["options"]
+    [found] = form_of(command, "Route", False)["options"]
     fields = [(field["name"], field["kind"], field["many"], field["advanced"]) for field in found["fields"]]
     assert (found["flag"], found["required"], found["repeats"]) == ("--mask", True, True)
     assert fields == [

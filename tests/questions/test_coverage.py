@@ -210,7 +210,7 @@ def test_the_map_outlines_and_names_the_zones_beside_the_curve():
     drawn = shapely.MultiLineString(scene.borders)
     assert drawn.hausdorff_distance(zones.boundary.union_all() & box(0, 0, *SHAPE)) < 1e-6
     assert [band.label for band in scene.bands] == ["up to 300", "up to 600"]
-    assert scene.charts[0].y_label == "People (%)"
+    assert scene.charts[0].y.title == "People (%)"
     assert_legible(figure := yomp.draw(found))
     assert {"West", "East", "Zone outline"} <= {text.get_text() for text in texts_of(figure)}
 

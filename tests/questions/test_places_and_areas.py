@@ -11,7 +11,7 @@ from shapely import Point
 import yomp
 from yomp import XY, Grid, InputError, NoRouteError, Site, Terrain
 from yomp._maps.scene import compose
-from yomp._questions import outlines
+from yomp._report import places as outlines
 from yomp._report.builders import report_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::yomp.YompWarning")

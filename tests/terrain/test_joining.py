@@ -7,12 +7,12 @@ import shapely
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import dijkstra
 from shapely import LineString, MultiLineString
-from yomp._line.ways.joining import join
 
 from yomp import InputError
 from yomp._grid.georeference import Georeference, as_crs
 from yomp._grid.lengths import Metric
 from yomp._ways.attributes import as_lines
+from yomp._ways.joining import join
 
 PLAIN = Georeference.plain((10, 10), 10, 10)
 DEGREES = Georeference((100, 100), (0.001, 0, 10, 0, -0.001, 60.1), as_crs(4326))

@@ -44,7 +44,7 @@ def font_files() -> list[str]:
     """The regular and the bold font, and then any for Chinese, Japanese and Korean."""
     usual, *wide = _fonts()
     return [
-        str(findfont(FontProperties([name], weight=weight)))
+        str(findfont(FontProperties(family=[name], weight=weight)))
         for name, weight in [(usual, 400), (usual, 700), *((name, 400) for name in wide)]
     ]
 

@@ -1,13 +1,18 @@
-"""Object code, kept between runs. An entry is keyed on its sources and the processor, and carries a checksum."""
+"""Object code, kept between runs.
+
+An entry is keyed on the processor and the compiler. It lists each of yomp's files that was loaded when it was
+compiled, with a hash, and is used only while they are all unchanged.
+"""
 
 import contextlib
 import functools
 import hashlib
+import importlib.util
 import marshal
 import os
-import re
 import sys
 import tempfile
+import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,7 +23,9 @@ import platformdirs
 from yomp._runtime.abi import Kind
 
 _DIGEST_BYTES = 32
-_OWN_IMPORT = re.compile(rb"\nfrom yomp\.([\w.]+) import")
+_PACKAGE = Path(__file__).parents[1]
+_KEPT_SECONDS = 60 * 86400  # since an entry was last used
+CHECKS_BOUNDS = os.environ.get("YOMP_CHECK_BOUNDS") == "1"
 
 
 class Entry(NamedTuple):
@@ -32,19 +39,25 @@ def read(name: str) -> Entry | None:
         with contextlib.suppress(OSError):
             stored = path.read_bytes()
             if hashlib.sha256(stored[_DIGEST_BYTES:]).digest() == stored[:_DIGEST_BYTES]:
-                return Entry(*marshal.loads(stored[_DIGEST_BYTES:]))
+                sources, entry = marshal.loads(stored[_DIGEST_BYTES:])
+                if all(_digest(file) == digest for file, digest in sources.items()):
+                    with contextlib.suppress(OSError):
+                        os.utime(path)
+                    return Entry(*entry)
     return None
 
 
 def write(name: str, entry: Entry) -> None:
     """Whole or not at all."""
-    payload = marshal.dumps(tuple(entry))
+    if (sources := _loaded_sources()) is None:
+        return
+    payload = marshal.dumps((sources, tuple(entry)))
     for path in _paths(name):
         partial = path.with_suffix(f".{os.urandom(8).hex()}")
         try:
             partial.write_bytes(hashlib.sha256(payload).digest() + payload)
             partial.replace(path)
-            return
+            return _prune(path.parent)
         except OSError:
             with contextlib.suppress(OSError):
                 partial.unlink()
@@ -69,20 +82,45 @@ def target_machine() -> llvm.TargetMachine:
 
 
 def _paths(name: str) -> list[Path]:
-    # A home folder may be shared by unlike machines. Object code needs no Numba, so its version does not count.
-    platform = (sys.version_info[:2], llvmlite.__version__, llvm.get_process_triple(), processor())
-    sources = _source_digest(name.rpartition(".")[0]), _source_digest("_runtime.compiler")
-    key = hashlib.sha256(repr((platform, sources)).encode()).hexdigest()
-    return [folder / f"{name}-{key[:24]}.bin" for folder in _folders()]
+    return [folder / f"{name}-{_key()}.bin" for folder in _folders()]
 
 
 @functools.cache
-def _source_digest(module: str) -> str:
-    """A hash of a module and of every module of yomp's that it imports, however indirectly."""
-    path = Path(__file__).parents[1] / module.replace(".", "/")
-    source = (path / "__init__.py" if path.is_dir() else path.with_suffix(".py")).read_bytes()
-    imported = "".join(_source_digest(name.decode()) for name in _OWN_IMPORT.findall(source))
-    return hashlib.sha256(source + imported.encode()).hexdigest()
+def _key() -> str:
+    """A home folder may be shared by unlike machines, and by several copies of yomp."""
+    numba = importlib.util.find_spec("numba")  # importing it takes a third of a second
+    version = Path(numba.origin).with_name("_version.py") if numba and numba.origin else None
+    compiler = sys.version_info[:2], llvmlite.__version__, version and version.is_file() and version.read_bytes()
+    parts = str(_PACKAGE), compiler, CHECKS_BOUNDS, llvm.get_process_triple(), processor()
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
+
+
+def _loaded_sources() -> dict[str, bytes] | None:
+    """None if one has changed since this process began, when it may have been loaded as it was before."""
+    import psutil
+
+    files = (
+        getattr(module, "__file__", None)
+        for name, module in sys.modules.copy().items()
+        if name.startswith(("yomp.", "__main__"))
+    )
+    own = [Path(file) for file in files if file and Path(file).is_relative_to(_PACKAGE)]
+    began = psutil.Process().create_time()
+    if any(began + 1 < path.stat().st_mtime <= time.time() for path in own):  # `began` may be a second early
+        return None
+    return {(file := str(path.relative_to(_PACKAGE))): _digest(file) for path in own}
+
+
+def _prune(folder: Path) -> None:
+    for path in folder.glob(f"_*.kernels.*-{'[0-9a-f]' * 24}.*"):
+        with contextlib.suppress(OSError):
+            if path.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                path.unlink()
+
+
+@functools.cache
+def _digest(file: str) -> bytes:
+    return hashlib.sha256((_PACKAGE / file).read_bytes()).digest()
 
 
 def folder() -> Path:

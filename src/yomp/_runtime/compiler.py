@@ -1,6 +1,7 @@
 """The decorators for compiled functions, and the step from a kernel to object code that needs no Numba.
 
-Kernels may not allocate, and an exception in one ends the process.
+Kernels may not allocate, and an exception in one ends the process. With YOMP_CHECK_BOUNDS=1, so does an index that is
+out of range.
 `python -m yomp._runtime.compiler NAME...` compiles some into the cache.
 """
 
@@ -16,10 +17,10 @@ import llvmlite.binding as llvm
 import numba
 
 from yomp._runtime.abi import kind_of
-from yomp._runtime.cache import Entry, target_machine, write
+from yomp._runtime.cache import CHECKS_BOUNDS, Entry, target_machine, write
 from yomp._runtime.structs import word_reader
 
-_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "boundscheck": CHECKS_BOUNDS}
 # Numba's way to report an exception starts with this call. Cut off there, the code needs nothing of Numba's.
 _NO_EXCEPTIONS = """
 define void @numba_gil_ensure(ptr %state) {

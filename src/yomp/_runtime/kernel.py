@@ -7,6 +7,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from yomp._runtime import compile_listeners
@@ -92,12 +93,16 @@ def load(*kernels: Kernel) -> None:
 def _start_compiler(names: list[str]) -> Any:
     import subprocess
 
+    from yomp._runtime.cache import folder
+
     # Numba only writes the IR, and `compile_kernel` optimises it once, as a whole.
-    settings = {"NUMBA_OPT": "0", "OPENBLAS_NUM_THREADS": "1", "PYTHONPATH": os.pathsep.join(map(str, sys.path))}
+    settings = {"NUMBA_OPT": "0", "OPENBLAS_NUM_THREADS": "1", "YOMP_CACHE_DIR": str(folder().absolute())}
+    settings["PYTHONPATH"] = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)
     kept = {key: value for key, value in os.environ.items() if not key.startswith("NUMBA_") or "_CPU_" in key}
     command = [sys.executable, "-P", "-m", "yomp._runtime.compiler", *names]
     pipes: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    return subprocess.Popen(command, env=kept | settings, **pipes)
+    # Numba would take settings from a .numba_config.yaml in the user's folder.
+    return subprocess.Popen(command, cwd=Path(__file__).parent, env=kept | settings, **pipes)
 
 
 def _finish(process: Any) -> None:
@@ -106,13 +111,22 @@ def _finish(process: Any) -> None:
     try:
         output, errors = process.communicate()
         if process.returncode:
-            cause = errors.decode(errors="replace").strip()[-4000:] or f"status {process.returncode}"
-            raise YompError(f"Compiling failed. Reinstall yomp and its dependencies. The cause was: {cause}")
+            raise _failure(process.returncode, errors.decode(errors="replace"))
         for name, entry in marshal.loads(bytes.fromhex(output.split()[-1].decode())).items():
             _compiling.pop(name)[0].link(Entry(*entry))
     except BaseException:
         stop_compiling()
         raise
+
+
+def _failure(status: int, errors: str) -> YompError:
+    if not (lines := errors.strip().splitlines()) or status < 0:
+        cause = f"its process was stopped (status {status}), perhaps for lack of memory. Free some, and try again."
+    else:
+        cause = f"{lines[-1].strip()[:300].rstrip('.')}. Reinstall yomp and its dependencies."
+    error = YompError(f"Compiling failed: {cause}", code="compile-failed")
+    error.add_note(errors[-4000:])  # for a traceback; the command prints only the message
+    return error
 
 
 @atexit.register
