@@ -2,6 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 QGIS := $(abspath $(VENV))/qgis
+KERNEL_TESTS := tests/search tests/orienteer tests/questions/test_climb.py
 
 .PHONY: demo test test-oldest test-qgis lint bench clean
 
@@ -9,7 +10,8 @@ demo: $(VENV)/.core
 	$(BIN)/yomp demo --overwrite
 
 test: $(VENV)/.dev
-	$(BIN)/python -m pytest -n auto --dist worksteal
+	YOMP_CHECK_BOUNDS=1 $(BIN)/python -m pytest -n auto --dist worksteal $(KERNEL_TESTS)
+	$(BIN)/python -m pytest -n auto --dist worksteal $(addprefix --ignore=,$(KERNEL_TESTS))
 
 # yomp's own dependencies at their lower bounds; the test tools at whatever version fits with those.
 test-oldest: | $(BIN)/python

@@ -7,23 +7,23 @@ class that reports on each of its results: `RouteReport` for a `Route`.
 from typing import Literal, NamedTuple
 
 
-class Question(NamedTuple):
+class QuestionKind(NamedTuple):
     results: tuple[str, ...]  # the names of their classes; it gives the first
     cluster: Literal["blocks", "searches"] | None = None  # what each task of a cluster gets, if it runs on one
     qgis: Literal["vector", "raster"] | None = None  # if the plugin has it, whether a raster is wanted by default too
 
 
 QUESTIONS = {
-    "route": Question(("Route",), "blocks", "vector"),
-    "reach": Question(("Reach",), "blocks", "vector"),
-    "surface": Question(("Surface", "Isochrones", "Catchments"), "blocks", "raster"),
-    "matrix": Question(("Matrix",), "searches"),
-    "network": Question(("Network",), "searches", "raster"),
-    "corridor": Question(("Corridor",), "blocks"),
-    "coverage": Question(("Coverage",), "blocks", "raster"),  # it is its surface that runs on the cluster
-    "tour": Question(("Tour",), "blocks", "vector"),
-    "follow": Question(("FollowedRoute",)),
-    "fit": Question(("Fit",)),
-    "locate": Question(("Locations",)),
-    "climb": Question(("Climb",)),
+    "route": QuestionKind(("Route",), "blocks", "vector"),
+    "reach": QuestionKind(("Reach",), "blocks", "vector"),
+    "surface": QuestionKind(("Surface", "Isochrones", "Catchments"), "blocks", "raster"),
+    "matrix": QuestionKind(("Matrix",), "searches"),
+    "network": QuestionKind(("Network",), "searches", "raster"),
+    "corridor": QuestionKind(("Corridor",), "blocks"),
+    "coverage": QuestionKind(("Coverage",), "blocks", "raster"),  # it is its surface that runs on the cluster
+    "tour": QuestionKind(("Tour",), "blocks", "vector"),
+    "follow": QuestionKind(("FollowedRoute",)),
+    "fit": QuestionKind(("Fit",)),
+    "locate": QuestionKind(("Locations",)),
+    "climb": QuestionKind(("Climb",)),
 }

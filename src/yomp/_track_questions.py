@@ -1,11 +1,15 @@
 """`follow` and `fit`. They take files as well as lines, so they stand above both the readers and the questions."""
 
 import os
+from collections.abc import Iterable
 from typing import Any
 
+from yomp._grid.arguments import Shapes
+from yomp._grid.places import Place
 from yomp._grid.point_style import PointStyle
 from yomp._io.tracks import points_as_track, read_track
 from yomp._questions.result import keeps_warnings
+from yomp._questions.route_result import Route
 from yomp._questions.tracks.fit import fit_pace
 from yomp._questions.tracks.fit_result import Fit
 from yomp._questions.tracks.follow import follow_track
@@ -15,9 +19,11 @@ from yomp._runtime.errors import InputError
 from yomp._terrain.graph import Graph
 from yomp._terrain.terrain import Terrain, graph_of
 
+Followed = str | os.PathLike[str] | Route | Shapes | Iterable[Place] | Recording
+
 
 @keeps_warnings
-def follow(terrain: Terrain, track: Any) -> FollowedRoute:
+def follow(terrain: Terrain, track: Followed) -> FollowedRoute:
     """The `Route` along a given line: a file, a Shapely line, a GeoDataFrame or a list of places.
 
     For a timed track it also has `elapsed`, `moving` and `planned`, in seconds. `gaps` lists the stretches that are
@@ -28,11 +34,11 @@ def follow(terrain: Terrain, track: Any) -> FollowedRoute:
 
 
 @keeps_warnings
-def fit(terrain: Terrain, tracks: Any, *, moving: bool = False) -> Fit:
+def fit(terrain: Terrain, tracks: Followed | Iterable[Followed], *, moving: bool = False) -> Fit:
     """A walker's pace from files of timed tracks, to give as `model`. Stops are included, unless `moving`."""
     graph = graph_of(terrain)
-    is_one = isinstance(tracks, str | os.PathLike) or hasattr(tracks, "columns") or not hasattr(tracks, "__iter__")
-    if not (listed := [tracks] if is_one else list(tracks)):
+    is_one = isinstance(tracks, str | os.PathLike) or hasattr(tracks, "columns")
+    if not (listed := [*tracks] if isinstance(tracks, Iterable) and not is_one else [tracks]):
         raise InputError("There are no tracks. Give one or more files, as they were recorded.")
     return fit_pace(graph, [_recording(track, graph) for track in listed], bool(moving))
 

@@ -12,7 +12,7 @@ from yomp._terrain.compiled_model import CompiledModel
 from yomp._terrain.models import CATALOGUE, as_model
 from yomp._terrain.pace import paced_model
 from yomp._terrain.terrain import graph_of
-from yomp.cluster._workspace import Workspace
+from yomp.cluster._workspace import WorkFolder
 
 HILL = Grid([[0, 10, 25, 20, 30, 35]], cell_size=100)
 SPEEDS = Grid([[1, 1, 2, 2, 3, 3]], cell_size=100).reclassify({1: 4, 2: (15, "cycle"), 3: (50, "drive")})
@@ -73,6 +73,6 @@ def test_errors(given, said):
 @pytest.mark.parametrize("paces", [(1, 0.8), (0.8, 1)])
 def test_a_work_folder_tells_paces_apart(tmp_path, layers, paces):
     first, second = (graph_of(Terrain(pace=pace, **layers)) for pace in paces)
-    Workspace(tmp_path, first, {})
+    WorkFolder(tmp_path, first, {})
     with pytest.raises(InputError, match="different inputs"):
-        Workspace(tmp_path, second, {})
+        WorkFolder(tmp_path, second, {})

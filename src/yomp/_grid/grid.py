@@ -3,14 +3,15 @@
 import dataclasses
 import functools
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from yomp._grid.georeference import Georeference, as_crs
+from yomp._grid.places import CrsLike
 from yomp._grid.value_units import ValueUnit, value_unit
 from yomp._grid.window import Window
 from yomp._runtime.arrays import Flags, Floats
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from pyproj import CRS
 
 Reader = Callable[[Window], NDArray[Any]]
+ClassValue = float | tuple[float, str]
 EAGER_CELLS = 1 << 21  # a larger file is read only where it is needed
 MAX_SIDE = 10_000_000
 
@@ -60,7 +62,12 @@ class Grid:
     _modes: "tuple[Grid, list[str]] | None" = None  # of speeds by class: each cell's index in a list of modes
 
     def __init__(
-        self, values: Any, *, cell_size: float | tuple[float, float] = 1.0, transform: Any = None, crs: Any = None
+        self,
+        values: ArrayLike,
+        *,
+        cell_size: float | tuple[float, float] = 1.0,
+        transform: "Affine | Sequence[float] | None" = None,
+        crs: CrsLike | None = None,
     ) -> None:
         if hasattr(type(values), "dims"):
             self._adopt(values, cell_size, transform, crs)
@@ -120,7 +127,7 @@ class Grid:
     def crs(self) -> "CRS | None":
         return self._georef.crs
 
-    def reclassify(self, classes: Mapping[Any, float | tuple[float, str]]) -> "Grid":
+    def reclassify(self, classes: Mapping[int, ClassValue] | Mapping[float, ClassValue]) -> "Grid":
         """Replace each class by its value in `classes`. A class that is missing there is an error.
 
         For a `speed` layer, a value may be (km/h, mode), where the mode is "walk" (the default), "cycle" or "drive".

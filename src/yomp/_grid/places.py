@@ -22,13 +22,22 @@ class LonLat:
         _keep_as_floats(self, "lon", "lat")
 
 
+class _Crs(Protocol):
+    """That of pyproj or rasterio."""
+
+    def to_wkt(self) -> str: ...
+
+
+CrsLike = str | int | _Crs
+
+
 @dataclass(frozen=True)
 class XY:
     """A point in the grid's own coordinates, or in those of `crs`. `x` is always the eastward number."""
 
     x: float
     y: float
-    crs: Any = None
+    crs: CrsLike | None = None
 
     def __post_init__(self) -> None:
         _keep_as_floats(self, "x", "y")

@@ -21,7 +21,7 @@ _NO = {"no", "n", "false", "f", "0", "-", "optional", "nein", "non", "falsch", "
 
 
 @dataclass(frozen=True)
-class Layout:
+class Schema:
     """Each field with its spellings, best first and without spaces, and the sets of fields that suffice."""
 
     spellings: dict[str, tuple[str, ...]]
@@ -57,11 +57,11 @@ class InputTable:
         counts: str,
         titles: Sequence[Any],
         rows: Iterable[Row],
-        layout: Layout,
+        schema: Schema,
         decimal: str | None = None,
     ) -> None:
         self.name, self.counts, self._titles, self._decimal = name, counts, titles, decimal
-        self._columns, self.units = self._find_columns(layout)
+        self._columns, self.units = self._find_columns(schema)
         width = max((index + 1 for index, title in enumerate(titles) if not _is_blank(title)), default=0)
         self.rows: list[Row] = []
         for number, cells in rows:
@@ -153,8 +153,8 @@ class InputTable:
         marks = set(self._marks.values()) - {None}
         return marks.pop() if len(marks) == 1 else None if marks else self._decimal
 
-    def _find_columns(self, layout: Layout) -> tuple[dict[str, int], dict[str, str]]:
-        matches = [(layout.match(title), index) for index, title in enumerate(self._titles)]
+    def _find_columns(self, schema: Schema) -> tuple[dict[str, int], dict[str, str]]:
+        matches = [(schema.match(title), index) for index, title in enumerate(self._titles)]
         columns: dict[str, int] = {}
         units, ranks = {}, {}
         for (field, rank, unit), index in sorted((found, index) for found, index in matches if found):
@@ -164,7 +164,7 @@ class InputTable:
                 raise InputError(f"{self.name} has two columns for {field}. Remove or rename one.")
             elif field not in ("name", "point", "zone"):
                 self._warn(f"column {self._titles[columns[field]]!r} is used for {field}, not {self._titles[index]!r}.")
-        absent = [field for field in layout.optional if field not in columns]
+        absent = [field for field in schema.optional if field not in columns]
         self._unused = []
         for found, index in matches:
             title = str(self._titles[index] or "")[:100].casefold().strip()

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from yomp._grid.grid import Grid
-from yomp._io.columns import InputTable, Layout, Row
+from yomp._io.columns import InputTable, Row, Schema
 from yomp._io.tables import NoHeaderError, read_table
 from yomp._runtime.errors import InputError
 from yomp._text.quantities import parse_number
@@ -24,7 +24,7 @@ _CLASS_NAMES = (
     "lucode",
     "landuse",
 )
-_CLASSES = Layout(
+_CLASSES = Schema(
     {
         "class": (*_CLASS_NAMES, "code", "gridcode", "value", "category", "cat", "id"),
         "friction": ("friction", "resistance", "cost"),
@@ -36,7 +36,7 @@ _CLASSES = Layout(
     {"speed": _KMH_PER},
     ("friction", "speed", "mode"),
 )
-_SLOPES = Layout(
+_SLOPES = Schema(
     {"slope": ("slope", "gradient", "grade", "angle"), "speed": _SPEED},
     (("slope", "speed"),),
     "a slope column and a speed column",
@@ -45,7 +45,7 @@ _SLOPES = Layout(
 _STEEPEST_RATIO = 3
 
 
-class _ClassLayout(Layout):
+class _ClassLayout(Schema):
     def match(self, title: Any) -> tuple[str, int, str] | None:
         """Class columns are often named for their scheme, as in corine_class."""
         is_class = str(title or "").strip().casefold().endswith(("class", "code"))

@@ -10,7 +10,7 @@ import numpy as np
 _PLAIN_BANDS = (None, "VRTSourcedRasterBand", "VRTWarpedRasterBand")
 
 
-class Coverage(NamedTuple):
+class Footprint(NamedTuple):
     twin: Any  # the same VRT in floats, with NaN for its background
     blanks: list[float]  # what a gap may read as in the VRT itself
 
@@ -19,7 +19,7 @@ class Coverage(NamedTuple):
             values.mask = np.ma.getmaskarray(values) | np.isnan(self.twin.read(band, window=spans))
 
 
-def coverage(dataset: Any) -> Coverage | None:
+def coverage(dataset: Any) -> Footprint | None:
     """None where GDAL's own mask shows every gap."""
     from xml.etree import ElementTree
 
@@ -29,7 +29,7 @@ def coverage(dataset: Any) -> Coverage | None:
     root = _with_nan_background(_description(dataset), _folder(dataset.name), blanks, (dataset.name,))
     if not blanks or (blanks == [dataset.nodata] * len(blanks)) or np.isnan(blanks).all():
         return None
-    return Coverage(rasterio.open(ElementTree.tostring(root, "unicode"), sharing=False), sorted(set(blanks)))
+    return Footprint(rasterio.open(ElementTree.tostring(root, "unicode"), sharing=False), sorted(set(blanks)))
 
 
 def first_tile(dataset: Any, band: int) -> tuple[str, int] | None:

@@ -14,6 +14,7 @@ import numpy as np
 
 from yomp._grid.georeference import as_crs
 from yomp._grid.grid import EAGER_CELLS, Grid, Provenance, make_georeference
+from yomp._grid.places import CrsLike
 from yomp._grid.value_units import ValueUnit, value_unit
 from yomp._io import gdal_raster, npy, packed_heights
 from yomp._io.files import as_path, existing, read_start, split_layer
@@ -30,7 +31,7 @@ def read(
     path: str | os.PathLike[str] | Sequence[str | os.PathLike[str]],
     *,
     band: int = FIRST_BAND,
-    crs: Any = None,
+    crs: CrsLike | None = None,
     nodata: float | None = None,
     z_unit: str | None = None,
 ) -> Grid:

@@ -11,7 +11,7 @@ from yomp._grid.grid import Grid
 from yomp._grid.places import XY
 from yomp._grid.point_style import PointStyle
 from yomp._grid.shapes import Shape
-from yomp._io.columns import InputTable, Layout, Row
+from yomp._io.columns import InputTable, Row, Schema
 from yomp._io.files import split_layer
 from yomp._io.positions import ENOUGH, POSITION_UNITS, POSITIONS, places_of
 from yomp._io.reading import read
@@ -118,25 +118,25 @@ def _read(
     path: Any, style: PointStyle, fields: dict[str, Any], *, points_only: bool
 ) -> tuple[InputTable, list[tuple[Row, Any]]]:
     wanted = "lon and lat, x and y, or row and col"
-    layout = Layout(POSITIONS | _NAME | fields, ENOUGH, wanted, _UNITS, tuple(fields))
+    schema = Schema(POSITIONS | _NAME | fields, ENOUGH, wanted, _UNITS, tuple(fields))
     if is_vector_file(path):
-        return _from_vectors(path, style, layout, points_only)
-    table = read_table(path, layout)
+        return _from_vectors(path, style, schema, points_only)
+    table = read_table(path, schema)
     _drop_totals(table)
     return table, list(zip(table.rows, places_of(table, style), strict=True))
 
 
-def _from_vectors(path: Any, style: PointStyle, layout: Layout, points_only: bool) -> tuple[InputTable, list[Any]]:
+def _from_vectors(path: Any, style: PointStyle, schema: Schema, points_only: bool) -> tuple[InputTable, list[Any]]:
     import shapely
 
     vectors = read_vectors(path, style, points_only=points_only, fields=True)
     columns = {
         title: column
         for title, column in vectors.columns.items()
-        if not ((found := layout.match(title)) and found[0] in POSITIONS)  # the geometry says where
+        if not ((found := schema.match(title)) and found[0] in POSITIONS)  # the geometry says where
     }
     records = zip(*columns.values(), strict=True) if columns else [()] * len(vectors.shapes)
-    table = InputTable(vectors.name, "feature", list(columns), enumerate(records, 1), layout)
+    table = InputTable(vectors.name, "feature", list(columns), enumerate(records, 1), schema)
     table.unused_numbers = [title for title in table.unused_numbers if title not in vectors.extensions]
 
     geometries = np.array([shape.geometry for shape in vectors.shapes], object)

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from yomp._io.columns import UNCALCULATED, InputTable, Layout, Row
+from yomp._io.columns import UNCALCULATED, InputTable, Row, Schema
 from yomp._io.files import check_size, existing, read_start, read_text, split_layer
 from yomp._runtime.errors import InputError, warn
 from yomp._runtime.quiet import ignoring
@@ -28,24 +28,24 @@ class NoHeaderError(InputError):
     """The file is not a table of the kind wanted."""
 
 
-def read_table(path: Any, layout: Layout) -> InputTable:
-    """The rows under the first line that names the columns that `layout` needs."""
+def read_table(path: Any, schema: Schema) -> InputTable:
+    """The rows under the first line that names the columns that `schema` needs."""
     given, sheet = split_layer(path)
     file = existing(given)
     start = read_start(file, 4) if file.is_file() else b""
     if start == b"\xd0\xcf\x11\xe0" or file.suffix.lower() == ".ods":
         raise InputError(f"{file.name} is in a spreadsheet format that yomp does not read. Save it as .xlsx or CSV.")
     if start == b"PK\x03\x04":
-        return _from_workbook(file, sheet, layout)
+        return _from_workbook(file, sheet, schema)
     text = read_text(file, 40, MAX_TABLE_BYTES)
     for delimiter in _DELIMITERS:
         # Titles are read line by line, so that a stray quote in one cannot swallow the header.
         lines = io.StringIO(text)
         titles = ((number, _split(line, delimiter)) for number, line in enumerate(lines, 1))
-        if header := _find_header(titles, layout):
+        if header := _find_header(titles, schema):
             rows = _csv_rows(lines, delimiter, header, file.name)
-            return InputTable(file.name, "line", header[1], rows, layout, "." if delimiter == "," else None)
-    raise _no_header(file.name, layout, text.lstrip()[:200].split("\n")[0])
+            return InputTable(file.name, "line", header[1], rows, schema, "." if delimiter == "," else None)
+    raise _no_header(file.name, schema, text.lstrip()[:200].split("\n")[0])
 
 
 def _split(line: str, delimiter: str) -> list[str]:
@@ -55,9 +55,9 @@ def _split(line: str, delimiter: str) -> list[str]:
         return []
 
 
-def _find_header(rows: Iterator[Row], layout: Layout) -> Row | None:
+def _find_header(rows: Iterator[Row], schema: Schema) -> Row | None:
     filled = (row for row in rows if any(str(cell or "").strip() for cell in row[1]))
-    return next((row for row in itertools.islice(filled, _MOST_TITLE_ROWS) if layout.fits(row[1])), None)
+    return next((row for row in itertools.islice(filled, _MOST_TITLE_ROWS) if schema.fits(row[1])), None)
 
 
 def _csv_rows(lines: io.StringIO, delimiter: str, header: Row, name: str) -> Iterator[Row]:
@@ -75,7 +75,7 @@ def _csv_rows(lines: io.StringIO, delimiter: str, header: Row, name: str) -> Ite
         ) from None
 
 
-def _from_workbook(file: Path, chosen: str | None, layout: Layout) -> InputTable:
+def _from_workbook(file: Path, chosen: str | None, schema: Schema) -> InputTable:
     import openpyxl
 
     sheets = []
@@ -89,14 +89,14 @@ def _from_workbook(file: Path, chosen: str | None, layout: Layout) -> InputTable
                 raise InputError(f"{file.name} has no sheet {chosen!r}. Choose from {', '.join(values.sheetnames)}.")
             for sheet in sorted(values.worksheets, key=lambda sheet: sheet is not values.active):
                 rows = _sheet_rows(sheet, formulas[sheet.title])
-                if chosen in (None, sheet.title) and (header := _find_header(rows, layout)):
+                if chosen in (None, sheet.title) and (header := _find_header(rows, schema)):
                     sheets.append((sheet.title, header[1], list(rows)))
     except InputError:
         raise
     except Exception as error:  # the zip and XML layers fail under many types
         raise InputError(f"{file.name} is damaged or is no workbook ({error}). Save it again as .xlsx.") from None
     if not sheets:
-        raise _no_header(file.name, layout, "")
+        raise _no_header(file.name, schema, "")
     title, titles, body = sheets[0]
     if len(sheets) > 1:
         others = ", ".join(repr(sheet[0]) for sheet in sheets[1:])
@@ -104,7 +104,7 @@ def _from_workbook(file: Path, chosen: str | None, layout: Layout) -> InputTable
             f"Only sheet {title!r} of {file.name} is read, not {others}. Choose one as in {file.name}#{title}",
             code="several-sheets",
         )
-    return InputTable(file.name, "row", titles, body, layout)
+    return InputTable(file.name, "row", titles, body, schema)
 
 
 def _sheet_rows(values: Any, formulas: Any) -> Iterator[Row]:
@@ -133,6 +133,6 @@ def _as_shown(value: float, form: str) -> Any:
     return f"{value:.12f}{label}" if label.lower() in _UNIT_LABELS else value
 
 
-def _no_header(name: str, layout: Layout, first_line: str) -> InputError:
+def _no_header(name: str, schema: Schema, first_line: str) -> InputError:
     seen = f" It starts: {shorten(first_line)!r}." if first_line else ""
-    return NoHeaderError(f"{name} has no header row that names {layout.wanted}.{seen} Add one above the data.")
+    return NoHeaderError(f"{name} has no header row that names {schema.wanted}.{seen} Add one above the data.")

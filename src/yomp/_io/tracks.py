@@ -14,7 +14,7 @@ import numpy as np
 from yomp._grid.georeference import WGS84
 from yomp._grid.locating import points_of_places
 from yomp._grid.point_style import PointStyle
-from yomp._io.columns import InputTable, Layout
+from yomp._io.columns import InputTable, Schema
 from yomp._io.files import check_size, existing, read_text, split_layer
 from yomp._io.geopackage import LAYERS
 from yomp._io.gpx_reading import parse_xml, position
@@ -31,7 +31,7 @@ _BARE_CLOCK = re.compile(r"\d\d?:.{2,20}")
 _TIMES = {"time": ("datetime", "timestamp", "time", "utc", "when"), "date": ("date", "day")}
 _OWNERS = ("trackid", "trackfid", "trackname", "route", "deviceid", "device", "imei", "callsign", "person", "user")
 _FIELDS = POSITIONS | _TIMES | {"owner": _OWNERS, "skipped": ("skipped",)}
-_TRACK = Layout(_FIELDS, ENOUGH, "the positions, such as lon and lat", POSITION_UNITS | {"time": ("utc",)})
+_TRACK = Schema(_FIELDS, ENOUGH, "the positions, such as lon and lat", POSITION_UNITS | {"time": ("utc",)})
 
 
 def read_track(path: Any, style: PointStyle) -> Recording:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Any
 
-from yomp._io.columns import InputTable, Layout, Row
+from yomp._io.columns import InputTable, Row, Schema
 from yomp._io.tables import read_table
 from yomp._runtime.errors import InputError
 from yomp._ways.classes import Rule, WayClasses, add_rule
@@ -18,14 +18,14 @@ def read_way_classes(path: Any, titles: Collection[str]) -> WayClasses:
     """The class column may have the title of any of the ways' own columns."""
     taken = {spelling for spellings in _OTHERS.values() for spelling in spellings}
     own = {spelling: title for title in sorted(titles) if (spelling := _spelling(title)) and spelling not in taken}
-    layout = Layout(
+    schema = Schema(
         _OTHERS | {"class": (*_CLASS, *own)},
         tuple((key, value) for key in ("class", "label") for value in ("speed", "friction")),
         "a class column (or a column of the ways), and a speed or friction column",
         {"speed": _KMH_PER},
         ("speed", "mode"),
     )
-    table = read_table(path, layout)
+    table = read_table(path, schema)
     if (unit := table.units.get("speed", "")) not in _KMH_PER:
         raise InputError(f"{table.name}: the unit of speed {unit!r} is not known. Use km/h, m/s or mph.")
     key = "class" if "class" in table else "label"

@@ -51,6 +51,14 @@ class Pages(FPDF):
         self.set_font("text", "B" if is_bold else "", size)
         self.set_text_color(colour)
 
+    def normalize_text(self, text: str) -> str:
+        """A letter that no font has would be left out without a trace."""
+        known = (_PAGE_COUNT, "\n")
+        return "".join(
+            each if each in known or any(ord(each) in font.cmap for font in self.fonts.values()) else "□"
+            for each in text
+        )
+
     def make_room(self, height: float) -> None:
         if self.will_page_break(height):
             self.add_page()

@@ -8,7 +8,7 @@ from yomp._orienteer.clock import Clock
 from yomp._orienteer.incumbent import Incumbent
 from yomp._orienteer.kernels import ANNEAL
 from yomp._orienteer.kernels.problem import Problem
-from yomp._orienteer.kernels.workspace import ArrayTour, Population, Workspace
+from yomp._orienteer.kernels.workspace import ArrayTour, TourPool, Workspace
 from yomp._orienteer.limit import Limit
 from yomp._orienteer.reduction import Reduction
 from yomp._runtime.abi import Packed
@@ -47,7 +47,7 @@ def search_heuristically(
         size = int(np.clip(min(length, _moves_left(limit, count)) / (_MEMBER_MOVES * count), 1, _MOST_MEMBERS))
         tours = np.zeros((size, count), dtype=np.int64)
         tours[:, : len(reduction.shortest)] = reduction.shortest
-        population = Population(tours, np.zeros(size), tours.copy(), np.full(size, -1.0), np.full(size, np.inf))
+        population = TourPool(tours, np.zeros(size), tours.copy(), np.full(size, -1.0), np.full(size, np.inf))
         scores, costs = population.best_scores, population.best_costs
         alive = np.arange(size)
         shared = [Packed(each) for each in (problem, workspace, tour, population)]

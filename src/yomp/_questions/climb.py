@@ -1,12 +1,13 @@
 """What is the longest chain of moves that always rises?"""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from yomp._grid.arguments import Area, Layer, Shapes
 from yomp._grid.grid import as_grid
 from yomp._grid.moves import EDGE_STEPS
 from yomp._grid.places import Place
@@ -42,12 +43,12 @@ class Climb(Drawn):
 
 
 def climb(
-    elevation: Any,
+    elevation: Layer,
     start: Place | None = None,
     *,
     moves: str | int | Sequence[tuple[int, int]] = "grasshopper",
     falling: bool = False,
-    barriers: Any = None,
+    barriers: Area | Iterable[Shapes] | None = None,
     progress: Progress | None = None,
 ) -> Climb:
     """The longest chain in which each move lands strictly higher (or, if `falling`, lower). O(n log n) in cells.

@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from yomp._grid.arguments import Area
 from yomp._grid.field import Field
+from yomp._grid.places import Place
 from yomp._grid.window import Window
 from yomp._questions.budgets import out_and_back
 from yomp._questions.ends import Ends
@@ -40,7 +42,12 @@ class Corridor(Drawn):
 
 
 def corridor(
-    terrain: Terrain, start: Any, goal: Any, *, threads: int | None = None, progress: Progress | None = None
+    terrain: Terrain,
+    start: Place | Area,
+    goal: Place | Area,
+    *,
+    threads: int | None = None,
+    progress: Progress | None = None,
 ) -> Corridor:
     """For every cell, the cost from `start` to it plus the cost from it to `goal`. Either may be an area."""
     return find_corridor(on_threads(terrain, threads, progress), start, goal)

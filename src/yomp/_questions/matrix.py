@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from yomp._grid.arguments import Places
 from yomp._grid.window import Positions
 from yomp._questions.ends import Ends
 from yomp._questions.result import Result, frozen, keeps_warnings
@@ -53,8 +54,8 @@ class Matrix(Result):
 
 def matrix(
     terrain: Terrain,
-    origins: Any,
-    destinations: Any = None,
+    origins: Places,
+    destinations: Places | None = None,
     *,
     threads: int | None = None,
     progress: Progress | None = None,

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from yomp._grid.arguments import Amount
 from yomp._grid.field import Field, MappedField
 from yomp._grid.places import Place
 from yomp._grid.window import Cell, Window, as_cell, as_position
@@ -65,7 +66,7 @@ class Reach(Drawn):
 
 
 def reach(
-    terrain: Terrain, home: Place, budget: Any, *, threads: int | None = None, progress: Progress | None = None
+    terrain: Terrain, home: Place, budget: Amount, *, threads: int | None = None, progress: Progress | None = None
 ) -> Reach:
     """The highest cell on a round trip from `home` that costs at most `budget`, with the ways out and back.
 

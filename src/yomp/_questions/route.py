@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from yomp._grid.arguments import Area
 from yomp._grid.places import Place, as_list
 from yomp._grid.window import Position, as_cell, as_position
 from yomp._questions.ends import Ends, is_extent
@@ -28,8 +29,8 @@ from yomp._terrain.terrain import Terrain
 
 def route(
     terrain: Terrain,
-    start: Any,
-    goal: Any,
+    start: Place | Area,
+    goal: Place | Area,
     *,
     via: Sequence[Place] = (),
     threads: int | None = None,

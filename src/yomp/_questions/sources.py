@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from yomp._grid.arguments import Amount
 from yomp._grid.georeference import Georeference
 from yomp._grid.grid import MAX_SIDE, Grid, as_grid, marked
 from yomp._grid.locating import OWN_COORDINATES, cells_of_places
@@ -32,8 +33,8 @@ class Site:
 
     place: Place
     prize: float = 1
-    visit: Any = 0
-    refill: Any = 0
+    visit: Amount = 0
+    refill: Amount = 0
     required: bool = False
     name: str | None = None
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from yomp._grid.arguments import Amount, Places
 from yomp._grid.field import Field
 from yomp._grid.places import Place
 from yomp._grid.window import Window, as_cell, as_position
@@ -99,11 +100,11 @@ class Surface(Drawn):
 
 def surface(
     terrain: Terrain,
-    sources: Any,
+    sources: Places,
     *,
     direction: str = "out",
-    budget: Any = None,
-    start_costs: Any = None,
+    budget: Amount | None = None,
+    start_costs: Iterable[Amount] | None = None,
     threads: int | None = None,
     progress: Progress | None = None,
 ) -> Surface:

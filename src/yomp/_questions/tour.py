@@ -6,10 +6,11 @@ import itertools
 import math
 import time
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
+from yomp._grid.arguments import Amount, Places
 from yomp._grid.locating import cells_of_places, why_outside
 from yomp._grid.places import Place, as_list, place_text
 from yomp._grid.shapes import as_shapes
@@ -41,12 +42,12 @@ _ROUNDING = 1 + 1e-9  # a bound that is summed in another order must not rule ou
 def tour(
     terrain: Terrain,
     home: Place,
-    sites: Any,
-    budget: Any = None,
+    sites: Places,
+    budget: Amount | None = None,
     *,
     end: Place | None = None,
-    capacity: Any = None,
-    deadline: Any = None,
+    capacity: Amount | None = None,
+    deadline: Amount | None = None,
     time_limit: float = DEFAULT_TIME_LIMIT,
     iterations: int | None = None,
     seed: int = 0,
@@ -92,7 +93,7 @@ def find_tour(
         ends = np.concatenate([ends, open_positions(graph, [end], "The end")])
     places = [site.place for site in listed]
     cells, is_open = positions_of(graph, places, cells_of_places(graph.georef, places, "Site"), "Site")
-    most = min(limit + sum(site.refill for site in listed), latest)
+    most = min(limit + sum(cast(float, site.refill) for site in listed), latest)
 
     executor.begin(tour=ends.tolist(), budget=most)
     from_home, reasons = _screen(executor, ends, listed, cells, is_open, most)
@@ -137,7 +138,7 @@ def find_tour(
         for site, name, line, (arrival, left, leaving) in zip([*order, None], names, routes, trail, strict=True)
     )
     turnarounds = [
-        _turnaround(leg, listed[site].visit, way_home, latest, best.cost)
+        _turnaround(leg, cast(float, listed[site].visit), way_home, latest, best.cost)
         for site, leg, way_home in zip(order, legs, homeward[:0:-1], strict=False)
     ]
     for index in set(candidates) - set(order):

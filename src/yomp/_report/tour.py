@@ -2,6 +2,7 @@
 
 import functools
 import math
+from typing import cast
 
 import numpy as np
 
@@ -128,7 +129,7 @@ class TourReport(ResultReport[Tour]):
             return charts
         y, budgets = Axis.of_cost("Budget left" if self.unit == "cost" else "Left", self.unit, self._result.cost), []
         for along, leg in zip(charts[0].series, self._result.legs, strict=True):
-            visit, spent = 0.0 if leg.site is None else self._sites[leg.site].visit, leg.route._line.spent
+            visit, spent = 0.0 if leg.site is None else cast(float, self._sites[leg.site].visit), leg.route._line.spent
             left = np.append(leg.left + spent[-1] - spent, [leg.left - visit, leg.leaving])
             budgets.append(Series(np.pad(along.xs, (0, 2), "edge"), left / y.per, style="area", colour=BACK))
         return [*charts, Chart(charts[0].x, y, budgets, along=True)]

@@ -1,11 +1,13 @@
 """The ground to be crossed and the rules for crossing it."""
 
 import math
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from yomp._grid.arguments import Area, Layer, Places, Shapes
 from yomp._grid.lengths import Metric
 from yomp._grid.locating import locate
 from yomp._grid.moves import DIAGONALS
@@ -32,6 +34,7 @@ if TYPE_CHECKING:
     from pyproj import CRS
 
     from yomp._ways.graph import WayGraph
+    from yomp._ways.ways import Ways
 
 
 class Terrain:
@@ -58,19 +61,19 @@ class Terrain:
     def __init__(
         self,
         *,
-        elevation: Any = None,
-        friction: Any = None,
-        speed: Any = None,
-        toll: Any = None,
-        barriers: Any = None,
-        model: str | Callable[[Any, Any], Any] | Mapping[float, float] = "tobler",
+        elevation: Layer | None = None,
+        friction: Layer | None = None,
+        speed: Layer | None = None,
+        toll: Layer | None = None,
+        barriers: Area | Iterable[Shapes] | None = None,
+        model: str | Callable[[float, float], float] | Mapping[float, float] = "tobler",
         neighbours: int | Literal["any"] = 8,
         diagonals: str = "watertight",
         max_step: float | None = None,
         max_slope: float | None = None,
         unit: str | None = None,
         smooth: float | None = None,
-        ways: Any = None,
+        ways: "Ways | Shapes | Iterable[Shapes] | None" = None,
         off_way: float | None = None,
         pace: float = 1,
     ) -> None:
@@ -156,7 +159,13 @@ class Terrain:
         return nearest
 
     def replace(
-        self, cells: Any, *, friction: Any = None, toll: Any = None, speed: Any = None, elevation: Any = None
+        self,
+        cells: Place | Places,
+        *,
+        friction: ArrayLike | None = None,
+        toll: ArrayLike | None = None,
+        speed: ArrayLike | None = None,
+        elevation: ArrayLike | None = None,
     ) -> "Terrain":
         """A new terrain with some cells changed, for much less than building one. This one stays as it is.
 

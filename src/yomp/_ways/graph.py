@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._grid.window import CellArray
+from yomp._grid.window import Cell, CellArray
 from yomp._runtime.arrays import Flags, Floats, Indices
 from yomp._ways.layout import WayLayout
 from yomp._ways.lines import Lines
@@ -57,7 +57,7 @@ class WayGraph:
         rates = self.costs[:: 1 + len(self.costs) // 1000, 0] / self.lengths[:: 1 + len(self.costs) // 1000]
         return float(np.median(rates[rates < math.inf])) if (rates < math.inf).any() else 0.0
 
-    def links_in(self, cell: Any) -> Indices:
+    def links_in(self, cell: Cell) -> Indices:
         numbers, links = self.links_by_cell
         number = cell[0] * self.layout.raster.right + cell[1]
         return links[slice(*np.searchsorted(numbers, [number, number + 1]))]
@@ -67,7 +67,7 @@ class WayGraph:
         return np.searchsorted(numbers, wanted, "right") > np.searchsorted(numbers, wanted)
 
     @property
-    def fingerprint(self) -> tuple[Any, ...]:
+    def fingerprint(self) -> tuple[NDArray[Any], ...]:
         return self.layout.points, self.layout.tails, self.layout.heads, self.costs, self.link_nodes, self.link_cells
 
     @functools.cached_property

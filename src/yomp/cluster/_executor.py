@@ -17,7 +17,7 @@ from yomp.cluster import _tasks
 from yomp.cluster._scheduler import Scheduler
 from yomp.cluster._solver import ClusterSolver
 from yomp.cluster._store import Store, StoredField, Tiling
-from yomp.cluster._workspace import MANIFEST, Folder, Workspace, digest
+from yomp.cluster._workspace import MANIFEST, Folder, WorkFolder, digest
 
 DEFAULT_BLOCK_SIZE = 2048
 _SMALLEST_BLOCK, _LARGEST_BLOCK = 4, 16384
@@ -47,7 +47,7 @@ class ClusterExecutor(Executor):
         self.solver = ClusterSolver(graph, self._scheduler, self._store)
 
     def begin(self, **question: object) -> None:
-        self._workspace = Workspace(self._work_dir, self.graph, question | {"block_size": self._tiling.side})
+        self._workspace = WorkFolder(self._work_dir, self.graph, question | {"block_size": self._tiling.side})
         self._scheduler.check_shared([self._workspace.path / MANIFEST])
 
     def reporting_to(self, progress: Progress | None) -> Executor:

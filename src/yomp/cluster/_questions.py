@@ -1,8 +1,9 @@
 """The questions, each handed the cluster's executor."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
+from yomp._grid.arguments import Amount, Area, Places
 from yomp._grid.places import Place
 from yomp._orienteer import DEFAULT_TIME_LIMIT
 from yomp._questions.corridor import Corridor, find_corridor
@@ -20,15 +21,18 @@ from yomp._terrain.terrain import Terrain, graph_of
 from yomp.cluster._executor import DEFAULT_BLOCK_SIZE, ClusterExecutor
 from yomp.cluster._workspace import Folder
 
+if TYPE_CHECKING:
+    from distributed import Client
+
 
 def surface(
     terrain: Terrain,
-    sources: Any,
+    sources: Places,
     *,
-    client: Any,
+    client: "Client",
     direction: str = "out",
-    budget: Any = None,
-    start_costs: Any = None,
+    budget: Amount | None = None,
+    start_costs: Iterable[Amount] | None = None,
     block_size: int = DEFAULT_BLOCK_SIZE,
     work_dir: Folder = None,
     progress: Progress | None = None,
@@ -45,10 +49,10 @@ def surface(
 
 def route(
     terrain: Terrain,
-    start: Any,
-    goal: Any,
+    start: Place | Area,
+    goal: Place | Area,
     *,
-    client: Any,
+    client: "Client",
     via: Sequence[Place] = (),
     block_size: int = DEFAULT_BLOCK_SIZE,
     work_dir: Folder = None,
@@ -61,9 +65,9 @@ def route(
 def reach(
     terrain: Terrain,
     home: Place,
-    budget: Any,
+    budget: Amount,
     *,
-    client: Any,
+    client: "Client",
     block_size: int = DEFAULT_BLOCK_SIZE,
     work_dir: Folder = None,
     progress: Progress | None = None,
@@ -74,10 +78,10 @@ def reach(
 
 def corridor(
     terrain: Terrain,
-    start: Any,
-    goal: Any,
+    start: Place | Area,
+    goal: Place | Area,
     *,
-    client: Any,
+    client: "Client",
     block_size: int = DEFAULT_BLOCK_SIZE,
     work_dir: Folder = None,
     progress: Progress | None = None,
@@ -89,13 +93,13 @@ def corridor(
 def tour(
     terrain: Terrain,
     home: Place,
-    sites: Any,
-    budget: Any = None,
+    sites: Places,
+    budget: Amount | None = None,
     *,
-    client: Any,
+    client: "Client",
     end: Place | None = None,
-    capacity: Any = None,
-    deadline: Any = None,
+    capacity: Amount | None = None,
+    deadline: Amount | None = None,
     time_limit: float = DEFAULT_TIME_LIMIT,
     iterations: int | None = None,
     seed: int = 0,
@@ -109,14 +113,19 @@ def tour(
 
 
 def matrix(
-    terrain: Terrain, origins: Any, destinations: Any = None, *, client: Any, progress: Progress | None = None
+    terrain: Terrain,
+    origins: Places,
+    destinations: Places | None = None,
+    *,
+    client: "Client",
+    progress: Progress | None = None,
 ) -> Matrix:
     """As `yomp.matrix`, with a whole search to each task. The area that one search covers must fit a worker."""
     return find_matrix(ClusterExecutor(graph_of(terrain), client, progress), origins, destinations)
 
 
 def network(
-    terrain: Terrain, sites: Any, *, client: Any, links: LinkChoice = "tree", progress: Progress | None = None
+    terrain: Terrain, sites: Places, *, client: "Client", links: LinkChoice = "tree", progress: Progress | None = None
 ) -> Network:
     """As `yomp.network`, with whole searches as for a matrix. `.routes` needs the client open."""
     return find_network(ClusterExecutor(graph_of(terrain), client, progress), sites, links)

@@ -23,7 +23,7 @@ MANIFEST = "yomp-work.json"
 Folder = str | os.PathLike[str] | None
 
 
-class Workspace:
+class WorkFolder:
     """With no folder given, a temporary one lasts as long as this object."""
 
     def __init__(self, folder: Folder, graph: Graph, question: dict[str, Any]) -> None:

@@ -6,7 +6,7 @@ from yomp._orienteer.kernels.problem import Problem
 from yomp._orienteer.kernels.repair import REFILL_CREDIT, evaluate, repair
 from yomp._orienteer.kernels.ruin import construct, crossover, insert_chain, reverse_segment, ruin
 from yomp._orienteer.kernels.tour import below, exponential, load, store, uniform
-from yomp._orienteer.kernels.workspace import ArrayTour, Population, Workspace
+from yomp._orienteer.kernels.workspace import ArrayTour, TourPool, Workspace
 from yomp._runtime.abi import IntegerVector
 from yomp._runtime.compiler import kernel
 
@@ -23,7 +23,7 @@ def anneal(
     problem: Problem,
     workspace: Workspace,
     tour: ArrayTour,
-    population: Population,
+    population: TourPool,
     member: int,
     donors: IntegerVector,
     moves: int,

@@ -44,7 +44,7 @@ class Workspace(NamedTuple):
     """The sites that this move forced in, which are the last to be dropped."""
 
 
-class Population(NamedTuple):
+class TourPool(NamedTuple):
     """A row per member. A tour is listed up to its end node."""
 
     tours: IntegerMatrix

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from yomp._grid.arguments import Places
 from yomp._grid.window import CellArray
 from yomp._questions.ends import Ends
 from yomp._questions.networks.network_links import Links, nearest_links, tree_links
@@ -30,7 +31,7 @@ LinkChoice = Literal["tree", "all"] | int
 
 def network(
     terrain: Terrain,
-    sites: Any,
+    sites: Places,
     *,
     links: LinkChoice = "tree",
     threads: int | None = None,

@@ -3,11 +3,12 @@
 import dataclasses
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from yomp._grid.arguments import Amount, Area, Places
 from yomp._grid.field import Field
 from yomp._grid.window import Window
 from yomp._questions.people.capacity import as_capacities, served_within
@@ -60,11 +61,11 @@ class Counted(NamedTuple):
 @keeps_warnings
 def coverage(
     surface: Surface,
-    population: Any,
-    within: Any,
+    population: Places | Population,
+    within: Amount | Iterable[Amount],
     *,
-    zones: Any = None,
-    capacity: Any = None,
+    zones: Area | Zones | None = None,
+    capacity: float | Iterable[float | None] | None = None,
     progress: Progress | None = None,
 ) -> Coverage:
     """The people whose cost on a surface is `within` each of some levels: in all, by zone and by nearest source.

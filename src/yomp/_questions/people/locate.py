@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from yomp._grid.arguments import Amount, Places
 from yomp._orienteer.checks import check_effort
 from yomp._questions.budgets import Reached, warn_of_budget
 from yomp._questions.people.locate_result import LocateDetail, Locations
@@ -34,12 +35,12 @@ DEFAULT_TIME_LIMIT = 60.0
 @keeps_warnings
 def locate(
     terrain: Terrain,
-    population: Any,
+    population: Places,
     count: int,
-    budget: Any,
+    budget: Amount,
     *,
-    existing: Any = (),
-    candidates: Any = None,
+    existing: Places = (),
+    candidates: Places | None = None,
     direction: str = "back",
     time_limit: float = DEFAULT_TIME_LIMIT,
     threads: int | None = None,

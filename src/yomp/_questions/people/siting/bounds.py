@@ -14,7 +14,7 @@ _MEMORY = 0.8  # of the last direction, in the next
 _PATIENCE = 8  # steps without a lower bound, after which they are made shorter
 
 
-class Relaxation:
+class SitingRelaxation:
     """Give each home a price of up to its people. No choice then covers more than the people less the prices,
     plus the prices within reach of the `count` dearest nodes. That holds for blocks as for single sites.
 

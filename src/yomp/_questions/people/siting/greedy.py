@@ -15,7 +15,7 @@ ROUNDING = 1e-10  # of all the people; a smaller difference may come of the orde
 _SLIGHT = 1e-4  # of the people covered
 
 
-class Choice(NamedTuple):
+class GreedyChoice(NamedTuple):
     """Leaves, fewer than asked for if no other would gain anybody, and the people that they cover."""
 
     leaves: tuple[int, ...]
@@ -28,17 +28,17 @@ class Greedy:
     def __init__(self, tree: Quadtree, people: Floats, count: int, watch: Watch) -> None:
         self.tree, self.people, self.count, self._watch = tree, people, count, watch
         self.total = float(people.sum())
-        self.best, self.tolerance = Choice((), 0.0), ROUNDING * self.total
+        self.best, self.tolerance = GreedyChoice((), 0.0), ROUNDING * self.total
         self.is_exhaustive = True  # whether no step has yet passed over a block that could have held a better site
         self._random = np.random.default_rng(0)
 
-    def offer(self, leaves: Sequence[int]) -> Choice:
-        choice = Choice(tuple(leaves), float(self.people[self.tree.times_covered(leaves) > 0].sum()))
+    def offer(self, leaves: Sequence[int]) -> GreedyChoice:
+        choice = GreedyChoice(tuple(leaves), float(self.people[self.tree.times_covered(leaves) > 0].sum()))
         if choice.people > self.best.people + self.tolerance:
             self.best = choice
         return choice
 
-    def fill(self, leaves: Sequence[int], width: int, stage: str) -> Choice:
+    def fill(self, leaves: Sequence[int], width: int, stage: str) -> GreedyChoice:
         chosen = list(leaves)
         while len(chosen) < self.count:
             self._watch.report(stage, len(chosen) / self.count)
@@ -47,7 +47,7 @@ class Greedy:
             chosen.append(leaf)
         return self.offer(chosen)
 
-    def swap(self, choice: Choice, width: int, stage: str) -> Choice:
+    def swap(self, choice: GreedyChoice, width: int, stage: str) -> GreedyChoice:
         """Move one site at a time to the best place for it, until a whole round gains next to nothing."""
         chosen, unmoved = list(choice.leaves), 0
         for turn in itertools.cycle(range(len(chosen))):
@@ -63,7 +63,7 @@ class Greedy:
             unmoved += 1
         return self.fill(choice.leaves, width, stage)
 
-    def shake(self, width: int, stage: str) -> Choice:
+    def shake(self, width: int, stage: str) -> GreedyChoice:
         """Leave the best choice's local optimum: replace a few of its sites, by people weighted at random."""
         kept = self._random.permutation(self.best.leaves)[self._random.integers(2, 5) :].tolist()
         tips = self.tree.tips()

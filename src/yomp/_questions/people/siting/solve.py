@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from yomp._questions.people.siting.bounds import Relaxation
+from yomp._questions.people.siting.bounds import SitingRelaxation
 from yomp._questions.people.siting.exact import CoveringProgram
 from yomp._questions.people.siting.greedy import Greedy
 from yomp._questions.people.siting.quadtree import Quadtree
@@ -37,7 +37,7 @@ def choose_sites(tree: Quadtree, people: Floats, count: int, must_prove: bool, w
     greedy.fill((), 1, "Placing sites")  # whatever the time limit
     with watch.until(0.8):
         _improve(greedy, _SHAKING * watch.limit)
-    relaxation = Relaxation(greedy)
+    relaxation = SitingRelaxation(greedy)
     with watch.until(1.0):
         _narrow(relaxation, greedy, math.inf if must_prove or count == 1 else _SPLITTING * watch.limit, watch)
     if not relaxation.is_closed and (tree.sizes(relaxation.nodes) == 1).all():
@@ -63,7 +63,7 @@ def _improve(greedy: Greedy, most_work: float) -> None:
             break
 
 
-def _narrow(relaxation: Relaxation, greedy: Greedy, most_work: float, watch: Watch) -> None:
+def _narrow(relaxation: SitingRelaxation, greedy: Greedy, most_work: float, watch: Watch) -> None:
     """Rule out sites, and split the blocks that cannot be ruled out."""
     tree, report = greedy.tree, functools.partial(watch.report, "Bounding")
     relaxation.tighten(_FIRST_STEPS, report)
@@ -75,7 +75,7 @@ def _narrow(relaxation: Relaxation, greedy: Greedy, most_work: float, watch: Wat
         relaxation.tighten(_LATER_STEPS, report)
 
 
-def _solve_exactly(relaxation: Relaxation, greedy: Greedy, must_prove: bool, watch: Watch) -> None:
+def _solve_exactly(relaxation: SitingRelaxation, greedy: Greedy, must_prove: bool, watch: Watch) -> None:
     leaves = np.union1d(relaxation.nodes, greedy.best.leaves).astype(np.int64)
     program = CoveringProgram([greedy.tree.runs[leaf] for leaf in leaves], greedy.people)
     if program.entries > (_MOST_ENTRIES if must_prove else _FEW_ENTRIES):
