@@ -55,7 +55,9 @@ class Pages(FPDF):
         """A letter that no font has would be left out without a trace."""
         known = (_PAGE_COUNT, "\n")
         return "".join(
-            each if each in known or any(ord(each) in font.cmap for font in self.fonts.values()) else "□"
+            each
+            if each in known or any(ord(each) in getattr(font, "cmap", ()) for font in self.fonts.values())
+            else "□"
             for each in text
         )
 
