@@ -29,7 +29,7 @@ def test_release_1s_work_folders_are_not_searched_again(here, cli):
     check = runpy.run_path(release_1 / "check.py")
     check["make_inputs"]()
     with tarfile.open(release_1 / "work-format-1.tar.gz") as archive:
-        archive.extractall(filter="data")
+        archive.extractall()
     stored = {path: path.stat().st_mtime_ns for path in here.glob("work-*/**/*") if path.is_file()}
     for name, line in check["STORED"].items():
         cli(line, "--work-dir", name, "--nearest", f"{name}.npy")

@@ -193,7 +193,7 @@ def test_gpx_and_several_files(here):
 def test_what_blocks(here, tags, dimensions):
     [shape] = yomp.read_barriers(extract(here, tags))
     assert (None if shape.geometry.is_empty else shapely.get_dimensions(shape.geometry)) == dimensions
-    assert shape.attributes == {"credit": CREDIT}
+    assert shape.attributes == {"credit": CREDIT, "warnings": ()}
 
 
 def test_barriers_reach_the_terrain(here, dem):

@@ -85,7 +85,7 @@ def test_a_tunnel_in_two_lengths_passes_under_a_road():
         ([(50, 10), (50, 50), (50, 90)], [None, None], 80),
         ([(50, 10), (50, 50), (50, 90)], ["yes", "viaduct"], 80),
         ([(50, 10), (50, 50)], ["yes", "yes"], 80),
-        ([(50, 10), (50, 50), (50, 90)], ["yes", None], np.inf),
+        ([(50, 10), (50, 50), (50, 90)], ["yes", None], 80),
     ],
 )
 def test_osm_joins_at_shared_vertices(other, bridges, length):

@@ -2,7 +2,9 @@
 
 import contextlib
 import dataclasses
+import itertools
 import json
+import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,7 +16,7 @@ from yomp._cli.loading import load_terrain, other_inputs
 from yomp._cli.options import Planning
 from yomp._cli.reporting import ProgressBar
 from yomp._grid.features import plain
-from yomp._grid.locating import cells_of_places
+from yomp._grid.locating import cells_of_places, locate
 from yomp._grid.places import Place
 from yomp._grid.point_style import PointStyle
 from yomp._io.files import split_layer
@@ -29,6 +31,7 @@ from yomp._report.report import Report
 from yomp._runtime.errors import InputError, notice_of, open_log
 from yomp._terrain.positions import open_positions, positions_of
 from yomp._terrain.terrain import Terrain, graph_of
+from yomp._ways.osm_places import find_landmark
 
 
 class Job(contextlib.ExitStack):
@@ -73,11 +76,14 @@ class Job(contextlib.ExitStack):
 
     def place(self, text: str, flag: str) -> Place:
         try:
-            place = self.style.parse(text)
+            place = self._parsed(text)
         except InputError as error:
             raise InputError(notice_of(error).after(f"{flag}: ")) from None
         place = self._snapped(place)
-        open_positions(self._graph, [place], flag)
+        if self._graph.keeps_to_ways:  # it cannot be closed, and where it moves to depends on the other places
+            locate(self._graph.georef, [place], flag)
+        else:
+            open_positions(self._graph, [place], flag)
         return place
 
     def snapped(self, entries: Any) -> Any:
@@ -115,6 +121,21 @@ class Job(contextlib.ExitStack):
         if CARD in report.offers and (self._settings.start or shows_card):
             lines += [report.card.times(), f"\n{report.card}" if shows_card else ""]
         return "\n".join(filter(None, [*lines, report.credit and f"Map data {report.credit}"]))
+
+    def _parsed(self, text: str) -> Place:
+        try:
+            return self.style.parse(text)
+        except InputError:
+            if not (self._graph.ways and self._graph.ways.lines.landmarks and re.search(r"[^\W\d_]{2}", text)):
+                raise
+        lines, georef = self._graph.ways.lines, self._graph.georef
+        are_inside = georef.window.holds(cells_of_places(georef, [each.place for each in lines.landmarks], ""))
+        found = find_landmark(list(itertools.compress(lines.landmarks, are_inside)), text, lines.source)
+        print(
+            f"{text!r} is {found.names[0]} ({found.about}) at {found.place.lon:.5f},{found.place.lat:.5f}",
+            file=sys.stderr,
+        )
+        return found.place
 
     def _snapped(self, place: Place) -> Place:
         if not self._options.points.snap:

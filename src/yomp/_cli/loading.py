@@ -3,19 +3,23 @@
 import dataclasses
 import re
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import yomp
+import numpy as np
+
 from yomp._cli.options import PointOptions, RasterOptions, TerrainOptions, WayOptions
 from yomp._grid.georeference import Georeference
 from yomp._grid.grid import Grid, make_georeference
 from yomp._grid.point_style import PointStyle
-from yomp._io.files import as_path, split_layer
+from yomp._io.files import split_layer
 from yomp._io.reading import open_raster, to_grid
 from yomp._io.stored import FIRST_BAND
 from yomp._runtime.errors import InputError
 from yomp._terrain.terrain import Terrain
 from yomp._text.quantities import parse_number
+
+if TYPE_CHECKING:
+    from yomp._io.ways import MapFile
 
 _OSM_TITLES = {"highway", "waterway", "natural", "other_tags", "osm_id", "osm_way_id", "osmid"}
 
@@ -30,7 +34,9 @@ def load_terrain(layers: TerrainOptions, reading: RasterOptions, points: PointOp
         raise InputError("Give a raster with --elevation, --friction, --speed, --toll or --landcover.")
     off_way = _off_way(layers)
     barriers = _once(paths.pop("barriers", None), layers.network.osm)
-    given = load_layers(paths, barriers, reading, points)
+    maps: dict[str, Any] = {}
+    given = load_layers(paths, barriers, reading, points, maps)
+    ways = _ways(layers.network, given, maps)
     if layers.classes is not None:
         from yomp._io.lookups import apply_classes
 
@@ -45,7 +51,7 @@ def load_terrain(layers: TerrainOptions, reading: RasterOptions, points: PointOp
         model = read_slope_table(layers.model)
     rules = {name: getattr(layers, name) for name in ("diagonals", "max_step", "max_slope", "unit", "smooth", "pace")}
     neighbours: Any = int(typed) if (typed := layers.neighbours.strip().lower()).isdecimal() else typed
-    rules |= {"model": model, "neighbours": neighbours, "ways": _ways(layers.network), "off_way": off_way}
+    rules |= {"model": model, "neighbours": neighbours, "ways": ways, "off_way": off_way}
     return Terrain(**given, **rules)
 
 
@@ -68,13 +74,13 @@ def _off_way(layers: TerrainOptions) -> float | None:
     )
 
 
-def _ways(network: WayOptions) -> list[Any] | None:
+def _ways(network: WayOptions, given: dict[str, Any], maps: dict[str, Any]) -> list[Any] | None:
     choices: dict[str, Any] = {
         "travel": (network.travel or "foot").strip().lower(),
         "classes": network.way_classes,
         "max_grade": network.max_grade,
     }
-    return [yomp.read_ways(path, **choices) for path in _once(network.ways, network.osm)] or None
+    return [_map_file(path, given, maps).ways(**choices) for path in _once(network.ways, network.osm)] or None
 
 
 def names_a_file(model: str) -> bool:
@@ -82,8 +88,13 @@ def names_a_file(model: str) -> bool:
 
 
 def load_layers(
-    paths: dict[str, Any], barriers: list[str] | None, reading: RasterOptions, points: PointOptions
+    paths: dict[str, Any],
+    barriers: list[str] | None,
+    reading: RasterOptions,
+    points: PointOptions,
+    maps: dict[str, Any],
 ) -> dict[str, Any]:
+    """`maps` keeps the files of barriers that were opened, since they may hold ways too."""
     if not barriers:
         return dict(load_grids(paths, reading))
     from yomp._io.vectors import is_vector_file
@@ -99,29 +110,36 @@ def load_layers(
         style = PointStyle.of(
             next((georef for georef in georefs if georef.crs), georefs[0]), points.cells, points.points_crs
         )
-        given["barriers"] = [shape for path in vectors for shape in _barrier_shapes(path, style)]
+        given["barriers"] = [
+            shape for path in vectors for shape in _barrier_shapes(_map_file(path, given, maps), path, style)
+        ]
     return given
 
 
-def _barrier_shapes(path: str, style: PointStyle) -> list[Any]:
-    """A file with no tag of OpenStreetMap's blocks as it is, and follows --points-crs."""
-    from yomp._io.vectors import OSM_SUFFIXES, read_arrays, read_vectors
+def _map_file(path: str, given: dict[str, Any], maps: dict[str, Any]) -> "MapFile":
+    from yomp._io.ways import MapFile
 
-    file, layer = split_layer(path)
-    if file.suffix.lower() not in OSM_SUFFIXES:
-        shapes = read_vectors(path, style).shapes
-        try:
-            titles = {title.lower() for title in read_arrays(as_path(file), layer)[2]}
-        except InputError:  # its shapes were read, so only its attributes are lacking, as with no .dbf
-            return shapes
-        if not titles & _OSM_TITLES:
-            return shapes
-        return [dataclasses.replace(shape, crs=shapes[0].crs) for shape in yomp.read_barriers(path)]
-    if style.georef.crs is None:
-        raise InputError(
-            f"{file.name} has a CRS, but {style.georef.name} has none to line it up by. Name it with --crs."
-        )
-    return yomp.read_barriers(path)
+    return maps.setdefault(path, MapFile(path, [each._georef for each in given.values() if isinstance(each, Grid)]))
+
+
+def _barrier_shapes(source: "MapFile", path: str, style: PointStyle) -> list[Any]:
+    """A file with no tag of OpenStreetMap's blocks as it is. Any but an extract follows --points-crs."""
+    from yomp._io.vectors import has_fields, read_vectors
+    from yomp._io.ways import blocking_shapes
+    from yomp._ways.features import Features, by_title
+
+    if source.is_extract:
+        if style.georef.crs is None:
+            raise InputError(
+                f"{source.file.name} has a CRS, but {style.georef.name} has none to line it up by. Name it with --crs."
+            )
+        return source.barriers()
+    vectors = read_vectors(path, style, fields=has_fields(source.file))
+    name, shapes, columns = vectors.name, vectors.shapes, vectors.columns
+    if not {title.lower() for title in columns} & _OSM_TITLES:
+        return shapes
+    arrays = [np.fromiter(each, object) for each in ((shape.geometry for shape in shapes), *columns.values())]
+    return blocking_shapes(Features(name, arrays[0], by_title(name, columns, arrays[1:]), shapes[0].crs))
 
 
 def load_grids(paths: dict[str, Any], reading: RasterOptions) -> dict[str, Grid]:

@@ -18,7 +18,7 @@ _reading = functools.partial(option, panel="Reading rasters and points")
 _output = functools.partial(option, panel="Output")
 _cluster = functools.partial(option, panel="Cluster")
 
-POINT_HELP = "lon,lat, or row,col on a raster with no CRS."
+POINT_HELP = "lon,lat, a name in the extract, or row,col on a raster with no CRS."
 Start = Annotated[str, option(f"Where to start: {POINT_HELP}", "--from", metavar="POINT", takes=Kind.POINT)]
 Budget = Annotated[
     str | None, option("A duration such as 6h or 1h30m, or a number in the model's unit.", metavar="AMOUNT")

@@ -4,7 +4,7 @@ from typing import Any
 
 from yomp._io.ways import read_ways
 from yomp._runtime.errors import warn
-from yomp._text.quantities import aligned, counted, length_text
+from yomp._text.quantities import aligned, counted, length_text, shorten
 from yomp._ways.survey import Piece, survey
 
 _MOST_ROWS, _MOST_PIECES = 30, 6
@@ -23,6 +23,10 @@ def of_ways(file: str, choices: dict[str, Any]) -> dict[str, tuple[dict[str, Any
         ),
         "Classes": ({"lengths": lengths}, _table([(name or "(none)", length_text(m)) for name, m in lengths.items()])),
         "Skipped": ({"skipped": ways.skipped}, _table([(why, f"{n:,}") for why, n in ways.skipped.items()]) or "none"),
+        "Not read": (
+            {"unknown": ways.unknown},
+            _table([(shorten(tag), f"{n:,}") for tag, n in ways.unknown.items()]) or "none",
+        ),
         "Pieces": ({"pieces": [piece._asdict() for piece in pieces]}, _pieces_text(pieces)),
     }
     return facts | ({"Credit": ({"attribution": ways.lines.credit}, ways.lines.credit)} if ways.lines.credit else {})

@@ -31,7 +31,7 @@ def answer_for(question: Question, result: Result, budget: float, whole: View) -
     answer = answer_data(report, compose(report, whole if is_moving else None), has_card=question.pointer == "pinned")
     return answer | {
         "budget": budget,
-        "labels": [label for label in answer["labels"] if label["kind"] == "way"],
+        "labels": [label for label in answer["labels"] if label["kind"] in ("way", "peaks", "huts")],
         "charts": answer["charts"][:1],
         "area": report.area,
         "areaWarnings": [report.worded(each) for each in report.notices if each.code.startswith("budget-")],

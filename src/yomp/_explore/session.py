@@ -16,6 +16,7 @@ from yomp._grid.places import Place
 from yomp._grid.point_style import PointStyle
 from yomp._grid.window import as_position
 from yomp._orienteer import DEFAULT_TIME_LIMIT
+from yomp._questions.hazards import warn_of_hazards
 from yomp._questions.line import Line
 from yomp._questions.path_lines import concatenate, line_along
 from yomp._questions.reach import find_reach
@@ -23,7 +24,6 @@ from yomp._questions.result import Result, keeps_warnings
 from yomp._questions.route import find_route, no_route
 from yomp._questions.route_result import route_on
 from yomp._questions.sources import Site
-from yomp._questions.steep_ground import warn_of_steep_ground
 from yomp._questions.surface import find_surface
 from yomp._questions.tour import find_tour
 from yomp._runtime.errors import InputError, NoRouteError
@@ -137,7 +137,7 @@ class Session:
         if question.pointer != "moving":
             # This warns again, if the kept start was moved.
             open_positions(graph, [self._place(question.start)], "The start")
-            warn_of_steep_ground(legs)
+            warn_of_hazards(legs)
         return route_on(concatenate(legs))
 
     def _paced(self, question: Question, progress: Progress) -> Graph:

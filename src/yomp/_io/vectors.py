@@ -17,14 +17,14 @@ from yomp._grid.georeference import WGS84, as_crs
 from yomp._grid.point_style import PointStyle
 from yomp._grid.shapes import Shape
 from yomp._io.files import existing, read_text, split_layer
+from yomp._io.osm_dialects import is_osm_file
+from yomp._io.osm_sites import read_osm_sites
 from yomp._io.tables import MAX_TABLE_BYTES
 from yomp._runtime.errors import InputError, warn
 from yomp._runtime.quiet import ignoring
 from yomp._text.quantities import counted
 
-OSM_SUFFIXES = {".osm", ".pbf"}
 VECTOR_SUFFIXES = {
-    *OSM_SUFFIXES,
     ".geojson",
     ".json",
     ".geojsonl",
@@ -71,14 +71,22 @@ def is_vector_file(path: Any) -> bool:
             return len(pyogrio.list_layers(file)) > 0
         except Exception:  # the raster reader will say what is wrong
             return False
-    return file.suffix.lower() in VECTOR_SUFFIXES
+    return file.suffix.lower() in VECTOR_SUFFIXES or is_osm_file(file)
+
+
+def has_fields(file: Path) -> bool:
+    """A Shapefile's shapes can be read without the file of their attributes."""
+    return file.suffix.lower() != ".shp" or any(file.with_suffix(suffix).exists() for suffix in (".dbf", ".DBF"))
 
 
 def read_vectors(path: Any, style: PointStyle, *, points_only: bool = False, fields: bool = False) -> Vectors:
     """Attributes are read only if `fields` is set."""
     given, layer = split_layer(path)
     file = existing(given)
-    if file.suffix.lower() == ".gpx":
+    if is_osm_file(file) and layer not in ("points", "lines", "multipolygons"):  # which GDAL gives
+        shapes = read_osm_sites(file, layer, style.georef)
+        vectors = Vectors(file.name, shapes, {"name": [shape.name for shape in shapes]})
+    elif file.suffix.lower() == ".gpx":
         vectors = _from_gpx(file, layer, points_only)
     else:
         vectors = _from_gdal(file, layer, style, points_only, fields)

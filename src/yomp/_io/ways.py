@@ -1,18 +1,21 @@
 """Read trails and roads, and what blocks the ground between them."""
 
 import dataclasses
+import functools
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from yomp._grid.georeference import as_crs
+from yomp._grid.georeference import Georeference, as_crs
+from yomp._grid.grid import Grid, as_grid
 from yomp._grid.shapes import Shape
 from yomp._io.files import as_path, existing, split_layer
-from yomp._io.osm import read_osm
-from yomp._io.vectors import OSM_SUFFIXES, read_arrays
+from yomp._io.osm import Extract, bounds_of, read_extract
+from yomp._io.osm_dialects import is_osm_file
+from yomp._io.vectors import read_arrays
 from yomp._io.way_classes import read_way_classes
 from yomp._runtime.errors import InputError, warn
 from yomp._runtime.notices import Notice
@@ -20,82 +23,111 @@ from yomp._text.quantities import counted
 from yomp._ways import osm_barriers
 from yomp._ways.classes import from_mapping
 from yomp._ways.features import Features, by_title, reject_broken
+from yomp._ways.osm_places import landmarks_of
 from yomp._ways.osm_tags import credit_for, packed_keys, with_tags
-from yomp._ways.osm_travel import as_grade
+from yomp._ways.osm_values import as_grade
 from yomp._ways.ways import Ways, as_travel, ways_of
+
+Classes = str | os.PathLike[str] | Mapping[str, object] | Mapping[int, object]
+
+
+class MapFile:
+    """A file of ways or barriers. An extract is read once for both, and only where it may touch some rasters."""
+
+    def __init__(self, path: str | os.PathLike[str], rasters: Sequence[Georeference] = ()) -> None:
+        (self.file, self._layer), self._bounds = _located(path), bounds_of(rasters)
+        self.is_extract = is_osm_file(self.file)
+        if self.is_extract and self._layer not in (None, "lines", "multipolygons"):  # GDAL's names
+            raise InputError(f"{self.file.name} needs no layer for its ways or barriers. Leave out #{self._layer}.")
+
+    @functools.cached_property
+    def _extract(self) -> Extract:
+        extract = read_extract(self.file, self._bounds)
+        has_ways = any("barrier" not in tags for tags in extract.ways.columns["other_tags"])
+        # With nothing there, all is read, so that the error can say where the extract lies.
+        return extract if has_ways or len(extract.water) or not self._bounds else read_extract(self.file, None)
+
+    def _vectors(self) -> tuple[Features, bool]:
+        crs, geometries, arrays, is_crs_assumed = read_arrays(self.file, self._layer)
+        source = self.file.name if self._layer is None else f"{self.file.name}#{self._layer}"
+        text = f"{source} has no CRS, so it is taken to be in the raster's own coordinates."
+        warnings = (Notice(text, code="no-crs"),) if crs is None else ()
+        return Features(
+            source, geometries, by_title(source, arrays, arrays.values()), crs, warnings=warnings
+        ), is_crs_assumed
+
+    def ways(self, travel: str = "foot", classes: Classes | None = None, max_grade: int | str | None = None) -> Ways:
+        travel, grade = as_travel(travel), None if max_grade is None else as_grade(max_grade)
+        paths, table = [self.file], None
+        if isinstance(classes, Mapping):
+            table = from_mapping(classes)
+        elif classes is not None:
+            paths.append(_located(classes)[0])
+        features, is_crs_assumed = (self._extract.ways, False) if self.is_extract else self._vectors()
+        if classes is not None and table is None:
+            table = read_way_classes(classes, {*features.columns, *packed_keys(features)})
+        ways = ways_of(features, travel, table, grade)
+        landmarks = landmarks_of(self._extract.places) if self.is_extract else ()
+        lines = dataclasses.replace(ways.lines, paths=tuple(paths), is_crs_assumed=is_crs_assumed, landmarks=landmarks)
+        return dataclasses.replace(ways, lines=lines)
+
+    def barriers(self) -> list[Shape]:
+        return blocking_shapes(self._extract.water if self.is_extract else self._vectors()[0])
 
 
 def read_ways(
     path: str | os.PathLike[str],
     *,
     travel: str = "foot",
-    classes: str | os.PathLike[str] | Mapping[Any, Any] | None = None,
+    classes: Classes | None = None,
     max_grade: int | str | None = None,
+    within: Grid | None = None,
 ) -> Ways:
     """Trails and roads for `Terrain(ways=)`, from a vector file, GPX or an OpenStreetMap extract.
 
     `travel` is "foot", "bike" or "car". `classes` gives speeds in km/h, and modes, to the values of a column or tag:
-    a table file, or a mapping such as `{"track": 20, "path": (4, "walk")}`. `max_grade` leaves out trails whose
-    `sac_scale` is harder: 1 to 6, "T1" to "T6", or a name such as "mountain_hiking".
+    a table file, or a mapping such as `{"track": 20, "path": (4, "walk")}`. `max_grade` leaves out via ferratas, and
+    trails whose `sac_scale` is harder: 1 to 6, "T1" to "T6", or a name such as "mountain_hiking". Of an extract, only
+    what may touch the grid `within` is kept, which saves time and memory.
     """
-    travel, grade = as_travel(travel), None if max_grade is None else as_grade(max_grade)
-    file, layer = _located(path)
-    paths, table = [file], None
-    if isinstance(classes, Mapping):
-        table = from_mapping(classes)
-    elif classes is not None:
-        paths.append(_located(classes)[0])
-    features, is_crs_assumed = _read_features(file, layer, ["highway"])
-    if classes is not None and table is None:
-        table = read_way_classes(classes, {*features.columns, *packed_keys(features)})
-    ways = ways_of(features, travel, table, grade)
-    warnings = (*ways.lines.warnings, *_crs_warnings(features))
-    lines = dataclasses.replace(ways.lines, paths=tuple(paths), is_crs_assumed=is_crs_assumed, warnings=warnings)
-    return dataclasses.replace(ways, lines=lines)
+    return MapFile(path, _georefs(within)).ways(travel, classes, max_grade)
 
 
-def read_barriers(path: str | os.PathLike[str]) -> list[Shape]:
+def read_barriers(path: str | os.PathLike[str], *, within: Grid | None = None) -> list[Shape]:
     """Shapes for `Terrain(barriers=)`: all those of a vector file, or OpenStreetMap's water and cliffs."""
+    return MapFile(path, _georefs(within)).barriers()
+
+
+def blocking_shapes(features: Features) -> list[Shape]:
     import shapely
 
-    file, layer = _located(path)
-    features = _read_features(file, layer, osm_barriers.BLOCKING)[0]
+    is_extract = features.is_osm
     features = with_tags(features, ("highway", "waterway", "natural"), lambda key, _: key in osm_barriers.TAGS)
     if not (len(features) or features.is_osm):
-        raise InputError(f"{file.name} holds no features. Check that it is the right file.")
+        raise InputError(f"{features.source} holds no features. Check that it is the right file.")
     used = osm_barriers.blocks(features) if features.is_osm else np.ones(len(features), bool)
     reject_broken(features, used)
-    if file.suffix.lower() not in OSM_SUFFIXES and not used.all():
+    if not is_extract and not used.all():
         warn(
-            f"{file.name} has OpenStreetMap's tags, by which {counted(int((~used).sum()), 'feature')} of "
+            f"{features.source} has OpenStreetMap's tags, by which {counted(int((~used).sum()), 'feature')} of "
             f"{len(used):,} will not block. To make all block, remove its attributes.",
             code="not-all-block",
         )
-    for message in _crs_warnings(features):
-        warn(message)
+    if not is_extract:
+        for notice in features.warnings:
+            warn(notice)
     geometries = (osm_barriers.outlines(features) if features.is_osm else features.geometries)[used]
     crs = None if features.crs is None else as_crs(features.crs)
-    attributes = {"credit": credit} if (credit := credit_for(features)) else {}
+    # The terrain gives an extract's warnings, so that its results have them.
+    attributes = {"credit": credit_for(features), "warnings": features.warnings if is_extract else ()}
     # An extract of dry ground is no mistake, and an empty list would pass for an empty raster.
     return [Shape(geometry, crs, None, attributes) for geometry in list(geometries) or [shapely.GeometryCollection()]]
+
+
+def _georefs(within: Grid | None) -> list[Georeference]:
+    return [] if within is None else [as_grid(within, "within")._georef]
 
 
 def _located(path: Any) -> tuple[Path, str | None]:
     file, layer = split_layer(as_path(path))
     return existing(file), layer
-
-
-def _read_features(file: Path, layer: str | None, osm_keys: Iterable[str]) -> tuple[Features, bool]:
-    if file.suffix.lower() in OSM_SUFFIXES:
-        return read_osm(file, layer, osm_keys), False
-    crs, geometries, arrays, is_crs_assumed = read_arrays(file, layer)
-    source = file.name if layer is None else f"{file.name}#{layer}"
-    return Features(source, geometries, by_title(source, arrays, arrays.values()), crs), is_crs_assumed
-
-
-def _crs_warnings(features: Features) -> list[Notice]:
-    if features.crs is not None:
-        return []
-    return [
-        Notice(f"{features.source} has no CRS, so it is taken to be in the raster's own coordinates.", code="no-crs")
-    ]

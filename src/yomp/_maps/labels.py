@@ -11,7 +11,7 @@ from yomp._maps.lettering import FAINT, INK, WARNING, wrap
 from yomp._maps.pen import Pen
 from yomp._maps.placer import Spot, Spots, along, around, lengths, points_along
 from yomp._maps.scene import MARKER_STYLES, Marker, Scene
-from yomp._maps.trails import TRAIL, Label
+from yomp._maps.trails import LANDMARK_SYMBOLS, TRAIL, Label
 from yomp._maps.zones import BORDER
 from yomp._runtime.arrays import Floats
 from yomp._text.quantities import shorten
@@ -29,11 +29,12 @@ _LOOKS: dict[str, dict[str, Any]] = {
     "way": {"size": 7.5, "style": "italic", "color": INK},
     "trail": {"size": 6.5, "style": "italic", "color": TRAIL, "halo": 2},
     "zone": {"size": 8.5, "style": "italic", "color": BORDER},
+    "landmark": {"size": 7, "color": CONTOUR},
     "contour": {"size": 6, "color": CONTOUR, "halo": 1.8},
 }
 # The share of the map that each kind may cover, since the map is there to be seen too.
 _SHARES = {"name": 0.13, "skipped": 0.03, "steep": 0.014, "off-way": 0.01, "way": 0.03, "trail": 0.04, "contour": 0.012}
-_SHARES["zone"] = 0.05
+_SHARES |= {"zone": 0.05, "landmark": 0.03}
 
 
 class Labels:
@@ -93,6 +94,7 @@ class Labels:
         self._of_lines("steep")
         self._of_markers("site", "source")
         self._of_zones()
+        self._of_landmarks()
         self._of_lines("way", "off-way")
         self._of_markers("skipped")
         self._of_lines("trail")
@@ -145,6 +147,16 @@ class Labels:
             if kind == "zone" and self._room[kind] > 0:
                 text, size = self._pen.measure(shorten(words), **_LOOKS[kind])
                 self._write(kind, text, size, Spots(self._pen.on_paper(points), np.arange(float(len(points)))))
+
+    def _of_landmarks(self) -> None:
+        for words, kind, points in self._scene.labels:
+            point = self._pen.on_paper(points[:1])
+            if kind in LANDMARK_SYMBOLS and self._room["landmark"] > 0 and self._placer.holds(point[0]):
+                text, size = self._pen.measure(shorten(words), **_LOOKS["landmark"])
+                is_free = self._placer.place(np.full(2, 6.0), Spots(point, np.zeros(1)))  # else a marker stands there
+                gap = 5.5 if is_free else 10
+                if self._write("landmark", text, size, around(point, size, gap + _LEADERS[:2]), gap + 2) and is_free:
+                    self._pen.symbols(point, LANDMARK_SYMBOLS[kind], CONTOUR, 6)
 
     def _of_contours(self) -> None:
         contours = self._scene.ground.contours

@@ -12,7 +12,7 @@ from yomp._grid.window import Window
 from yomp._maps.backdrop import Backdrop, backdrop, barriers_in
 from yomp._maps.colouring import PALETTE
 from yomp._maps.shading import Band, bands_in, shaded_extents
-from yomp._maps.trails import DrawnTrack, Label, drawn_tracks, stretch_labels, trails_in
+from yomp._maps.trails import DrawnTrack, Label, drawn_tracks, landmark_labels, stretch_labels, trails_in
 from yomp._maps.view import View
 from yomp._maps.zones import borders_in, zone_extents
 from yomp._report.charts import Chart
@@ -117,6 +117,7 @@ def compose(report: Report, view: View | None = None, scale: float | None = None
     scene.caveat, scene.credit = report.caveat, report.credit and f"Map data {report.credit}"
     if scene.in_sequence:
         scene.labels = stretch_labels(view, [stretch for _, stretch in report.stretches])
+    scene.labels += landmark_labels(view, tracks, {waypoint.name for waypoint in waypoints})
     if zones:
         scene.borders, names = borders_in(view, zones)
         scene.border_name = f"{' or '.join(dict.fromkeys(zone.kind for zone in zones)).capitalize()} outline"

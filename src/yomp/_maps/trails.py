@@ -1,11 +1,12 @@
 """The ways on a map: those of the terrain, and the stretches of a route on and off them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from yomp._grid.locating import points_of_places
 from yomp._maps.view import View
 from yomp._questions.line import Section
 from yomp._report.charts import colour_of, off_way_spans
@@ -16,7 +17,9 @@ from yomp._ways.layout import WayLayout
 
 TRAIL, OFF_WAY = "#6b4a2b", "#f08a00"
 _MOST_SEGMENTS, _FINEST = 60_000, 8000  # the latter is steps across the map
-_MOST_NAMED = 120
+_MOST_NAMED, _MOST_LANDMARKS = 120, 30
+_NEAR = 1000.0  # metres from the route
+LANDMARK_SYMBOLS = {"peaks": "^", "huts": "p"}  # Matplotlib's
 _SHORTEST = 0.02  # of the map's width, for a way to have a label
 _STEEP = 30.0  # degrees; such a stretch is labelled even if short
 
@@ -32,7 +35,10 @@ class DrawnTrack(NamedTuple):
 
 
 class Label(NamedTuple):
-    """What may be written by a line: a `steep` or other `off-way` stretch, a `way` taken, a `trail` or a `contour`."""
+    """What may be written by a line: a `steep` or other `off-way` stretch, a `way` taken, a `trail` or a `contour`.
+
+    One of the `peaks` or `huts` has only a point.
+    """
 
     text: str
     kind: str
@@ -88,6 +94,25 @@ def trail_names(view: View) -> list[Label]:
         ]:
             labels.append(Label(name, "trail", view.place_cells(shapely.get_coordinates(part))))
     return labels
+
+
+def landmark_labels(view: View, tracks: Sequence[DrawnTrack], taken: Collection[str]) -> list[Label]:
+    """The named peaks and huts near the tracks, the nearest first. Those with a name that is `taken` have a marker."""
+    from scipy.spatial import KDTree
+
+    known = view.graph.ways.lines.landmarks if view.graph.ways and tracks else ()
+    if not (
+        chosen := [
+            each for each in known if each.kind in LANDMARK_SYMBOLS and each.names and each.names[0] not in taken
+        ]
+    ):
+        return []
+    cells = points_of_places(view.graph.georef, [each.place for each in chosen], "")
+    points, line = view.place_cells(cells), np.concatenate([track.points for track in tracks])
+    gaps = KDTree(line * view.metres).query(np.nan_to_num(points * view.metres, posinf=0))[0]
+    is_near = view.window.holds(cells + 0.5) & (gaps <= max(_NEAR, view.size.max() / 10))
+    nearest = [at for at in np.argsort(gaps) if is_near[at]][:_MOST_LANDMARKS]
+    return [Label(chosen[at].names[0], chosen[at].kind, points[at, None]) for at in nearest]
 
 
 def _segments_in(view: View, layout: WayLayout) -> Flags:

@@ -13,10 +13,10 @@ from yomp._grid.places import Place
 from yomp._grid.window import Window
 from yomp._questions.budgets import out_and_back
 from yomp._questions.ends import Ends
+from yomp._questions.hazards import warn_of_hazards
 from yomp._questions.result import Drawn, filled_out, keeps_warnings
 from yomp._questions.route import line_into
 from yomp._questions.route_result import Route, route_on
-from yomp._questions.steep_ground import warn_of_steep_ground
 from yomp._runtime.arrays import Floats
 from yomp._runtime.progress import Progress
 from yomp._search.executor import Executor
@@ -60,7 +60,7 @@ def find_corridor(executor: Executor, start: Any, goal: Any) -> Corridor:
     executor.begin(corridor=tuple(end.identity for end in ends))
     out, back = out_and_back(executor, seeds_at(graph, first.cells), seeds_at(graph, last.cells))
     cost, best = float(last.costs_in(out)[0]), line_into(executor, out, first, last)
-    warn_of_steep_ground([best])
+    warn_of_hazards([best])
     costs = executor.combine(_through, out.values, back.values)
     return Corridor(cost=cost, unit=graph.unit, route=route_on(best, ends), _detail=costs, _graph=graph)
 

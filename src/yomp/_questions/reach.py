@@ -12,10 +12,10 @@ from yomp._grid.field import Field, MappedField
 from yomp._grid.places import Place
 from yomp._grid.window import Cell, Window, as_cell, as_position
 from yomp._questions.budgets import Reached, out_and_back, sum_within, warn_of_budget
+from yomp._questions.hazards import warn_of_hazards
 from yomp._questions.result import Drawn, filled_out, keeps_warnings
 from yomp._questions.route import read_line
 from yomp._questions.route_result import Route, route_on
-from yomp._questions.steep_ground import warn_of_steep_ground
 from yomp._runtime.arrays import Floats
 from yomp._runtime.errors import InputError
 from yomp._runtime.progress import Progress
@@ -98,7 +98,7 @@ def find_reach(executor: Executor, home: Place, budget: Any) -> Reach:
     reached = Reached.of(executor, trips)
     if limit < math.inf:
         warn_of_budget(graph, limit, reached, starts=1)
-    warn_of_steep_ground(lines)
+    warn_of_hazards(lines)
     return Reach(
         summit=as_cell(top),
         height=float(lines[0].heights[-1]) if graph.ways else -depth,  # a way may pass below the centre

@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 
 from yomp._grid.arguments import Area
+from yomp._grid.locating import locate
 from yomp._grid.places import Place, as_list
 from yomp._grid.window import Position, as_cell, as_position
 from yomp._questions.ends import Ends, is_extent
+from yomp._questions.hazards import warn_of_hazards, warnings_of_each
 from yomp._questions.line import Line
 from yomp._questions.path_lines import concatenate, line_along
 from yomp._questions.result import keeps_warnings
 from yomp._questions.route_result import Route, route_on
-from yomp._questions.steep_ground import warn_of_steep_ground, warnings_of_each
 from yomp._runtime.errors import InputError, NoRouteError
 from yomp._runtime.notices import Notice
 from yomp._runtime.progress import Progress
@@ -52,7 +53,7 @@ def find_route(executor: Executor, start: Any, goal: Any, via: Sequence[Place]) 
         found = route_on(concatenate(find_legs(executor, stops, "Searching")))
     else:
         found = _between_areas(executor, start, goal, via)
-    warn_of_steep_ground([found._line])
+    warn_of_hazards([found._line])
     return found
 
 
@@ -98,7 +99,7 @@ def routes(
         [open_positions(executor.graph, *side) for side in ((starts, "Start"), (goals, "Goal"))], axis=1
     )
     found = [path and line_along(executor.graph, path) for path in executor.paths("Searching", cells)]
-    warn_of_steep_ground(lines := [line for line in found if line])
+    warn_of_hazards(lines := [line for line in found if line])
     made = iter(routes_on(lines))
     return [next(made) if line else None for line in found]
 
@@ -109,6 +110,11 @@ def routes_on(lines: Sequence[Line]) -> list[Route]:
 
 
 def stops_of(graph: Graph, start: Place, goal: Place, via: Sequence[Place]) -> list[Position]:
+    if graph.keeps_to_ways:  # where each joins the ways depends on the others
+        places = [start, *(() if via is None else as_list(via)), goal]
+        for place, role in zip(places, ["The start", *["Via point"] * (len(places) - 2), "The goal"], strict=True):
+            locate(graph.georef, [place], role)
+        return list(map(as_position, open_positions(graph, places, "The place")))
     return [open_position(graph, start, "The start"), *_vias(graph, via), open_position(graph, goal, "The goal")]
 
 

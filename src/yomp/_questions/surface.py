@@ -15,12 +15,12 @@ from yomp._grid.places import Place
 from yomp._grid.window import Window, as_cell, as_position
 from yomp._questions.areas import Catchments, Isochrones
 from yomp._questions.budgets import round_trips, warn_of_budget
+from yomp._questions.hazards import warn_of_hazards
 from yomp._questions.path_lines import concatenate
 from yomp._questions.result import Drawn, filled_out, keeps_warnings
 from yomp._questions.route_result import Route, route_on
 from yomp._questions.source_costs import SourceCosts
 from yomp._questions.sources import Sources, gather_sources
-from yomp._questions.steep_ground import warn_of_steep_ground
 from yomp._runtime.arrays import Floats
 from yomp._runtime.errors import InputError, NoRouteError
 from yomp._runtime.progress import Progress
@@ -84,7 +84,7 @@ class Surface(Drawn):
             found = concatenate(
                 [found, self._detail.line_to(seeds_at(graph, seeds.positions), cell, homeward=True)], pay_twice=True
             )
-        warn_of_steep_ground([found])
+        warn_of_hazards([found])
         return route_on(found)
 
     def isochrones(self, levels: Iterable[Any]) -> Isochrones:

@@ -17,13 +17,13 @@ from yomp._grid.shapes import as_shapes
 from yomp._grid.window import Positions, as_position
 from yomp._orienteer import DEFAULT_TIME_LIMIT, MAX_SITES, budget_trail, check_effort, orienteer
 from yomp._questions.budgets import Reached, out_and_back, warn_of_budget
+from yomp._questions.hazards import warn_of_hazards
 from yomp._questions.matrix import costs_between
 from yomp._questions.result import keeps_warnings
 from yomp._questions.route import find_legs, no_route
 from yomp._questions.route_result import route_on
 from yomp._questions.skipped import NO_PRIZE, NO_ROOM, ON_BARRIER, Skipped, off_raster, too_far, why_unreached
 from yomp._questions.sources import Site, as_site
-from yomp._questions.steep_ground import warn_of_steep_ground
 from yomp._questions.tour_result import Leg, Tour, TourDetail, site_name
 from yomp._runtime.arrays import Floats
 from yomp._runtime.errors import InputError, NoRouteError, warn
@@ -123,7 +123,7 @@ def find_tour(
 
     order = tuple(candidates[node - len(ends)] for node in best.order[1:-1])
     routes = find_legs(executor, [as_position(cell) for cell in stops[list(best.order)]], "Tracing")
-    warn_of_steep_ground(routes)
+    warn_of_hazards(routes)
     # A straightened line may cost less than the path that the tour was planned on.
     taken = best.order[:-1], best.order[1:]
     savings = np.maximum(costs[taken] - [way.cost for way in routes], 0)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from yomp._grid.coordinates import Coordinates, bearings, coordinates_of
-from yomp._questions.steep_ground import STEEP
+from yomp._questions.hazards import STEEP
 from yomp._report.card_stretches import walkable_stretches
 from yomp._report.parts import Listing, Track, Waypoint
 from yomp._terrain.graph import Graph

@@ -134,7 +134,9 @@ class Report:
         if CARD not in self.offers or model != as_model("tobler") or "speed" in layers.roles:
             return ""
         taken = (line.ways[line.ways >= 0] for _, line, *_ in self.tracks if line.ways is not None)
-        is_ridden = any((self.graph.way_graph.lines.modes[lines] != WALK).any() for lines in taken)
+        is_ridden = any(
+            ((ways := self.graph.way_graph.lines).modes[each] != WALK)[~ways.is_ferry[each]].any() for each in taken
+        )
         return "" if is_ridden else self.worded(_ASSUMPTION)
 
     @property

@@ -20,7 +20,7 @@ from yomp._terrain.snapping import why_closed
 from yomp._text.quantities import length_text
 
 _TOUCHING = 1e-7  # cells
-_FAR = 100.0  # metres
+_FAR, _SMALL_PIECE = 100.0, 1000.0  # metres
 
 
 class Feet(NamedTuple):
@@ -138,18 +138,27 @@ def _feet(graph: Graph, points: Floats, radius: int, within_cell: bool = False) 
 
 
 def _onto_nearest_way(graph: Graph, points: Floats) -> Floats:
-    moved, distances, waiting, radius = points.copy(), np.zeros(len(points)), np.arange(len(points)), 2
-    cell_size = graph.layers.metric.runs_at(nearest_cells(points))[:, :2].min(axis=1) if len(points) else np.ones(0)
-    while len(waiting) and radius < 4 * max(graph.georef.shape) + 8:
-        is_found = np.zeros(len(points), bool)
-        for batch in np.array_split(waiting, -(-len(waiting) * radius**2 // (1 << 22))):
-            if len(batch):
-                feet = _feet(graph, points[batch], radius)
-                nearest = firsts_of_least(feet.owners, feet.distances)
-                owners = batch[feet.owners[nearest]]
-                moved[owners], distances[owners] = feet.points[nearest], feet.distances[nearest]
-                is_found[owners] = distances[owners] <= (radius - 1) * cell_size[owners]
-        waiting, radius = waiting[~is_found[waiting]], 2 * radius
+    """A place passes over a small isolated piece for the network near it, unless all the places are on that piece."""
+    if not len(points):
+        return points
+    ways = graph.way_graph
+    moved, distances, segments = _nearest_spots(graph, points)
+    pieces = ways.pieces[ways.layout.tails]
+    metres = np.bincount(pieces, ways.lengths) * graph.layers.metric.runs_at(nearest_cells(points[:1]))[0, :2].mean()
+    is_small = (metres < min(_SMALL_PIECE, metres.max() / 2))[pieces]
+    if len(stranded := np.flatnonzero(is_small[segments])) and (len(points) == 1 or np.ptp(pieces[segments])):
+        spots, farther, _ = _nearest_spots(graph, points[stranded], ~is_small)
+        if (is_near := farther <= distances[stranded] + _SMALL_PIECE).any():
+            first, gap = stranded[is_near][0], farther[is_near][0]
+            others = f" So did {is_near.sum() - 1:,} more." if is_near.sum() > 1 else ""
+            warn(
+                f"The place at {graph.georef.cell_text(as_cell(points[first]))} moved {length_text(gap)} to the "
+                f"connected network, past {length_text(metres[pieces[segments[first]]])} of way that is isolated. "
+                f"The move is not counted.{others}",
+                "To cross open ground, raise {off_way}.",
+                code="moved-to-network",
+            )
+            moved[stranded[is_near]], distances[stranded[is_near]] = spots[is_near], 0
     if far := np.count_nonzero(distances > _FAR):
         where = graph.georef.cell_text(as_cell(points[distances.argmax()]))
         others = f" In all, {far:,} places moved over {length_text(_FAR)}." if far > 1 else ""
@@ -162,15 +171,31 @@ def _onto_nearest_way(graph: Graph, points: Floats) -> Floats:
     return moved
 
 
+def _nearest_spots(graph: Graph, points: Floats, is_allowed: Flags | None = None) -> tuple[Floats, Floats, Indices]:
+    """On the ways: each spot, the metres to it, and its segment."""
+    moved, distances, segments = points.copy(), np.zeros(len(points)), np.zeros(len(points), np.intp)
+    waiting, radius = np.arange(len(points)), 2
+    cell_size = graph.layers.metric.runs_at(nearest_cells(points))[:, :2].min(axis=1)
+    while len(waiting) and radius < 4 * max(graph.georef.shape) + 8:
+        is_found = np.zeros(len(points), bool)
+        for batch in np.array_split(waiting, -(-len(waiting) * radius**2 // (1 << 22))):
+            if len(batch):
+                feet = _feet(graph, points[batch], radius)
+                feet = feet if is_allowed is None else Feet._make(each[is_allowed[feet.segments]] for each in feet)
+                nearest = firsts_of_least(feet.owners, feet.distances)
+                owners = batch[feet.owners[nearest]]
+                moved[owners], distances[owners] = feet.points[nearest], feet.distances[nearest]
+                segments[owners] = feet.segments[nearest]
+                is_found[owners] = distances[owners] <= (radius - 1) * cell_size[owners]
+        waiting, radius = waiting[~is_found[waiting]], 2 * radius
+    return moved, distances, segments
+
+
 def closest_approach(graph: Graph, start: Floats, goal: Floats) -> Notice:
     """Why there is no route along the ways alone."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
     from scipy.spatial import KDTree
 
-    layout = graph.way_graph.layout
-    joins = coo_array((np.ones(len(layout.tails)), (layout.tails, layout.heads)), (len(layout.points),) * 2)
-    pieces = connected_components(joins, directed=False)[1]
+    layout, pieces = graph.way_graph.layout, graph.way_graph.pieces
     scaled = layout.points * graph.layers.metric.runs_at(nearest_cells(start[None]))[0, :2]
     feet = _feet(graph, np.stack([start, goal]), 2)
     own = pieces[layout.tails[feet.segments[firsts_of_least(feet.owners, feet.distances)]]]

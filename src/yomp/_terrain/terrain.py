@@ -116,10 +116,10 @@ class Terrain:
             if self._rule.is_for_walkers:
                 warn_of_height_unit(georef, grids["elevation"], self._layers.highest)
             warn_of_seam(georef)
-            if isinstance(barriers, list):
-                self._layers.credit = next(
-                    filter(None, (getattr(each, "attributes", {}).get("credit") for each in barriers)), ""
-                )
+            notes = [getattr(each, "attributes", {}) for each in barriers] if isinstance(barriers, list) else []
+            self._layers.credit = next(filter(None, (each.get("credit") for each in notes)), "")
+            for notice in dict.fromkeys(notice for each in notes for notice in each.get("warnings", ())):
+                warn(notice)
             if ways is not None:
                 from yomp._terrain.way_costs import build_way_graph
 

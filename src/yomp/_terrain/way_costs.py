@@ -1,6 +1,7 @@
 """From the ways that a user gives to a `WayGraph` on a terrain."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,13 +14,14 @@ from yomp._terrain.compiled_model import CompiledModel
 from yomp._terrain.graph import Graph
 from yomp._terrain.line_costs import piece_costs
 from yomp._terrain.models import CATALOGUE, cycling_model
+from yomp._terrain.way_heights import way_heights
 from yomp._text.quantities import SECONDS, unit_name
 from yomp._ways.attributes import as_lines
 from yomp._ways.graph import WayGraph
 from yomp._ways.joining import join
 from yomp._ways.layout import WayLayout
 from yomp._ways.lines import Lines
-from yomp._ways.modes import CYCLE, DRIVE
+from yomp._ways.modes import CYCLE, DRIVE, WALK
 
 _BYTES_A_PART = 420  # at the peak of building, as measured
 
@@ -36,7 +38,7 @@ def build_way_graph(graph: Graph, given: Any) -> WayGraph:
 
 def price_ways(graph: Graph, layout: WayLayout) -> WayGraph:
     runs = graph.layers.metric.distances(layout.points[layout.tails], layout.points[layout.heads]).clip(min=1e-12)
-    heights = _heights(graph, layout, runs) if graph.layers.has_heights else None
+    heights = way_heights(graph, layout, runs) if graph.layers.has_heights else None
     rises = np.zeros(len(runs)) if heights is None else heights[layout.heads] - heights[layout.tails]
     costs = np.stack(
         [way_costs(graph, layout.lines, layout.line_of, each, runs) for each in (rises, 0.0 - rises)], axis=1
@@ -49,33 +51,13 @@ def price_ways(graph: Graph, layout: WayLayout) -> WayGraph:
     return WayGraph(layout, heights, costs, *linked, first_arcs, arcs, ends[arcs ^ 1].astype(np.int32))
 
 
-def _heights(graph: Graph, layout: WayLayout, runs: Floats) -> Floats:
-    """Along bridges, tunnels and gaps in the elevation model, heights run evenly between those that are known."""
-    heights, is_grounded = graph.layers.heights_between(layout.points), np.zeros(len(layout.points), bool)
-    on_ground = ~layout.lines.is_bridge[layout.line_of]
-    is_grounded[layout.tails[on_ground]] = is_grounded[layout.heads[on_ground]] = True
-    is_grounded[layout.passage_nodes] = True
-    if (is_known := is_grounded & np.isfinite(heights)).all():
-        return heights
-    from scipy.sparse import coo_array, diags_array
-    from scipy.sparse.linalg import spsolve
-
-    # Each unknown height is the mean of its neighbours', weighted by nearness.
-    level = float(heights[is_known].mean()) if is_known.any() else 0.0
-    nodes, others, weights = np.r_[layout.tails, layout.heads], np.r_[layout.heads, layout.tails], np.tile(runs, 2)
-    nodes, others, weights = (each[~is_known[nodes]] for each in (nodes, others, 1 / weights.clip(min=1e-6)))
-    numbers, count, is_free = (~is_known).cumsum() - 1, int((~is_known).sum()), ~is_known[others]
-    pulls = np.bincount(numbers[nodes], weights * np.where(is_free, 0, heights[others] - level), count)
-    between = coo_array((weights[is_free], (numbers[nodes[is_free]], numbers[others[is_free]])), (count, count))
-    # The margin leaves a piece with no known height level.
-    system = diags_array(np.bincount(numbers[nodes], weights, count) * (1 + 1e-15) + 1e-18) - between
-    heights[~is_known] = level + spsolve(system.tocsc(), pulls)
-    return heights
-
-
 def way_costs(graph: Graph, lines: Lines, line_of: Indices, rises: Floats, runs: Floats) -> Floats:
     """What some steps cost, each along one of the lines."""
     model = graph.rule.compiled
+    if graph.unit != SECONDS and (is_ferry := lines.is_ferry).any():  # its duration is no cost here, but its length is
+        lines = replace(
+            lines, speeds=np.where(is_ferry, np.nan, lines.speeds), modes=np.where(is_ferry, WALK, lines.modes)
+        )
     has_speed = ~np.isnan(lines.speeds)
     if has_speed.any() and graph.unit != SECONDS:
         raise InputError(

@@ -11,6 +11,7 @@ import numpy as np
 
 from yomp._runtime.errors import InputError, warn
 
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 SECONDS = "s"
 _MINUS_SIGNS = str.maketrans(dict.fromkeys("\u2212\u2010\u2011\u2012\u2013\u2014", "-"))
 _PLAIN = re.compile(r"[-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?|inf(?:inity)?)", re.IGNORECASE | re.ASCII)
@@ -153,6 +154,11 @@ def counted(count: int, noun: str) -> str:
 
 def shorten(text: str) -> str:
     return text if len(text) <= 40 else f"{text[:37]}..."
+
+
+def plain_text(given: object) -> str:
+    """A name on one line, and without the control characters that a terminal would obey."""
+    return " ".join(_CONTROLS.sub(" ", str(given)).split())
 
 
 def round_levels(highest: float, unit: str, most: int = 6) -> tuple[float, ...]:

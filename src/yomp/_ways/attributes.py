@@ -13,7 +13,7 @@ from yomp._ways.lines import Lines
 from yomp._ways.ways import Ways, ways_of
 
 _SOURCE = "the ways"
-_PER_LINE = ("speeds", "frictions", "modes", "is_bridge", "grades", "is_oneway", "joins_crossings", "names")
+_PER_LINE = ("speeds", "frictions", "modes", "levels", "cautions", "grades", "is_oneway", "joins_crossings", "names")
 
 
 def as_lines(given: Any) -> Lines:
@@ -71,6 +71,7 @@ def _together(parts: Sequence[Lines]) -> Lines:
         source=" and ".join(dict.fromkeys(part.source for part in parts)),
         credit="; ".join(dict.fromkeys(part.credit for part in parts if part.credit)),
         paths=tuple(path for part in parts for path in part.paths),
+        landmarks=tuple(dict.fromkeys(each for part in parts for each in part.landmarks)),
         warnings=tuple(warning for part in parts for warning in part.warnings),
         is_crs_assumed=all(part.is_crs_assumed for part in parts),
     )

@@ -10,6 +10,7 @@ from yomp._text.quantities import parse_number, shorten
 from yomp._text.units import kmh_per
 from yomp._ways.classes import check_amount
 from yomp._ways.features import Features
+from yomp._ways.lines import BRIDGE, TUNNEL
 from yomp._ways.modes import as_mode
 from yomp._ways.passage import Passage
 
@@ -35,7 +36,8 @@ def apply_columns(passage: Passage, features: Features) -> None:
     modes = features.converted("mode", lambda text: as_mode(text) if text else -1, np.int8)
     passage.modes = np.where(modes < 0, passage.modes, modes)
     if not features.is_osm:
-        passage.is_bridge = features.converted("bridge", _flag, bool) | features.converted("tunnel", _flag, bool)
+        passage.levels[features.converted("bridge", _flag, bool)] = BRIDGE
+        passage.levels[features.converted("tunnel", _flag, bool)] = TUNNEL
         passage.directions = features.converted("oneway", _direction, np.int8)
         passage.classes = features.texts(next((title for title in _CLASS_TITLES if title in features.columns), ""))
 

@@ -1,5 +1,6 @@
 """Geometries with their attributes, column by column, before they are understood as ways."""
 
+import re
 from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +10,8 @@ from numpy.typing import NDArray
 
 from yomp._runtime.arrays import Flags, Indices
 from yomp._runtime.errors import InputError
+from yomp._runtime.notices import Notice
+from yomp._text.quantities import plain_text
 
 Texts = NDArray[np.object_]
 
@@ -20,6 +23,7 @@ class Features:
     columns: Mapping[str, NDArray[Any]]  # by lower-case title
     crs: Any = None
     is_osm: bool = False
+    warnings: tuple[Notice, ...] = ()
 
     def __len__(self) -> int:
         return len(self.geometries)
@@ -35,6 +39,10 @@ class Features:
 
     def are(self, title: str, words: Container[str]) -> Flags:
         return self.converted(title, lambda text: text.casefold() in words, bool)
+
+    def has_any(self, table: Mapping[str, Container[str]]) -> Flags:
+        """Whether each has one of the words for one of the titles."""
+        return np.any([self.are(title, words) for title, words in table.items()], axis=0)
 
     def converted(self, title: str, convert: Callable[[str], Any], dtype: Any) -> NDArray[Any]:
         """Convert the text of each cell. An error names the first feature at fault."""
@@ -63,9 +71,11 @@ class Features:
 def as_text(cell: Any) -> str:
     if isinstance(cell, list | np.ndarray):  # as OpenStreetMap writes several values
         return ";".join(map(as_text, cell))
+    if isinstance(cell, str) and re.fullmatch(r"\['.*'\]", cell):  # a list as OSMnx saves it
+        return ";".join(re.findall(r"'([^']*)'", cell))
     if isinstance(cell, float):
         return "" if cell != cell else repr(float(cell)).removesuffix(".0")
-    return "" if cell is None else " ".join(str(cell).split())
+    return "" if cell is None else plain_text(cell)
 
 
 def by_title(source: str, titles: Any, arrays: Any) -> dict[str, NDArray[Any]]:

@@ -52,6 +52,16 @@ class WayGraph:
         return np.hypot(*(self.layout.points[self.layout.heads] - self.layout.points[self.layout.tails]).T)
 
     @functools.cached_property
+    def pieces(self) -> Indices:
+        """For each node, a number that it shares with those that the ways join it to."""
+        from scipy.sparse import coo_array
+        from scipy.sparse.csgraph import connected_components
+
+        layout = self.layout
+        joins = coo_array((np.ones(len(layout.tails), bool), (layout.tails, layout.heads)), (len(layout.points),) * 2)
+        return connected_components(joins, directed=False)[1]
+
+    @functools.cached_property
     def usual_cost(self) -> float:
         """Of going one cell along a way."""
         rates = self.costs[:: 1 + len(self.costs) // 1000, 0] / self.lengths[:: 1 + len(self.costs) // 1000]

@@ -33,7 +33,10 @@ def join(lines: Lines, metric: Metric) -> Joined:
     points, tails, heads, owners = shared
     is_level = ~lines.is_bridge[owners]
     crossed, crossed_at = crossings(points, tails, heads, np.flatnonzero(is_level & lines.joins_crossings[owners]))
-    ends, met, met_at = _gaps(shared, segments.is_end, is_level, crossed, crossed_at, metric)
+    is_mapped = ~lines.joins_crossings[owners]
+    ends, met, met_at = _gaps(
+        shared, segments.is_end & ~is_mapped.all(), is_level, is_mapped, crossed, crossed_at, metric
+    )
 
     cut = np.concatenate([crossed[:, 0], met])
     shares = np.concatenate([crossed_at[:, 0], met_at])
@@ -63,18 +66,21 @@ def _at_shared_vertices(segments: Segments, lines: Lines) -> Joined:
     for side, ends in enumerate((tails, heads)):
         on_bridge[ends], is_mapped[ends] = lines.is_bridge[owners], ~lines.joins_crossings[owners]
         is_tip[ends[is_end[:, side]]] = True
-    # A bridge's inner vertex gets a point of its own. OpenStreetMap's share theirs, also with another bridge's end.
-    is_inner = on_bridge & ~is_tip
-    is_inner &= ~(is_mapped & np.isin(nodes, nodes[on_bridge & is_tip & is_mapped]))
-    inner = np.flatnonzero(is_inner)
-    _, firsts, apart = np.unique(np.where(is_mapped[inner], nodes[inner], -1 - inner), True, True)
-    nodes[inner] = len(places) + apart
-    points = np.concatenate([places.view(np.float64).reshape(-1, 2), vertices[inner[firsts]]])
+    # A bridge's inner vertex gets a point of its own. In OpenStreetMap, a shared one is a junction.
+    inner = np.flatnonzero(on_bridge & ~is_tip & ~is_mapped)
+    nodes[inner] = len(places) + np.arange(len(inner))
+    points = np.concatenate([places.view(np.float64).reshape(-1, 2), vertices[inner]])
     return Joined(points, nodes[tails], nodes[heads], owners)
 
 
 def _gaps(
-    shared: Joined, is_end: Flags, is_level: Flags, crossed: Indices, crossed_at: Floats, metric: Metric
+    shared: Joined,
+    is_end: Flags,
+    is_level: Flags,
+    is_mapped: Flags,
+    crossed: Indices,
+    crossed_at: Floats,
+    metric: Metric,
 ) -> tuple[Indices, Indices, Floats]:
     """The ends (2 x segment + side) to carry on, with the segment that each meets and how far along. Nearest first."""
     points, tails, heads, owners = shared
@@ -93,6 +99,7 @@ def _gaps(
 
     order = np.argsort(gaps, kind="stable")
     order = order[owners[ends // 2][order] != owners[met][order]]
+    order = order[~(is_mapped[ends // 2] & is_mapped[met])[order]]
     count = int(owners[-1]) + 1
     order = order[np.sort(np.unique(ends[order] * count + owners[met[order]], return_index=True)[1])]
     ends, met, shares = ends[order], met[order], shares[order]

@@ -1,5 +1,7 @@
 """Ways as they were given: lines, and how each may be travelled."""
 
+import enum
+import functools
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,6 +11,20 @@ from numpy.typing import NDArray
 
 from yomp._runtime.arrays import Flags, Floats, Indices
 from yomp._runtime.notices import Notice
+from yomp._ways.osm_places import Landmark
+
+TUNNEL, BRIDGE = -1, 1
+ALPINE = 4  # the SAC grade from which a path is more than a walk
+
+
+class Caution(enum.IntEnum):
+    """What a route must say if it takes a way."""
+
+    NONE = 0
+    ALPINE = 1
+    FERRATA = 2
+    FERRY = 3
+    UNTIMED_FERRY = 4
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -21,7 +37,8 @@ class Lines:
     speeds: Floats  # km/h on the level, above 0; NaN where not given
     frictions: Floats  # finite, 0 or more; NaN where not given
     modes: NDArray[np.int8]  # any but WALK has a speed
-    is_bridge: Flags  # or a tunnel
+    levels: NDArray[np.int8]  # BRIDGE, TUNNEL, or 0 on the ground. Ferries and piers count as bridges.
+    cautions: NDArray[np.int8]
     grades: NDArray[np.int8]  # on the SAC scale, or -1
     is_oneway: Flags  # in the order of its vertices
     joins_crossings: Flags  # false for OpenStreetMap's, which share a vertex wherever they meet
@@ -29,8 +46,18 @@ class Lines:
     source: str = "the ways"  # for messages
     credit: str = ""  # that outputs must give
     paths: tuple[Path, ...] = ()
+    landmarks: tuple[Landmark, ...] = ()
     warnings: tuple[Notice, ...] = ()
     is_crs_assumed: bool = False  # GeoJSON names none, so on a grid with no CRS it is in the grid's coordinates
+
+    @functools.cached_property
+    def is_bridge(self) -> Flags:
+        """Or a tunnel."""
+        return self.levels != 0
+
+    @property
+    def is_ferry(self) -> Flags:
+        return self.cautions >= Caution.FERRY
 
     @property
     def owners(self) -> Indices:

@@ -1,19 +1,31 @@
-"""From OpenStreetMap's tags to speed, mode and access. docs/ways-inputs.md shows this table."""
+"""From OpenStreetMap's tags to speed and mode. docs/ways-inputs.md shows these tables."""
 
 import math
-import re
-from typing import Any
+from collections import Counter
 
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._runtime.arrays import Flags
-from yomp._runtime.errors import InputError
-from yomp._ways.features import Features, Texts, as_text
-from yomp._ways.modes import WALK
+from yomp._grid.georeference import WGS84, reproject
+from yomp._runtime.arrays import Flags, Floats
+from yomp._ways.features import Features, Texts
+from yomp._ways.lines import ALPINE, BRIDGE, TUNNEL, Caution
+from yomp._ways.modes import DRIVE, WALK
+from yomp._ways.osm_access import (
+    ACCESS_KEYS,
+    ACCESS_TAGS,
+    INVITING,
+    SIDES,
+    access_readers,
+    against_oneway,
+    bans,
+    closures,
+)
+from yomp._ways.osm_values import HARDEST, duration, hardest_grade, speed_limit, words_of
 from yomp._ways.passage import TRAVEL_MODES, Passage
 
 _WALKED, _CLOSED = math.nan, 0.0
+_FERRY = 8  # km/h, where no duration is given
 # km/h on the level by (foot, bike, car)
 HIGHWAYS = {
     "motorway": (_CLOSED, _CLOSED, 100),
@@ -40,116 +52,122 @@ HIGHWAYS = {
     "corridor": (_WALKED, _WALKED, _CLOSED),
     "platform": (_WALKED, _WALKED, _CLOSED),
     "steps": (_WALKED, _WALKED, _CLOSED),
+    "pier": (_WALKED, _WALKED, _CLOSED),
+    "ferry": (_FERRY, _FERRY, _FERRY),
 }
 _BY_PERMISSION = {"foot": _WALKED, "bike": 10, "car": 10}  # where a tag opens what the table does not
-_ACCESS_KEYS = {  # each overrides those before it
-    "foot": ("access", "foot"),
-    "bike": ("access", "vehicle", "bicycle"),
-    "car": ("access", "vehicle", "motor_vehicle", "motorcar"),
-}
-_PERMITTED = {"yes", "designated", "permissive", "official", "destination"}
-_FORBIDDEN = {"no", "private", "military", "emergency", "agricultural", "forestry", "delivery", "use_sidepath"}
+OTHER_WAYS = {"route": {"ferry"}, "man_made": {"pier"}, "railway": {"platform"}, "public_transport": {"platform"}}
+INCOMPLETE = "yomp:incomplete"  # the tag of a way that lacks some of its nodes
 _AT_GROUND_LEVEL = {"", "no", "false", "0", "boardwalk", "low_water_crossing", "building_passage", "culvert"}
-_ONEWAY = {"yes": 1, "true": 1, "1": 1, "-1": -1, "reverse": -1}
-_SAC_SCALE = (
-    *("strolling", "hiking", "mountain_hiking", "demanding_mountain_hiking"),
-    *("alpine_hiking", "demanding_alpine_hiking", "difficult_alpine_hiking"),
-)
-_GRADES = {name: grade for grade, word in enumerate(_SAC_SCALE) for name in (word, str(grade), f"t{grade}")}
-_LIMIT = re.compile(r"(\d+(?:\.\d+)?) ?(mph|km/h)?")
+_LIMIT_KEYS = "maxspeed:type", "source:maxspeed", "zone:maxspeed", "maxspeed"  # each overrides those before it
+_FERRATA_KEYS = "via_ferrata_scale", "via_ferrata", "ferrata"
 TAGS = {
-    *("highway", "name", "ref", "bridge", "tunnel", "sac_scale", "maxspeed", "motorroad", "junction", "cycleway"),
-    *("oneway", "oneway:foot", "oneway:bicycle", "access", "foot", "vehicle", "bicycle", "motor_vehicle", "motorcar"),
+    *("highway", "name", "ref", "bridge", "tunnel", "sac_scale", "motorroad", "duration", INCOMPLETE),
+    *(*ACCESS_TAGS, *OTHER_WAYS, *_LIMIT_KEYS, *_FERRATA_KEYS, *(f"maxspeed:{side}" for side in SIDES)),
 }
 
 
 def passage_by_tags(features: Features, travel: str, is_admitted: Flags) -> Passage:
     """The `is_admitted` are ways whatever their kind of highway, unless a tag forbids them."""
-    passage, column = Passage.plain(len(features), travel), list(TRAVEL_MODES).index(travel)
-    kinds = passage.classes = features.converted("highway", _kind, object)
-    own_keys = _ACCESS_KEYS[travel][-2 if travel == "car" else -1 :]
-    is_invited = np.any([features.are(key, _PERMITTED) for key in own_keys], axis=0)
-    speeds = features.converted("highway", lambda kind: HIGHWAYS.get(_kind(kind), (_CLOSED,) * 3)[column], float)
-    speeds[is_invited & features.are("highway", HIGHWAYS.keys() - {"steps"}) & ~(speeds > 0)] = _BY_PERMISSION[travel]
+    passage, column, keys = Passage.plain(len(features), travel), list(TRAVEL_MODES).index(travel), ACCESS_KEYS[travel]
+    kinds = passage.classes = kinds_of(features, column)
+    is_ferry, is_ferrata = kinds == "ferry", is_ferrata_by_tags(features)
+    is_invited = features.has_any(dict.fromkeys(keys[-2 if travel == "car" else -1 :], INVITING))
+    speeds = np.array([HIGHWAYS.get(kind, (_CLOSED,) * 3)[column] for kind in kinds], float)
+    if travel == "car":  # a ferry that names only walkers or cyclists takes no cars
+        speeds[is_ferry & ~is_invited & ~(features.are("foot", {""}) & features.are("bicycle", {""}))] = _CLOSED
+    speeds[is_invited & np.isin(kinds, list(HIGHWAYS.keys() - {"steps"})) & ~(speeds > 0)] = _BY_PERMISSION[travel]
     passage.skip((kinds == "") & ~is_admitted, "no highway tag")
-    passage.skip((speeds == _CLOSED) & ~is_admitted, "highway=" + kinds)
-    bans = _bans(features, travel)
-    passage.skip(bans != "", bans)
+    passage.skip((speeds == _CLOSED) & ~is_admitted, np.where(features.are("highway", {""}), kinds, "highway=" + kinds))
+    passage.skip(is_ferrata & (travel != "foot"), "via ferrata")
+    passage.skip((closed := closures(features, travel)) != "", closed)
     if travel != "car":
         passage.skip(features.are("motorroad", {"yes"}) & ~is_invited, "motorroad=yes")
     if travel == "bike":
-        is_rough = (grades_of(features) > 1) & ~is_invited
-        speeds[is_rough | features.are("bicycle", {"dismount"})] = _WALKED
-        passage.skip(np.isnan(speeds) & features.are("foot", _FORBIDDEN), "foot=" + features.words("foot"))
-    if travel == "car":
-        speeds = np.minimum(speeds, features.converted("maxspeed", _speed_limit, float))
-    passage.modes[np.isnan(speeds)] = WALK
-    passage.speeds = np.where(speeds > 0, speeds, np.nan)
-    passage.is_bridge = ~(features.are("bridge", _AT_GROUND_LEVEL) & features.are("tunnel", _AT_GROUND_LEVEL))
-    passage.directions = _directions(features, travel)
+        is_rough = ((grades_of(features) > 1) & ~is_invited) | features.are("smoothness", {"impassable"})
+        speeds[(is_rough | features.are("bicycle", {"dismount"})) & ~is_ferry] = _WALKED
+    _settle_directions(passage, features, travel, is_pushed=np.isnan(speeds) & (travel == "bike"))
+    ahead, back = (np.minimum(speeds, _limits(features, side)) for side in SIDES)
+    ahead[is_ferry] = back[is_ferry] = _ferry_speeds(features, is_ferry)
+    passage.modes[np.isnan(speeds)], passage.modes[is_ferry] = WALK, DRIVE
+    passage.speeds, passage.speeds_back = np.where(ahead > 0, ahead, np.nan), np.where(back != ahead, back, np.nan)
+    passage.levels[~features.are("bridge", _AT_GROUND_LEVEL) | is_ferry | (kinds == "pier")] = BRIDGE
+    passage.levels[~features.are("tunnel", _AT_GROUND_LEVEL)] = TUNNEL
+    passage.skip(
+        (passage.levels == TUNNEL) & features.are(INCOMPLETE, {"yes"}), "incomplete tunnel"
+    )  # it has no portal
+    passage.cautions[grades_of(features) >= ALPINE] = Caution.ALPINE
+    passage.cautions[is_ferrata] = Caution.FERRATA
+    passage.cautions[is_ferry] = np.where(ahead[is_ferry] == _FERRY, Caution.UNTIMED_FERRY, Caution.FERRY)
     return passage
 
 
-def _kind(text: str) -> str:
-    return text.casefold().partition(";")[0].strip()
+def kinds_of(features: Features, column: int = 0) -> Texts:
+    """Of several, as OSMnx gives to ways that it has merged, the slowest for the travel in that column."""
+
+    def slowest(text: str) -> str:
+        speeds = {kind: HIGHWAYS.get(kind, (_CLOSED,) * 3)[column] for kind in words_of(text)}
+        return min(speeds, key=lambda kind: np.nan_to_num(speeds[kind], nan=1), default="")
+
+    kinds = features.converted("highway", slowest, object)
+    for key, values in OTHER_WAYS.items():
+        is_other = features.are(key, values) & ((kinds == "") | (key == "route"))
+        kinds[is_other] = features.words(key)[is_other]
+    return kinds
 
 
-def as_grade(given: Any) -> int:
-    if (word := as_text(given).casefold().replace(" ", "_")) not in _GRADES:
-        raise InputError(
-            f"max_grade is a grade of the SAC hiking scale, not {given!r}. Give 1 to 6, T1 to T6, or a value of "
-            "sac_scale such as mountain_hiking. For steepness, use max_slope."
-        )
-    return _GRADES[word]
+def _settle_directions(passage: Passage, features: Features, travel: str, is_pushed: Flags) -> None:
+    closed = []
+    for side in SIDES:
+        banned, oneway = bans(features, ACCESS_KEYS[travel], side), against_oneway(features, travel, side)
+        on_foot = bans(features, ["foot"], side)
+        closed.append(np.where(banned != "", banned, np.where(is_pushed, on_foot, oneway)))
+    passage.skip((closed[0] != "") & (closed[1] != ""), closed[0])
+    passage.directions = (closed[1] != "").astype(np.int8) - (closed[0] != "")
 
 
-def skip_harder(passage: Passage, features: Features, max_grade: int) -> None:
-    passage.skip(grades_of(features) > max_grade, "sac_scale=" + features.words("sac_scale"))
+def _limits(features: Features, side: str) -> Floats:
+    limits = np.full(len(features), math.inf)
+    for key in (key for key in (*_LIMIT_KEYS, f"maxspeed:{side}") if key in features.columns):
+        given = features.converted(key, lambda text: (text and speed_limit(text)) or math.nan, float)
+        limits = np.where(np.isnan(given), limits, given)
+    return limits
+
+
+def _ferry_speeds(features: Features, is_ferry: Flags) -> Floats:
+    import shapely
+    from pyproj import Geod
+
+    seconds = features.converted("duration", lambda text: duration(text) or math.nan, float)[is_ferry]
+    seconds[features.are(INCOMPLETE, {"yes"})[is_ferry]] = math.nan  # it is that of the whole crossing
+    lines = features.geometries[is_ferry]
+    metres = shapely.length(lines)
+    if features.crs is not None and len(lines):
+        lines = shapely.transform(lines, lambda points: reproject(points, features.crs, WGS84))
+        metres = np.array([Geod(ellps="WGS84").geometry_length(line) if line else 0.0 for line in lines])
+    return np.where(seconds > 0, 3.6 * metres / seconds, _FERRY)
+
+
+def is_ferrata_by_tags(features: Features) -> Flags:
+    is_scaled = np.any([~features.are(key, {"", "no"}) for key in _FERRATA_KEYS], axis=0)
+    return is_scaled | features.are("highway", {"via_ferrata"})
 
 
 def grades_of(features: Features) -> NDArray[np.int8]:
-    return features.converted("sac_scale", _hardest, np.int8)
-
-
-def _hardest(text: str) -> int:
     """A grade that is not understood may be any."""
-    words = re.findall(r"\w+", text.casefold())
-    return max((_GRADES.get(word, len(_SAC_SCALE) - 1) for word in words), default=-1)
+    return features.converted(
+        "sac_scale", lambda text: HARDEST if (grade := hardest_grade(text)) is None else grade, np.int8
+    )
 
 
-def _bans(features: Features, travel: str) -> Texts:
-    """The tag that forbids each way, or ""."""
-    bans = np.full(len(features), "", object)
-    for key in _ACCESS_KEYS[travel]:
-        is_set = ~features.are(key, {"", "unknown"})
-        is_banned = features.converted(key, _forbids, bool)
-        bans[is_set] = ""
-        bans[is_banned] = f"{key}=" + features.words(key)[is_banned]
-    return bans
-
-
-def _forbids(text: str) -> bool:
-    return all(word.strip() in _FORBIDDEN for word in text.casefold().split(";"))
-
-
-def _speed_limit(text: str) -> float:
-    found = _LIMIT.fullmatch(text)
-    return (float(found[1]) * (1.609344 if found[2] == "mph" else 1) if found else 0) or math.inf
-
-
-def _directions(features: Features, travel: str) -> NDArray[np.int8]:
-    directions = np.zeros(len(features), np.int8)
-
-    def obey(key: str) -> None:
-        is_set = ~features.are(key, {""})
-        directions[is_set] = features.converted(key, lambda text: _ONEWAY.get(text.casefold(), 0), np.int8)[is_set]
-
-    if travel == "foot":
-        obey("oneway:foot")
-        return directions
-    directions[features.are("junction", {"roundabout", "circular"}) | features.are("highway", {"motorway"})] = 1
-    obey("oneway")
-    if travel == "bike":
-        directions[features.are("cycleway", {"opposite", "opposite_lane", "opposite_track"})] = 0
-        obey("oneway:bicycle")
-    return directions
+def unknown_values(features: Features, travel: str) -> dict[str, int]:
+    """The tags that bear on the travel and were not understood, with how often each comes."""
+    readers = access_readers(travel) | {"sac_scale": lambda text: hardest_grade(text) is not None}
+    for key in ("maxspeed", *(f"maxspeed:{side}" for side in SIDES)) if travel != "foot" else ():
+        readers[key] = lambda text: speed_limit(text) is not None
+    readers["duration"] = lambda text: duration(text) is not None
+    counts: Counter[str] = Counter()
+    for key in readers.keys() & features.columns.keys():
+        texts = Counter(features.texts(key).tolist())
+        counts.update({f"{key}={text}": count for text, count in texts.items() if text and not readers[key](text)})
+    return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))

@@ -18,9 +18,11 @@ class Passage:
 
     classes: Texts
     speeds: Floats
+    speeds_back: Floats  # NaN unless a limit makes it differ
     frictions: Floats
     modes: NDArray[np.int8]
-    is_bridge: Flags
+    levels: NDArray[np.int8]
+    cautions: NDArray[np.int8]
     directions: NDArray[np.int8]  # 1 along its vertices, -1 against them, 0 both ways
     reasons: Texts  # for leaving it out, or ""
 
@@ -30,8 +32,10 @@ class Passage:
             np.full(count, "", object),
             np.full(count, np.nan),
             np.full(count, np.nan),
+            np.full(count, np.nan),
             np.full(count, TRAVEL_MODES[travel], np.int8),
-            np.zeros(count, bool),
+            np.zeros(count, np.int8),
+            np.zeros(count, np.int8),
             np.zeros(count, np.int8),
             np.full(count, "", object),
         )

@@ -1,22 +1,24 @@
 """Features understood as ways, for one kind of travel."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from yomp._runtime.arrays import Indices
+from yomp._runtime.arrays import Floats, Indices
 from yomp._runtime.errors import InputError
 from yomp._runtime.notices import Notice
 from yomp._text.quantities import counted
 from yomp._ways.classes import ClassMatch, WayClasses, listed, match
 from yomp._ways.columns import apply_columns
 from yomp._ways.features import Features, Texts, reject_broken, single_parts
-from yomp._ways.lines import Lines
+from yomp._ways.gates import cut_at
+from yomp._ways.lines import Caution, Lines
 from yomp._ways.modes import WALK
+from yomp._ways.osm_access import gate_bans
 from yomp._ways.osm_tags import credit_for, with_tags
-from yomp._ways.osm_travel import HIGHWAYS, TAGS, grades_of, passage_by_tags, skip_harder
+from yomp._ways.osm_travel import HIGHWAYS, TAGS, grades_of, is_ferrata_by_tags, passage_by_tags, unknown_values
 from yomp._ways.passage import TRAVEL_MODES, Passage
 
 _OTHER_THINGS = ("osm_id", "route", "waterway", "natural", "railway", "aerialway", "barrier", "boundary", "building")
@@ -31,6 +33,7 @@ class Ways:
     travel: str
     classes: Texts  # of each line
     skipped: dict[str, int]  # features by reason, the commonest first
+    unknown: dict[str, int] = field(default_factory=dict)  # tags whose values were not understood, likewise
 
     def __repr__(self) -> str:
         skipped = f", {sum(self.skipped.values()):,} skipped" if self.skipped else ""
@@ -58,10 +61,12 @@ def ways_of(
     features = with_tags(features, ("highway",), is_wanted)
     matched = None if classes is None else match(classes, features)
     passage = _passage(features, travel, matched)
-    warnings = []
+    warnings = list(features.warnings)
     if max_grade is not None:
-        skip_harder(passage, features, max_grade)
-        if "sac_scale" not in features.columns:
+        passage.skip(grades_of(features) > max_grade, "sac_scale=" + features.words("sac_scale"))
+        passage.skip(is_ferrata := is_ferrata_by_tags(features), "via ferrata")
+        passage.cautions[passage.cautions == Caution.ALPINE] = Caution.NONE  # the user has chosen them
+        if "sac_scale" not in features.columns and not is_ferrata.any():
             warnings.append(
                 Notice(
                     f"No way of {features.source} has a sac_scale,",
@@ -72,6 +77,10 @@ def ways_of(
     reject_broken(features, passage.is_used)
     dimensions = shapely.get_dimensions(features.geometries)
     passage.reasons[dimensions == 0] = "points"
+    is_gate = (dimensions == 0) & ~features.are("barrier", {""}) & features.is_osm
+    passage.reasons[is_gate] = gate_bans(features, travel)[is_gate]
+    is_shut, is_counted = is_gate & ~passage.is_used, ~(is_gate & passage.is_used)
+    passage.reasons[is_gate] = "a gate with " + passage.reasons[is_gate]
     if features.is_osm and not is_extract:
         warnings += _untagged(passage, features)
     if not features.is_osm:  # whose squares are walked round their rims
@@ -87,7 +96,7 @@ def ways_of(
     _require_speeds(passage, features, matched, classes)
     passage.skip(passage.speeds == 0, "speed 0")
     passage.skip(passage.frictions == np.inf, "friction inf")
-    skipped = dict(Counter(passage.reasons[~passage.is_used].tolist()).most_common())
+    skipped = dict(Counter(passage.reasons[~passage.is_used & is_counted].tolist()).most_common())
     if not passage.is_used.any():
         reasons = ", ".join(f"{reason} ({count:,})" for reason, count in list(skipped.items())[:6])
         raise InputError(
@@ -95,8 +104,10 @@ def ways_of(
             + (f"Skipped: {reasons}. " if reasons else "")
             + "Check that it holds trails or roads."
         )
-    lines, owners = _lines(features, passage, tuple(warnings))
-    return Ways(lines, travel, passage.classes[owners], skipped)
+    lines, owners = _lines(features, passage, shapely.get_coordinates(features.geometries[is_shut]), tuple(warnings))
+    return Ways(
+        lines, travel, passage.classes[owners], skipped, unknown_values(features, travel) if features.is_osm else {}
+    )
 
 
 def _untagged(passage: Passage, features: Features) -> list[Notice]:
@@ -125,11 +136,13 @@ def _passage(features: Features, travel: str, matched: ClassMatch | None) -> Pas
         passage = passage_by_tags(features, travel, is_admitted)
     else:
         passage = Passage.plain(len(features), travel)
+    by_tags = passage.speeds.copy()
     apply_columns(passage, features)
     if matched is not None:
         _apply_classes(passage, features, matched, travel)
+    passage.speeds_back[passage.speeds != by_tags] = np.nan
     if features.is_osm and travel != "foot":
-        passage.directions[passage.modes == WALK] = 0
+        passage.directions[(passage.modes == WALK) & (by_tags > 0)] = 0  # the user's table has it walked
     return passage
 
 
@@ -175,7 +188,7 @@ def _require_speeds(
     )
 
 
-def _lines(features: Features, passage: Passage, warnings: tuple[Notice, ...]) -> tuple[Lines, Indices]:
+def _lines(features: Features, passage: Passage, gates: Floats, warnings: tuple[Notice, ...]) -> tuple[Lines, Indices]:
     """The lines, and the feature of each."""
     import shapely
 
@@ -186,22 +199,30 @@ def _lines(features: Features, passage: Passage, warnings: tuple[Notice, ...]) -
     parts, within = single_parts(geometries)
     is_line = shapely.length(parts) > 0
     parts, owners = parts[is_line], used[within[is_line]]
-    is_reversed = passage.directions[owners] < 0
+    parts, owners = cut_at(parts, owners, gates) if len(gates) else (parts, owners)
+    # A way with a speed for each direction becomes two that are one-way.
+    has_two = ~np.isnan(passage.speeds_back) & (passage.directions == 0)
+    twice = np.flatnonzero(has_two[owners])
+    is_reversed = np.r_[passage.directions[owners] < 0, np.ones(len(twice), bool)]
+    parts, owners = np.r_[parts, parts[twice]], np.r_[owners, owners[twice]]
+    back = passage.speeds_back[owners]
     parts[is_reversed] = shapely.reverse(parts[is_reversed])
     names = features.texts("name")
     if features.is_osm:
         names = np.where(names == "", features.texts("ref"), names)
+        names[(names == "") & (passage.classes == "ferry")] = "Ferry"
     lines = Lines(
         coordinates=shapely.get_coordinates(parts),
         starts=np.concatenate([[0], shapely.get_num_coordinates(parts).cumsum(dtype=np.int64)]),
         crs=features.crs,
-        speeds=passage.speeds[owners],
+        speeds=np.where(is_reversed & ~np.isnan(back), back, passage.speeds[owners]),
         frictions=passage.frictions[owners],
         modes=passage.modes[owners],
-        is_bridge=passage.is_bridge[owners],
+        levels=passage.levels[owners],
+        cautions=passage.cautions[owners],
         grades=grades_of(features)[owners],
-        is_oneway=passage.directions[owners] != 0,
-        joins_crossings=np.full(len(parts), not features.is_osm),
+        is_oneway=((passage.directions != 0) | has_two)[owners],
+        joins_crossings=(passage.classes[owners] == "") | (not features.is_osm),
         names=names[owners],
         source=features.source,
         credit=credit_for(features),

@@ -116,7 +116,7 @@ def main():
     make_inputs()
     if not recording:
         with tarfile.open(HERE / "work-format-1.tar.gz") as archive:
-            archive.extractall(filter="data")
+            archive.extractall()
     offered = names() | set(flags())
     answers = {words: without_cells(run(words)) for words in COMMANDS} | {name: resume(name) for name in STORED}
     if recording:

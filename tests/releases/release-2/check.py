@@ -137,7 +137,7 @@ def main():
         first.run(f"fit {GROUND} walk.gpx -o pace.csv")
     else:
         with tarfile.open(HERE / "stored.tar.gz") as archive:
-            archive.extractall(filter="data")
+            archive.extractall()
     offered = names()
     answers = {words: ask(words) for words in COMMANDS} | {name: resume(name) for name in STORED}
     if recording:

@@ -46,7 +46,8 @@ Facts = dict[str, tuple[dict[str, Any], str]]  # for each label, the entries of 
 def _of_vectors(file: str, choices: dict[str, Any]) -> Facts | None:
     """Lines may be meant as ways, or as places or barriers. Only a file that can be neither is an error."""
     from yomp._io.files import split_layer
-    from yomp._io.vectors import OSM_SUFFIXES, is_vector_file
+    from yomp._io.osm_dialects import is_osm_file
+    from yomp._io.vectors import is_vector_file
 
     if not is_vector_file(file):
         if choices:
@@ -54,7 +55,7 @@ def _of_vectors(file: str, choices: dict[str, Any]) -> Facts | None:
         return None
     from yomp._cli.ways_facts import of_ways
 
-    if choices or split_layer(file)[0].suffix.lower() in OSM_SUFFIXES:
+    if choices or (is_osm_file((named := split_layer(file))[0]) and not named[1]):
         return of_ways(file, choices)
     try:
         places = _of_places(file) or {}

@@ -10,13 +10,13 @@ import numpy as np
 from yomp._grid.arguments import Places
 from yomp._grid.window import CellArray
 from yomp._questions.ends import Ends
+from yomp._questions.hazards import warn_of_steep_links
 from yomp._questions.networks.network_links import Links, nearest_links, tree_links
 from yomp._questions.networks.network_result import Network, NetworkDetail
 from yomp._questions.networks.network_routes import LinkRoutes, job_for, link_groups, tree_from
 from yomp._questions.networks.traffic import Passes, Traffic, passes_of_lines, passes_of_tree
 from yomp._questions.path_lines import line_along
 from yomp._questions.result import frozen, keeps_warnings
-from yomp._questions.steep_ground import warn_of_steep_links
 from yomp._runtime.arrays import Floats, Indices
 from yomp._runtime.errors import InputError, warn
 from yomp._runtime.memory import require_memory

@@ -8,8 +8,8 @@ import numpy as np
 from yomp._grid.pieces import nearest_cells
 from yomp._grid.ranges import true_runs
 from yomp._grid.window import as_cell
+from yomp._questions.hazards import warn_of_hazards
 from yomp._questions.result import frozen
-from yomp._questions.steep_ground import warn_of_steep_ground
 from yomp._questions.tracks.follow_result import FollowedRoute, Gap, TrackLine
 from yomp._questions.tracks.recording import as_recording, course_of
 from yomp._questions.tracks.timing import timing_of
@@ -72,7 +72,7 @@ def follow_track(graph: Graph, track: Any) -> FollowedRoute:
         timing=timing,
     )
     if not recording.is_gps:  # else someone has walked it
-        warn_of_steep_ground([line])
+        warn_of_hazards([line])
     return FollowedRoute(cost=line.cost, gaps=tuple(sorted(gaps, key=lambda gap: gap.start)), _line=line, _graph=graph)
 
 

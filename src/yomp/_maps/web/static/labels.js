@@ -4,7 +4,8 @@ const SYMBOLS = { // by Matplotlib's names
   o: "M7 1.5a5.5 5.5 0 1 0 0 11a5.5 5.5 0 1 0 0-11", s: "M1.5 1.5h11v11h-11z", D: "M7 .5l6.5 6.5l-6.5 6.5l-6.5-6.5z",
   P: "M4.5 .5h5v4h4v5h-4v4h-5v-4h-4v-5h4z", "^": "M7 0l7 13h-14z",
 };
-const NAME_FONTS = { name: "600 12.5px", skipped: "11.5px", way: "italic 11px", "off-way": "11px", steep: "600 11px", zone: "italic 13px" };
+const NAME_FONTS = { name: "600 12.5px", skipped: "11.5px", way: "italic 11px", "off-way": "11px", steep: "600 11px", zone: "italic 13px", peaks: "11px", huts: "11px" };
+const LANDMARK_SIGNS = { peaks: "\u25b2", huts: "\u2b1f" };
 const [NAME_HEIGHT, LONGEST_NAME, MOST_PLACED, NAMED_SHARE] = [16, 250, 400, 0.16];
 const RING_RADIUS = 13; // a name stands clear of the ring round its marker, which would hide its first letter or digit
 const AROUND = [[1, 0], [-1, 0], [0, -1], [0, 1], [0.8, -0.8], [0.8, 0.8], [-0.8, -0.8], [-0.8, 0.8]];
@@ -77,6 +78,7 @@ function labelLayer(map, plane) {
       if (room <= 0 || written.has(text)) continue;
       const area = putName(text, kind, { latlng: plane.fromCell(cell), offset: L.point(0, 0), radius: 4 });
       if (area) written.add(text);
+      if (area && kind in LANDMARK_SIGNS) put(plane.fromCell(cell), [8, 8], [[0, 0]], () => html("span", { class: "sign" }, LANDMARK_SIGNS[kind]));
       room -= area;
     }
   }

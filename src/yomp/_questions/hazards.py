@@ -1,4 +1,4 @@
-"""Warn of routes that cross steep ground, or that pass closed ground by a way."""
+"""Warn of what a route meets: steep ground, closed ground that a way passes, hard paths and ferries."""
 
 from collections.abc import Iterator, Sequence
 
@@ -11,16 +11,28 @@ from yomp._runtime.arrays import Flags, Floats
 from yomp._runtime.errors import warn
 from yomp._runtime.notices import Notice
 from yomp._terrain.graph import Graph
-from yomp._text.quantities import length_text
+from yomp._text.quantities import amount_text, length_text, shorten
+from yomp._ways.lines import Caution
 
 STEEP = 30.0  # degrees
+
+_CAUTIONS = {
+    Caution.ALPINE: ("alpine-path", "an alpine path of grade T{grade}", "To keep off such paths, use {max_grade:T3}."),
+    Caution.FERRATA: ("via-ferrata", "a via ferrata", "It needs climbing equipment. Any {max_grade} keeps off it."),
+    Caution.FERRY: ("ferry", "a ferry", "Waiting for it is not counted: check its timetable."),
+    Caution.UNTIMED_FERRY: (
+        "ferry",
+        "a ferry",
+        "The map has no duration for it, so that is a guess: check its timetable.",
+    ),
+}
 _FORD, _FORD_CELLS = 50.0, 1.5  # a way may be in closed ground for so many metres, or cells, unremarked
 
 
-def warn_of_steep_ground(lines: Sequence[Line]) -> None:
+def warn_of_hazards(lines: Sequence[Line]) -> None:
     is_walked = bool(lines) and lines[0].graph.rule.is_for_walkers
     steep = _steep_ground(max(lines, key=lambda line: line.steepest or 0)) if is_walked else []
-    for notice in (*steep, *_closed_ground(lines)):
+    for notice in (*steep, *_closed_ground(lines), *_cautions(lines)):
         warn(notice)
 
 
@@ -56,6 +68,22 @@ def _closed_ground(lines: Sequence[Line]) -> Iterator[Notice]:
         )
 
 
+def _cautions(lines: Sequence[Line]) -> Iterator[Notice]:
+    if not (lines := [line for line in lines if line.on_ways]):
+        return
+    graph, ways = lines[0].graph, lines[0].graph.way_graph.lines
+    steps = ((line.ways, line.vertices[:-1], np.diff(line.distances), np.diff(line.spent)) for line in lines)
+    taken, points, metres, costs = map(np.concatenate, zip(*steps, strict=True))
+    cautions = np.where(taken < 0, Caution.NONE, ways.cautions[taken])
+    for caution in map(Caution, np.unique(cautions[cautions > 0]).tolist()):
+        first, (code, what, advice) = (on := np.flatnonzero(cautions == caution))[0], _CAUTIONS[caution]
+        names = ", ".join(shorten(name) for name in dict.fromkeys(ways.names[taken[on]]) if name not in ("", "Ferry"))
+        amount = amount_text(costs[on].sum(), graph.unit) if caution >= Caution.FERRY else length_text(metres[on].sum())
+        what = what.format(grade=ways.grades[taken[on]].max()) + (f" ({names})" if names else "")
+        where = graph.georef.cell_text(as_cell(points[first]))
+        yield Notice(f"The route takes {what} for {amount}, from {where}.", advice, code=code)
+
+
 def warnings_of_each(lines: Sequence[Line]) -> list[tuple[Notice, ...]]:
     """The slopes under many lines are read at once."""
     if not lines or not ((graph := lines[0].graph).rule.is_for_walkers or graph.ways):
@@ -64,7 +92,10 @@ def warnings_of_each(lines: Sequence[Line]) -> list[tuple[Notice, ...]]:
         slopes = graph.layers.slopes_at(np.concatenate([line.cells for line in lines]))
         for line, own in zip(lines, np.split(slopes, np.cumsum([len(line.cells) for line in lines])), strict=False):
             vars(line)["slopes"] = own
-    return [(*(_steep_ground(line) if graph.rule.is_for_walkers else ()), *_closed_ground([line])) for line in lines]
+    return [
+        (*(_steep_ground(line) if graph.rule.is_for_walkers else ()), *_closed_ground([line]), *_cautions([line]))
+        for line in lines
+    ]
 
 
 def warn_of_steep_links(graph: Graph, cells: CellArray) -> None:
