@@ -41,7 +41,7 @@ CASES = {
     "grid.asc": ("ncols 2\nnrows 2\nxllcorner 5\nyllcorner 9\ncellsize 10\nNODATA_value -1\n1 2\n4 -1\n", yomp.read),
     "grid.map": ("type octile\nheight 2\nwidth 2\nmap\n.@\nT.\n", yomp.read),
     "sites.csv": ('name,lon,lat,prize,visit (min),refill,required\n"A, b",10°3\'E,45.5,2,10,1:30,yes\n', sites),
-    "cells.tsv": ("row\tcol\tdelay\n1\t2\t5min\n", lambda path: read_sources(path, STYLE, "s")),
+    "cells.tsv": ("row\tcol\tdelay\n1\t2\t5min\n", lambda path: read_sources([path], STYLE, "s")[:2]),
     "sites.gpx": ('<gpx><wpt lat="2" lon="1"><name>A</name><desc>prize=5</desc></wpt></gpx>', sites),
     "sites.geojson": (
         '{"type":"Feature","geometry":{"type":"Point","coordinates":[1,2]},"properties":{"prize":[3],"visit":5}}',

@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import math
+import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -127,11 +128,18 @@ class Grid:
     def crs(self) -> "CRS | None":
         return self._georef.crs
 
-    def reclassify(self, classes: Mapping[int, ClassValue] | Mapping[float, ClassValue]) -> "Grid":
+    def reclassify(
+        self, classes: Mapping[int, ClassValue] | Mapping[float, ClassValue] | str | os.PathLike[str]
+    ) -> "Grid":
         """Replace each class by its value in `classes`. A class that is missing there is an error.
 
-        For a `speed` layer, a value may be (km/h, mode), where the mode is "walk" (the default), "cycle" or "drive".
+        `classes` may be the path of a table with a class column, and friction or speed. For a `speed` layer, a value
+        may be (km/h, mode), where the mode is "walk" (the default), "cycle" or "drive".
         """
+        if isinstance(classes, str | os.PathLike):
+            from yomp._io.lookups import read_classes
+
+            return self.reclassify(read_classes(classes)[1])
         try:
             pairs = {key: value if isinstance(value, tuple | list) else (value, "") for key, value in classes.items()}
             rows = sorted((key, value) for key, (value, _) in pairs.items())

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from yomp._grid.georeference import Georeference, apply, as_crs, reproject
 from yomp._runtime.errors import InputError
+from yomp._text.quantities import plain_text
 
 Geometries = NDArray[np.object_]
 _PIECES = 200  # a long straight side is bent into about this many when the CRS changes
@@ -24,6 +25,9 @@ class Shape:
     crs: Any = None
     name: str | None = None
     attributes: dict[str, Any] = field(default_factory=dict)  # by lower-case title, without the empty ones
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "name", None if self.name is None else plain_text(self.name))
 
 
 def as_shapes(given: Any) -> list[Shape] | None:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from yomp._grid.georeference import Georeference
-from yomp._grid.window import Window
+from yomp._grid.window import CellArray, Window
 from yomp._runtime.arrays import Flags, Floats
 
 _AT_ONCE = 1 << 17  # cells or pieces
@@ -23,6 +23,15 @@ _LARGE = 8  # target cells; a source cell that spans more may be torn by a proje
 def summed(read: Callable[[Window], Floats], source: Georeference, target: Georeference, window: Window) -> Floats:
     """The counts in a window of the target. `read` gives those of the source, with 0 for none."""
     sums = np.zeros(window.size)
+    for cells, _, counts in boxes_in(read, source, target, window):
+        np.add.at(sums, (cells - window.corner) @ (window.shape[1], 1), counts)
+    return sums.reshape(window.shape)
+
+
+def boxes_in(
+    read: Callable[[Window], Floats], source: Georeference, target: Georeference, window: Window
+) -> Iterator[tuple[CellArray, Floats, Floats]]:
+    """Batches of boxes that each lie in one cell: that cell, their (top, left, bottom, right), and their counts."""
     for strip in _under(window, source, target).strips(_AT_ONCE):
         counts = read(strip)
         if not counts.any():
@@ -31,8 +40,7 @@ def summed(read: Callable[[Window], Floats], source: Georeference, target: Geore
         reach = np.abs(sides).sum(axis=1) / 2 + 1
         near = ((centres + reach > window.corner) & (centres - reach < (window.bottom, window.right))).all(axis=1)
         for pieces in _pieces(centres[near], sides[near], counts[counts > 0][near]):
-            _add_boxes(sums, window, *pieces)
-    return sums.reshape(window.shape)
+            yield from _cut_by_cells(window, *pieces)
 
 
 def _under(window: Window, source: Georeference, target: Georeference) -> Window:
@@ -80,13 +88,16 @@ def _pieces(centres: Floats, sides: Floats, counts: Floats) -> Iterator[tuple[Fl
         yield centres[owners] + offsets, boxes[owners], counts[owners] / numbers[owners]
 
 
-def _add_boxes(sums: Floats, window: Window, centres: Floats, boxes: Floats, counts: Floats) -> None:
+def _cut_by_cells(
+    window: Window, centres: Floats, boxes: Floats, counts: Floats
+) -> Iterator[tuple[CellArray, Floats, Floats]]:
     starts = centres - boxes / 2
     firsts = np.floor(starts).astype(np.int64)
     # Rounded, so that a side on a grid line leaves no trace beyond it.
     shares = ((firsts + 1 - starts) / boxes).clip(max=1).round(6)
     both: Any = shares, 1 - shares
     for down, across in itertools.product((0, 1), repeat=2):
-        inside = window.holds(cells := firsts + np.array([down, across]))
         parts = counts * both[down][:, 0] * both[across][:, 1]
-        np.add.at(sums, (cells[inside] - window.corner) @ (window.shape[1], 1), parts[inside])
+        kept = np.flatnonzero(window.holds(cells := firsts + np.array([down, across])) & (parts > 0))
+        cells, first = cells[kept], starts[kept]
+        yield cells, np.hstack([np.maximum(first, cells), np.minimum(first + boxes[kept], cells + 1)]), parts[kept]

@@ -10,14 +10,22 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from yomp._runtime.errors import InputError, notice_of, warn
-from yomp._text.quantities import decimal_mark, parse_duration, parse_number, shorten, tidy
+from yomp._text.quantities import decimal_mark, parse_duration, parse_number, plain_text, shorten, tidy
 
 Row = tuple[int, Sequence[Any]]
 UNCALCULATED = object()  # a workbook's cell whose formula was never worked out
-_BREAKS = re.compile(r"[\x00-\x20\x7f-\xa0]+")
 _YES = {"yes", "y", "true", "t", "1", "x", "✓", "✔", "required", "ja", "oui", "si", "sí", "wahr", "vrai", "예"}
 _NO = {"no", "n", "false", "f", "0", "-", "optional", "nein", "non", "falsch", "faux", "아니오"}
+
+
+class Labelled(str):
+    """A workbook's number with the unit that its format shows. Its decimal mark is always a point."""
+
+    def __new__(cls, value: float, label: str) -> "Labelled":
+        return super().__new__(cls, np.format_float_positional(value, 15, trim="-") + label)
 
 
 @dataclass(frozen=True)
@@ -98,10 +106,12 @@ class InputTable:
         try:
             yield
         except InputError as error:
-            if str(error).startswith(f"{self.name}, "):
+            if "row" in notice_of(error).values:
                 raise
             column = f", column {shorten(self.titles[field])!r}" if field else ""
-            raise InputError(notice_of(error).after(f"{self.name}, {self.counts} {row[0]}{column}: ")) from None
+            raise InputError(
+                notice_of(error).after(f"{self.name}, {self.counts} {row[0]}{column}: ", row=row[0])
+            ) from None
 
     def cell(self, row: Row, field: str) -> Any:
         """None where the cell is blank or the column is absent."""
@@ -110,13 +120,12 @@ class InputTable:
         if value is UNCALCULATED:
             with self.blaming(row, field):
                 raise InputError("this formula has no saved value. Open the workbook and save it again.")
-        return None if _is_blank(value) else value.strip() if isinstance(value, str) else value
+        return None if _is_blank(value) else value.strip() if type(value) is str else value
 
     def text(self, row: Row, field: str) -> str | None:
-        """On one line, and without the control characters that a terminal would obey."""
         if (value := self.cell(row, field)) is None:
             return None
-        return f"{value:.15g}" if isinstance(value, float) else _BREAKS.sub(" ", str(value))
+        return f"{value:.15g}" if isinstance(value, float) else plain_text(value)
 
     def needed(self, row: Row, field: str) -> Any:
         if (value := self.cell(row, field)) is None:
@@ -137,14 +146,16 @@ class InputTable:
                 raise InputError(f"{shorten(word)!r} is neither yes nor no. Write yes, no, or nothing.")
         return word in _YES
 
-    def decimal(self, field: str) -> str | None:
-        """The decimal mark that the column shows, or else the rest of the table."""
+    def decimal(self, field: str, cell: object = None) -> str | None:
+        """The decimal mark of a cell: the one that its column shows, or else the rest of the table."""
+        if isinstance(cell, Labelled):
+            return "."
         return self._marks[field] or self._table_mark
 
     @functools.cached_property
     def _marks(self) -> dict[str, str | None]:
         def mark(field: str) -> str | None:
-            return decimal_mark(cell for row in self.rows if isinstance(cell := self.cell(row, field), str))
+            return decimal_mark(cell for row in self.rows if type(cell := self.cell(row, field)) is str)
 
         return {field: None if field in ("name", "point") else mark(field) for field in self._columns}
 

@@ -1,5 +1,8 @@
 """GeoPackage output, in the raster's own CRS, with a layer for each kind of geometry."""
 
+import contextlib
+import errno
+import sqlite3
 from pathlib import Path
 from typing import Any
 
@@ -35,10 +38,28 @@ def write(report: Report, path: Path, settings: Settings) -> None:
                     if report.credit:
                         options["layer_metadata"] = {"DESCRIPTION": report.credit}
                     pyogrio.raw.write(path, geometries, columns, fields, dataset_options={"VERSION": "1.3"}, **options)
-                if pyogrio.read_info(path, layer=layer)["features"] != len(chosen):
-                    raise OSError("not every feature was stored")
-            except RuntimeError as error:
+                _check_layer(path, layer, chosen, bool(report.credit))
+            except (RuntimeError, sqlite3.Error) as error:
                 raise OSError(str(error)) from None
+
+
+def _check_layer(path: Path, layer: str, features: list[Feature], has_credit: bool) -> None:
+    """GDAL only logs a failure to write what it adds on closing: the index, its triggers and the extent."""
+    placed = sum(not feature.geometry.is_empty for feature in features)
+    wanted = {
+        layer: len(features),
+        f"rtree_{layer}_geom": placed,
+        f"sqlite_master where name in ('rtree_{layer}_geom_delete', 'trigger_delete_feature_count_{layer}')": 2,
+        f"gpkg_contents where table_name = '{layer}' and min_x is not null": int(placed > 0),
+        f"gpkg_ogr_contents where table_name = '{layer}' and feature_count = {len(features)}": 1,
+    }
+    if has_credit:
+        wanted[f"gpkg_contents where table_name = '{layer}' and description != ''"] = 1
+    with contextlib.closing(sqlite3.connect(path)) as database:
+        if any(
+            database.execute(f"select count(*) from {rows}").fetchone()[0] != count for rows, count in wanted.items()
+        ):
+            raise OSError(errno.ENOSPC, "not all of it was stored")
 
 
 def _layer_of(feature: Feature) -> str | None:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from yomp._io.settings import Settings
+from yomp._io.thinning import MOST_POINTS, needed_vertices
 from yomp._report.journeys import SLIGHT, stretch_label
 from yomp._report.report import Report
 from yomp._text.clock import time_after
@@ -53,14 +54,18 @@ def write(report: Report, path: Path, settings: Settings) -> None:
         point.name, point.type = xml_text(stretch_label(stretch)), "way" if stretch.is_way else "off-way"
         point.description = f"{amount_text(line.cost, graph.unit)} over {length_text(line.length)}"
         document.waypoints.append(point)
-    is_list = not report.in_sequence
-    for name, line, departure, _ in report.tracks:
-        if is_list or not document.tracks:
-            document.tracks.append(gpx.GPXTrack(name=xml_text(name if is_list else path.stem)))
-            document.tracks[-1].source = document.copyright_author
-        document.tracks[-1].segments.append(
-            gpx.GPXTrackSegment(points(gpx.GPXTrackPoint, line.vertices, departure + line.spent, line.heights))
+    for tracks in [report.tracks] if report.in_sequence else ([track] for track in report.tracks):
+        document.tracks.append(
+            written := gpx.GPXTrack(name=xml_text(path.stem if report.in_sequence else tracks[0].name))
         )
+        written.source = document.copyright_author
+        for (_, line, departure, style), kept in zip(
+            tracks, needed_vertices([each.line for each in tracks]), strict=True
+        ):
+            kept = np.arange(len(line.vertices)) if style == "jumps" and len(line.vertices) <= MOST_POINTS else kept
+            heights = None if line.heights is None else line.heights[kept]
+            segment = points(gpx.GPXTrackPoint, line.vertices[kept], departure + line.spent[kept], heights)
+            written.segments.append(gpx.GPXTrackSegment(segment))
     path.write_text(document.to_xml("1.1") + "\n", encoding="utf-8")
 
 

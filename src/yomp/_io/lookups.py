@@ -108,7 +108,10 @@ def _slope(table: InputTable, row: Row) -> float:
     text, unit = table.text(row, "slope") or "", table.units["slope"]
     if text.endswith(("%", "°")):
         with table.blaming(row, "slope"):
-            slope, unit = parse_number(text[:-1], table.decimal("slope")), "percent" if "%" in text else "deg"
+            slope, unit = (
+                parse_number(text[:-1], table.decimal("slope", table.cell(row, "slope"))),
+                "percent" if "%" in text else "deg",
+            )
     else:
         slope = table.number(row, "slope")
     with table.blaming(row, "slope"):

@@ -1,6 +1,5 @@
-"""People, from a raster, a table or a vector file, and how many of them each source can serve."""
+"""People, from a raster, a table or a vector file."""
 
-import math
 from collections import Counter
 from typing import Any
 
@@ -9,7 +8,7 @@ from yomp._grid.point_style import PointStyle
 from yomp._grid.shapes import Shape
 from yomp._io.files import split_layer
 from yomp._io.reading import open_raster, to_grid
-from yomp._io.sites import _read, is_raster_file
+from yomp._io.sites import _read
 from yomp._io.stored import FIRST_BAND
 from yomp._io.tables import TABLE_SUFFIXES, NoHeaderError
 from yomp._io.vectors import is_vector_file
@@ -65,16 +64,3 @@ def _read_points(path: Any, style: PointStyle, nodata: float | None) -> list[Sit
     if not sites:
         raise InputError(f"{table.name}: the column {table.titles['population']!r} is empty. Fill it in.")
     return sites
-
-
-def read_capacities(path: Any, style: PointStyle) -> list[float | None] | None:
-    """For each source that `read_sources` gives, the people that it can serve, if the file says."""
-    if is_raster_file(path):
-        return None
-    table, entries = _read(path, style, {"capacity": ("capacity",)}, points_only=False)
-    capacities: list[float | None] = []
-    for row, _ in entries:
-        count = None if table.cell(row, "capacity") is None else table.number(row, "capacity")
-        with table.blaming(row):
-            capacities.append(count if count in (None, math.inf) else as_people(count, "a capacity"))
-    return capacities

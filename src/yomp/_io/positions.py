@@ -88,7 +88,7 @@ def _coordinate(table: InputTable, row: Row, field: str, axis: str, style: Point
     # Degrees never run to thousands, so any mark in them is decimal.
     in_degrees = style.crs is None and style.georef.crs is not None and (field == axis or "zone" not in table)
     with table.blaming(row, field):
-        coordinate = parse_coordinate(text, ("," if "," in text else ".") if in_degrees else table.decimal(field))
+        coordinate = parse_coordinate(text, ("," if "," in text else ".") if in_degrees else table.decimal(field, text))
         if coordinate.axis not in ("", axis):
             raise InputError(f"{text!r} is not a {axis} value. Swap the titles of the two columns.")
     return coordinate

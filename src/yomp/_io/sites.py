@@ -3,7 +3,8 @@
 import contextlib
 import math
 import re
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,9 +18,10 @@ from yomp._io.positions import ENOUGH, POSITION_UNITS, POSITIONS, places_of
 from yomp._io.reading import read
 from yomp._io.tables import TABLE_SUFFIXES, read_table
 from yomp._io.vectors import is_vector_file, read_vectors
+from yomp._questions.people.population import as_people
 from yomp._questions.sources import Site
 from yomp._runtime.errors import InputError, warn
-from yomp._text.quantities import SECONDS, TIME_UNITS, as_amount, counted
+from yomp._text.quantities import SECONDS, TIME_UNITS, as_amount, counted, unit_name
 
 _NAME = {"name": ("name", "sitename", "site", "title", "label", "place", "waypoint", "control", "이름", "id")}
 _OF_SITES = {
@@ -86,13 +88,42 @@ def read_places(path: Any, style: PointStyle, *, prefer_points: bool = True) -> 
     return _named(*_read(path, style, {}, points_only=prefer_points))
 
 
-def read_sources(path: Any, style: PointStyle, unit: str) -> tuple[Any, list[float] | None]:
-    """Named places and shapes with their start costs, or a raster."""
-    if is_raster_file(path):
-        return read(path), None
-    table, entries = _read(path, style, _OF_SOURCES, points_only=False)
-    costs = _amounts(table, "start_cost", unit, 0.0)
-    return _named(table, entries), [costs[row[0]] for row, _ in entries]
+class SourceList(NamedTuple):
+    places: Any  # named places and shapes, or a raster
+    start_costs: list[float] | None = None
+    capacities: list[float | None] | None = None  # the people that each can serve
+
+
+def read_sources(paths: Sequence[Any], style: PointStyle, unit: str, *, has_capacity: bool = False) -> SourceList:
+    if is_raster_file(_raster_alone(paths)[0]):
+        return SourceList(read(paths[0]))
+    fields = _OF_SOURCES | ({"capacity": ("capacity",)} if has_capacity else {})
+    places, costs, capacities = list[Site | Shape](), list[float](), list[float | None]()
+    for table, entries in (_read(path, style, fields, points_only=False) for path in paths):
+        by_row = _amounts(table, "start_cost", unit, 0.0)
+        places += _named(table, entries)
+        costs += [by_row[row[0]] for row, _ in entries]
+        capacities += [_capacity(table, row) for row, _ in entries]
+    return SourceList(places, costs, capacities)
+
+
+def read_all_places(paths: Sequence[Any], style: PointStyle) -> list[Site | Shape] | Grid:
+    lists = [read_places(path, style) for path in paths]
+    if len(lists) > 1 and any(isinstance(each, Grid) for each in lists):
+        _raster_alone(paths)
+    return lists[0] if len(lists) == 1 else [place for each in lists if isinstance(each, list) for place in each]
+
+
+def _raster_alone(paths: Sequence[Any]) -> Sequence[Any]:
+    if len(paths) > 1 and (rasters := list(filter(is_raster_file, paths))):
+        raise InputError(f"{rasters[0]} is a raster, which cannot be joined with other files of places. Give it alone.")
+    return paths
+
+
+def _capacity(table: InputTable, row: Row) -> float | None:
+    count = None if table.cell(row, "capacity") is None else table.number(row, "capacity")
+    with table.blaming(row):
+        return count if count in (None, math.inf) else as_people(count, "a capacity")
 
 
 def is_raster_file(path: Any) -> bool:
@@ -202,11 +233,15 @@ def _amounts(table: InputTable, field: str, unit: str, default: float) -> dict[i
         if is_bare:
             value = table.number(row, field)
             bare.append(value)
-            value = f"{value * TIME_UNITS[stated]:.9f}s" if stated in TIME_UNITS and value >= 0 else value
+            value = value * TIME_UNITS[stated] if stated in TIME_UNITS else value
         with table.blaming(row):
+            if is_bare and stated in TIME_UNITS and unit != SECONDS:
+                raise InputError(
+                    f"{field} is in {stated}, but costs on this terrain are in {unit_name(unit)}. Give plain numbers."
+                )
             if TIME_UNITS.get(stated, 3600) < 3600 and isinstance(value, str) and value.count(":") == 1:
                 raise InputError(f"{value!r} could be hours and minutes, or minutes and seconds. Write it like 10min.")
-            amounts[row[0]] = default if value is None else as_amount(value, unit, field, table.decimal(field))
+            amounts[row[0]] = default if value is None else as_amount(value, unit, field, table.decimal(field, value))
     if unit == SECONDS and not stated and any(bare):
         warn(
             f"{table.name}: {field} has no unit, and is read as seconds. "

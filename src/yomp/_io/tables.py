@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from yomp._io.columns import UNCALCULATED, InputTable, Row, Schema
+from yomp._io.columns import UNCALCULATED, InputTable, Labelled, Row, Schema
 from yomp._io.files import check_size, existing, read_start, read_text, split_layer
 from yomp._runtime.errors import InputError, warn
 from yomp._runtime.quiet import ignoring
@@ -128,9 +128,9 @@ def _cell_value(cell: Any, formula: Any) -> Any:
 def _as_shown(value: float, form: str) -> Any:
     """A number with the unit that its format shows. A bare % scales it, and a quoted one does not."""
     if "%" in _FORMAT_LABEL.sub("", form):
-        return f"{value * 100:.12f}%"
+        return Labelled(value * 100, "%")
     label = "".join(map("".join, _FORMAT_LABEL.findall(form.partition(";")[0]))).replace(" ", "")
-    return f"{value:.12f}{label}" if label.lower() in _UNIT_LABELS else value
+    return Labelled(value, label) if label.lower() in _UNIT_LABELS else value
 
 
 def _no_header(name: str, schema: Schema, first_line: str) -> InputError:

@@ -1,11 +1,12 @@
-"""Read a track, with any times, from GPX, KML, a table or any vector file."""
+"""Read a track, with any times, from GPX, FIT, TCX, KML, a table or any vector file. Any may be gzipped."""
 
 import contextlib
-import datetime
-import math
+import gzip
 import re
+import tempfile
 import zipfile
-from collections.abc import Callable, Mapping, Sequence
+import zlib
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,17 +16,18 @@ from yomp._grid.georeference import WGS84
 from yomp._grid.locating import points_of_places
 from yomp._grid.point_style import PointStyle
 from yomp._io.columns import InputTable, Schema
+from yomp._io.device_tracks import read_fit, read_tcx
 from yomp._io.files import check_size, existing, read_text, split_layer
 from yomp._io.geopackage import LAYERS
 from yomp._io.gpx_reading import parse_xml, position
 from yomp._io.positions import ENOUGH, POSITION_UNITS, POSITIONS, places_of
 from yomp._io.tables import MAX_TABLE_BYTES, TABLE_SUFFIXES, read_table
-from yomp._io.vectors import read_arrays, read_vectors
+from yomp._io.track_times import iso_seconds, seconds_of, typed_seconds
+from yomp._io.vectors import has_fields, read_vectors
 from yomp._questions.tracks.recording import Recording, Segment, limit_points, segments_of
 from yomp._runtime.arrays import Floats
 from yomp._runtime.errors import InputError, warn
 from yomp._text.decoding import decode
-from yomp._text.quantities import counted, parse_number, shorten
 
 _BARE_CLOCK = re.compile(r"\d\d?:.{2,20}")
 _TIMES = {"time": ("datetime", "timestamp", "time", "utc", "when"), "date": ("date", "day")}
@@ -38,10 +40,15 @@ def read_track(path: Any, style: PointStyle) -> Recording:
     given, part = split_layer(path)
     file = existing(given)
     suffix, georef = file.suffix.lower(), style.georef
-    if suffix in (".gpx", ".kml", ".kmz") and georef.crs is None:
+    if suffix == ".gz":
+        with _unzipped(file) as inner:
+            return read_track(inner if part is None else f"{inner}#{part}", style)
+    if suffix in (".gpx", ".kml", ".kmz", ".fit", ".tcx") and georef.crs is None:
         raise InputError(f"{file.name} has a CRS, but {georef.name} has none to line it up by.", "Name it with {crs}.")
     if suffix == ".gpx":
         return _from_gpx(file, part)
+    if suffix in (".fit", ".tcx"):
+        return read_fit(file) if suffix == ".fit" else read_tcx(file)
     if suffix in (".kml", ".kmz") and (segments := _kml_tracks(file)):
         return Recording(file.name, segments, is_gps=True)
     if suffix in TABLE_SUFFIXES and file.is_file():
@@ -52,7 +59,7 @@ def read_track(path: Any, style: PointStyle) -> Recording:
         return _of_points(table, points, None)
     if suffix == ".gpkg" and part is None and _has_ways(file):
         path, part = f"{file}#ways", "ways"
-    return _from_vectors(path, file, part, style)
+    return _from_vectors(path, file, style)
 
 
 def points_as_track(name: str, geometries: Any, columns: Mapping[Any, Any], crs: Any) -> Recording | None:
@@ -65,6 +72,20 @@ def points_as_track(name: str, geometries: Any, columns: Mapping[Any, Any], crs:
     cells = [list(columns[title]) for title in titles]
     rows = ((row + 1, [column[row] for column in cells]) for row in range(len(geometries)))
     return _of_points(InputTable(name, "feature", titles, rows, _TRACK), shapely.get_coordinates(geometries), crs)
+
+
+@contextlib.contextmanager
+def _unzipped(file: Path) -> Iterator[Path]:
+    try:
+        with gzip.open(file) as stream:
+            content = stream.read(MAX_TABLE_BYTES + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"{file.name} cannot be unpacked as gzip ({error}). Download it again.") from None
+    if len(content) > MAX_TABLE_BYTES:
+        raise InputError(f"{file.name} unpacks to over {MAX_TABLE_BYTES:,} bytes, the limit. Split it.")
+    with tempfile.TemporaryDirectory(prefix="yomp-") as folder:
+        (inner := Path(folder, file.stem)).write_bytes(content)
+        yield inner
 
 
 def _has_ways(file: Path) -> bool:
@@ -107,7 +128,7 @@ def _from_gpx(file: Path, part: str | None) -> Recording:
     segments = [
         Segment(
             np.reshape([position(point, file) for point in line], (-1, 2)),
-            _seconds([point.findtext("{*}time") if is_recorded else None for point in line], _iso, file.name),
+            seconds_of([point.findtext("{*}time") if is_recorded else None for point in line], iso_seconds, file.name),
             WGS84,
         )
         for line in choices[chosen]
@@ -130,19 +151,16 @@ def _kml_tracks(file: Path) -> list[Segment]:
     segments = []
     for track in parse_xml(text, file, "KML").iterfind(".//{*}Track") if "Track>" in text else ():
         coordinates = [(each.text or "").replace(",", " ").split() for each in track.findall("{*}coord")]
-        times = _seconds([each.text for each in track.findall("{*}when")], _iso, file.name)
+        times = seconds_of([each.text for each in track.findall("{*}when")], iso_seconds, file.name)
         times = times if len(times) == len(coordinates) else np.full(len(coordinates), np.nan)
         points = [position(dict(zip(("lon", "lat"), each, strict=False)), file) for each in coordinates if each]
         segments.append(Segment(np.reshape(points, (-1, 2)), times[[bool(each) for each in coordinates]], WGS84))
     return segments
 
 
-def _from_vectors(path: Any, file: Path, layer: str | None, style: PointStyle) -> Recording:
-    shapes = read_vectors(path, style).shapes
-    try:
-        columns = {title.lower(): values for title, values in read_arrays(file, layer)[2].items()}
-    except InputError:  # its shapes were read, so only its attributes are lacking, as with no .dbf
-        columns = {}
+def _from_vectors(path: Any, file: Path, style: PointStyle) -> Recording:
+    vectors = read_vectors(path, style, fields=has_fields(file), keep=("timestamp",))
+    shapes, columns = vectors.shapes, {title.lower(): values for title, values in vectors.columns.items()}
     if points := points_as_track(file.name, [shape.geometry for shape in shapes], columns, shapes[0].crs):
         return points
     if "way" in list(kinds := columns.get("kind", ())):  # yomp's own files repeat each way as stretches
@@ -152,7 +170,7 @@ def _from_vectors(path: Any, file: Path, layer: str | None, style: PointStyle) -
     listed = [time for times in columns.get("coordtimes", ()) if np.ndim(times) for time in times]
     if len(listed) != sum(counts := [len(segment.times) for segment in segments]):
         return Recording(file.name, segments)
-    parts = np.split(_seconds(listed, _iso, file.name), np.cumsum(counts))
+    parts = np.split(seconds_of(listed, iso_seconds, file.name), np.cumsum(counts))
     return Recording(
         file.name, [each._replace(times=times) for each, times in zip(segments, parts, strict=False)], True
     )
@@ -160,9 +178,9 @@ def _from_vectors(path: Any, file: Path, layer: str | None, style: PointStyle) -
 
 def _of_points(table: InputTable, points: Floats, crs: Any) -> Recording:
     texts = [" ".join(filter(None, (table.text(row, "date"), table.text(row, "time")))) for row in table.rows]
-    readings = [_seconds(texts, _typed(is_day_first=False), table.name)]
+    readings = [seconds_of(texts, typed_seconds(is_day_first=False), table.name)]
     if np.ptp(readings[0][np.isfinite(readings[0])].tolist() or [0]) > 86400 * 20:  # 1/2 to 2/2 may be one night
-        readings.append(_seconds(texts, _typed(is_day_first=True), table.name))
+        readings.append(seconds_of(texts, typed_seconds(is_day_first=True), table.name))
     times = min(readings, key=lambda times: np.nansum(np.abs(np.diff(times))))
     if len(known := times[np.isfinite(times)]) and 2e4 < known.min() < 8e4 and np.ptp(known) < 30:
         times *= 86400  # a spreadsheet's dates count days
@@ -190,38 +208,3 @@ def _in_order(segment: Segment) -> Segment:
     as_given, as_timed = (np.hypot(*np.diff(points[order], axis=0).T).sum() for order in (rows, by_time))
     order = rows if as_timed > 3 * as_given else by_time
     return Segment(points[order], times[order], crs)
-
-
-def _iso(text: str) -> float:
-    return _stamp(datetime.datetime.fromisoformat(text.upper()))
-
-
-def _typed(is_day_first: bool) -> Callable[[str], float]:
-    from dateutil.parser import parse
-
-    def read(text: str) -> float:
-        if ":" in text or re.fullmatch(r"(19|20)\d{6}T?\d{6}Z?", text):
-            return _stamp(parse(text, dayfirst=is_day_first and not text[:4].isdigit()))
-        seconds = parse_number(text)
-        return seconds / 1000 if seconds > 1e11 else seconds  # since 1970, some programs count milliseconds
-
-    return read
-
-
-def _stamp(moment: datetime.datetime) -> float:
-    return moment.replace(tzinfo=moment.tzinfo or datetime.UTC).timestamp()
-
-
-def _seconds(texts: Sequence[str | None], read: Callable[[str], float], name: str) -> Floats:
-    """NaN for a time that is missing or cannot be read."""
-    times, unread = np.full(len(texts), math.nan), []
-    for index, text in enumerate(texts):
-        if (text := (text or "").strip()) and text != "NaT":
-            try:
-                times[index] = read(text)
-            except (ValueError, OverflowError):
-                unread.append(text)
-    if unread:
-        problem = f"{counted(len(unread), 'time')} cannot be read, such as {shorten(unread[0])!r}"
-        warn(f"{name}: {problem}. Write them like 2027-06-21T07:30:05.", code="times-not-read")
-    return times

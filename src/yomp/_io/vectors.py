@@ -5,7 +5,7 @@ import datetime
 import itertools
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -79,8 +79,10 @@ def has_fields(file: Path) -> bool:
     return file.suffix.lower() != ".shp" or any(file.with_suffix(suffix).exists() for suffix in (".dbf", ".DBF"))
 
 
-def read_vectors(path: Any, style: PointStyle, *, points_only: bool = False, fields: bool = False) -> Vectors:
-    """Attributes are read only if `fields` is set."""
+def read_vectors(
+    path: Any, style: PointStyle, *, points_only: bool = False, fields: bool = False, keep: Collection[str] = ()
+) -> Vectors:
+    """Attributes are read only if `fields` is set. Of those that programs add, only any to `keep` are."""
     given, layer = split_layer(path)
     file = existing(given)
     if is_osm_file(file) and layer not in ("points", "lines", "multipolygons"):  # which GDAL gives
@@ -90,6 +92,8 @@ def read_vectors(path: Any, style: PointStyle, *, points_only: bool = False, fie
         vectors = _from_gpx(file, layer, points_only)
     else:
         vectors = _from_gdal(file, layer, style, points_only, fields)
+        for title in [title for title in vectors.columns if title.lower() in _OWN_FIELDS - set(keep)]:
+            del vectors.columns[title]
     if not vectors.shapes:
         raise InputError(
             f"{file.name} holds no {'points' if points_only else 'features'}. Check that it is the right file."
@@ -166,7 +170,6 @@ def _from_gdal(file: Path, layer: str | None, style: PointStyle, points_only: bo
             )
             geometries, columns = _chosen(geometries, columns, is_point)
     crs = None if crs is None else as_crs(crs)
-    columns = {title: column for title, column in columns.items() if title.lower() not in _OWN_FIELDS}
     return Vectors(file.name, [Shape(geometry, crs) for geometry in geometries], columns)
 
 

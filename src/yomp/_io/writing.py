@@ -15,7 +15,7 @@ from yomp._io.staging import check_target, staged
 from yomp._questions.result import Result
 from yomp._questions.route_result import Route
 from yomp._report.builders import report_of
-from yomp._report.parts import ARRAY, CHARTS, FEATURES, MAP, RASTER, TABLE, TRACKS
+from yomp._report.parts import ARRAY, CARD, CHARTS, FEATURES, MAP, RASTER, TABLE, TRACKS
 from yomp._report.report import Report
 from yomp._runtime.errors import InputError
 from yomp._text.clock import parse_time
@@ -30,6 +30,7 @@ FORMATS = {
     ".gpkg": ("geopackage", {FEATURES}),
     ".kml": ("kml", {FEATURES}),
     ".gpx": ("gpx", {TRACKS}),
+    ".fit": ("fit_course", {CARD}),
     ".csv": ("csv_table", {TABLE, ARRAY}),
     ".xlsx": ("xlsx", {TABLE}),
     ".png": ("png", {MAP, CHARTS}),
@@ -63,7 +64,7 @@ def check_format(path: Path, offers: frozenset[str], georef: Georeference | None
     possible = [extension for extension, (_, needs) in FORMATS.items() if needs & offers and extension != ".tiff"]
     if suffix not in FORMATS or not FORMATS[suffix][1] & offers:
         raise InputError(f"{path.name}: this result cannot be written in that format. Use {', '.join(possible)}.")
-    if suffix in (".gpx", ".kml") and georef is not None and not georef.is_on_earth:
+    if suffix in (".gpx", ".kml", ".fit") and georef is not None and not georef.is_on_earth:
         raise InputError(
             f"{suffix[1:].upper()} needs WGS 84, but {georef.name} has no CRS on the earth.", "Give {crs}, or use .csv."
         )

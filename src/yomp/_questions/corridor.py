@@ -18,6 +18,7 @@ from yomp._questions.result import Drawn, filled_out, keeps_warnings
 from yomp._questions.route import line_into
 from yomp._questions.route_result import Route, route_on
 from yomp._runtime.arrays import Floats
+from yomp._runtime.errors import warn
 from yomp._runtime.progress import Progress
 from yomp._search.executor import Executor
 from yomp._search.solver import seeds_at
@@ -61,6 +62,12 @@ def find_corridor(executor: Executor, start: Any, goal: Any) -> Corridor:
     out, back = out_and_back(executor, seeds_at(graph, first.cells), seeds_at(graph, last.cells))
     cost, best = float(last.costs_in(out)[0]), line_into(executor, out, first, last)
     warn_of_hazards([best])
+    if best.length == 0 and min(len(end.cells) for end in ends) > 1:
+        warn(
+            "The start and the goal share a cell, so the best trip goes nowhere. All the shapes of one end count as "
+            "one area. To link them with one another, use network.",
+            code="ends-overlap",
+        )
     costs = executor.combine(_through, out.values, back.values)
     return Corridor(cost=cost, unit=graph.unit, route=route_on(best, ends), _detail=costs, _graph=graph)
 

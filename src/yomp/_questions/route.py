@@ -1,6 +1,7 @@
 """What is the cheapest way from here to there?"""
 
 import itertools
+import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -16,7 +17,7 @@ from yomp._questions.line import Line
 from yomp._questions.path_lines import concatenate, line_along
 from yomp._questions.result import keeps_warnings
 from yomp._questions.route_result import Route, route_on
-from yomp._runtime.errors import InputError, NoRouteError
+from yomp._runtime.errors import InputError, NoRouteError, warn
 from yomp._runtime.notices import Notice
 from yomp._runtime.progress import Progress
 from yomp._search.executor import Executor
@@ -24,8 +25,9 @@ from yomp._search.paths import trace
 from yomp._search.solver import CostField, Seeds
 from yomp._search.thread_executor import on_threads
 from yomp._terrain.graph import Graph
-from yomp._terrain.positions import closest_approach, open_position, open_positions
+from yomp._terrain.positions import closest_approach, open_position, open_positions, positions_of
 from yomp._terrain.terrain import Terrain
+from yomp._text.quantities import counted
 
 
 def route(
@@ -82,7 +84,7 @@ def routes(
     threads: int | None = None,
     progress: Progress | None = None,
 ) -> list[Route | None]:
-    """What `route` gives for each (start, goal), or None where there is no route. Much faster than a loop."""
+    """What `route` gives for each (start, goal), or None if there is none or an end is closed. Faster than a loop."""
     executor = on_threads(terrain, threads, progress)
     try:
         listed: Any = pairs if isinstance(pairs, np.ndarray) else list(pairs)
@@ -95,10 +97,22 @@ def routes(
         raise InputError("pairs must be a list of (start, goal), such as [((0, 0), (5, 9))].") from None
     if len(starts) == 0:
         return []
-    cells: Any = np.stack(
-        [open_positions(executor.graph, *side) for side in ((starts, "Start"), (goals, "Goal"))], axis=1
+    graph, sides = executor.graph, ((starts, "Start"), (goals, "Goal"))
+    positions, are_open = zip(
+        *(positions_of(graph, each, locate(graph.georef, each, role), role) for each, role in sides), strict=True
     )
-    found = [path and line_along(executor.graph, path) for path in executor.paths("Searching", cells)]
+    is_open, found = are_open[0] & are_open[1], list[Line | None]([None] * len(starts))
+    if len(blocked := np.flatnonzero(~is_open)):
+        warn(
+            f"{counted(len(blocked), 'pair')} of {len(starts):,} start or end on a barrier, and have no route. "
+            f"The first is at index {blocked[0]}.",
+            code="on-barrier",
+        )
+    ends: Any = np.stack(positions, axis=1)[is_open]
+    for index, path in zip(
+        np.flatnonzero(is_open).tolist(), executor.paths("Searching", ends) if len(ends) else (), strict=True
+    ):
+        found[index] = path and line_along(graph, path)
     warn_of_hazards(lines := [line for line in found if line])
     made = iter(routes_on(lines))
     return [next(made) if line else None for line in found]
@@ -136,8 +150,30 @@ def no_route(graph: Graph, start: Position, goal: Position) -> NoRouteError:
     cause = Notice("barriers, or the limits on steps and slopes, cut them off from each other.", code="no-route")
     if graph.keeps_to_ways:
         cause = closest_approach(graph, np.array(start), np.array(goal))
+    elif _is_only_too_steep(graph, start, goal):
+        remedy = (
+            "Raise that limit." if graph.rule.is_any_angle else "Give more with {neighbours:any}, or raise that limit."
+        )
+        cause = Notice(
+            "no barrier parts them, but the model forbids steep steps, and there are too few headings to cross the "
+            "slopes between them by a gentler line.",
+            remedy,
+            code="too-few-headings",
+        )
     ends = (graph.georef.cell_text(as_cell(point)) for point in (start, goal))
     return NoRouteError(cause.after("There is no route from {} to {}: ".format(*ends)))
+
+
+def _is_only_too_steep(graph: Graph, start: Position, goal: Position) -> bool:
+    from scipy.ndimage import label
+
+    layers, rule, window = graph.layers, graph.rule, graph.georef.window
+    if not layers.has_heights or layers.is_lazy or rule.max_step < math.inf:
+        return False
+    if np.isfinite(rule.part_costs(np.array([-3.0, 3.0]), np.ones(2))).all():
+        return False
+    areas = label(layers.read(window).open_in(window))[0]
+    return bool(areas[as_cell(start)] == areas[as_cell(goal)] > 0)
 
 
 def read_line(executor: Executor, field: CostField, seeds: Seeds, cell: Position, *, homeward: bool = False) -> Line:

@@ -22,7 +22,7 @@ from yomp._runtime.errors import InputError
 from yomp._search.solver import Seeds, seeds_at
 from yomp._terrain.graph import Graph
 from yomp._terrain.positions import open_positions, positions_of
-from yomp._text.quantities import as_amount
+from yomp._text.quantities import as_amount, plain_text
 
 MAX_SOURCE_CELLS = 50_000_000
 
@@ -37,6 +37,10 @@ class Site:
     refill: Amount = 0
     required: bool = False
     name: str | None = None
+
+    def __post_init__(self) -> None:
+        if isinstance(self.name, str):
+            object.__setattr__(self, "name", plain_text(self.name))
 
 
 @dataclass(frozen=True)

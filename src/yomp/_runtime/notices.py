@@ -16,6 +16,7 @@ _IN_PYTHON = {
     "barriers": "read_barriers",
     "memory": "memory_limit=",
 }
+_CONTROLS = dict.fromkeys({*range(0x20), *range(0x7F, 0xA0)} - {0x0A}, " ")
 _OF_READ = {"nodata", "z_unit", "band"}
 
 
@@ -49,7 +50,8 @@ def as_notice(message: str, advice: str = "", code: str = "", **values: object) 
 
 
 def _worded(text: str, advice: str, values: dict[str, object], audience: Audience) -> str:
-    return f"{text} {advice.format_map(_Fields(values, audience))}".lstrip() if advice else text
+    whole = f"{text} {advice.format_map(_Fields(values, audience))}".lstrip() if advice else text
+    return whole.translate(_CONTROLS)  # it may quote a file
 
 
 class _Option:

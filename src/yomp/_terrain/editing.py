@@ -29,30 +29,45 @@ def check_changes(
         if places.shape != georef.shape:
             raise InputError(f"The mask has shape {places.shape}, and the terrain {georef.shape}. Make them the same.")
         cells = np.argwhere(places)
+    elif isinstance(places, slice) or (isinstance(places, tuple) and any(isinstance(each, slice) for each in places)):
+        cells = _sliced(georef, places if isinstance(places, tuple) else (places, slice(None)))
+        given = {role: np.ravel(value) if np.ndim(value) == 2 else value for role, value in given.items()}
     else:
         cells = locate(georef, as_list(places), "The cell")
     changes = {}
     for role, value in given.items():
-        if role not in roles and (role != "friction" or roles & WEIGHTS):
+        if role not in {*roles, "barriers"} and (role != "friction" or roles & WEIGHTS):
             raise InputError(f"This terrain has no {role} layer to change, only {' and '.join(sorted(roles))}.")
         changes[role] = values = np.empty(len(cells))
         try:
             values[:] = np.ma.filled(value.astype(float), np.nan) if hasattr(value, "mask") else value
         except (TypeError, ValueError):
             raise InputError(f"{role} must be one number, or one for each of the {len(cells):,} cells.") from None
-        if role != "elevation" and np.count_nonzero(values < 0):
+        if role in WEIGHTS and np.count_nonzero(values < 0):
             raise InputError(
                 f"{role} cannot be negative, and is {np.nanmin(values):.10g}. For a barrier, give inf or NaN."
             )
     if not changes:
-        raise InputError("Say what changes, with friction=, toll=, speed= or elevation=.")
+        raise InputError("Say what changes, with friction=, toll=, speed=, elevation= or barriers=.")
     return cells, changes
+
+
+def _sliced(georef: Georeference, index: tuple[Any, ...]) -> CellArray:
+    try:
+        rows, cols = (np.atleast_1d(np.arange(count)[each]) for count, each in zip(georef.shape, index, strict=True))
+    except (IndexError, TypeError, ValueError):
+        raise InputError(
+            f"{index!r} is no part of a terrain of shape {georef.shape}. Write it like np.s_[2:5, 7]."
+        ) from None
+    return np.stack(np.meshgrid(rows, cols, indexing="ij"), axis=-1).reshape(-1, 2)
 
 
 def edited_sources(sources: LayerSources, cells: CellArray, changes: Changes) -> LayerSources:
     grids, georef = dict(sources.layers), sources.metric.georef
     for role, values in changes.items():
-        grid = grids.get(role) or Grid._from_reader(georef, functools.partial(_ones), Provenance())
+        grid = grids.get(role) or Grid._from_reader(
+            georef, functools.partial(_filled, role != "barriers"), Provenance()
+        )
         edits: Any = cells, values
         reader: Any = grid._reader if grid._values is None else None
         if getattr(reader, "func", None) is _with_cells:  # one list of changes, however many calls made it
@@ -68,7 +83,7 @@ def edited_window(held: LayerWindow, sources: LayerSources, cells: CellArray, ch
     if not sources.layers:
         changes = {"friction" if role in WEIGHTS else role: values for role, values in changes.items()}
     is_plain = held.closed is None and held.steep is None and not sources.layers
-    if is_plain and held.weights is not None and "elevation" not in changes:
+    if is_plain and held.weights is not None and changes.keys() == {"friction"}:
         values = changes["friction"]
         weights = padded_array(held.weights.shape, _type_for(held.weights.dtype, values))
         weights[:] = held.weights
@@ -91,13 +106,13 @@ def _read_back(held: LayerWindow, georef: Georeference) -> dict[str, NDArray[Any
     if held.weights is not None:
         arrays["friction"] = held.weights_in(georef.window).copy()
     arrays |= {name: plane[georef.window.within(held.window)] for name, plane in held.planes.items()}
-    if held.steep is not None:
-        arrays["friction"][unpacked(held.steep[0])] = held.steep[1]
-    return arrays if held.closed is None else arrays | {"barriers": unpacked(held.closed)}
+    for hidden in filter(None, (held.steep, held.closed)):
+        arrays["friction"][unpacked(hidden.bits)] = hidden.weights
+    return arrays if held.closed is None else arrays | {"barriers": unpacked(held.closed.bits)}
 
 
-def _ones(window: Window) -> NDArray[np.float32]:
-    return np.ones(window.shape, np.float32)
+def _filled(value: float, window: Window) -> NDArray[np.float32]:
+    return np.full(window.shape, value, np.float32)
 
 
 def _with_cells(grid: Grid, cells: CellArray, values: Floats, window: Window) -> NDArray[Any]:

@@ -19,6 +19,13 @@ from yomp._terrain.layer_kinds import layers_that_are
 from yomp._terrain.steepness import ground_slopes
 
 
+class Hidden(NamedTuple):
+    """Cells that are closed in the weights, and what they held, so that they can be opened later."""
+
+    bits: NDArray[np.uint8]  # by row
+    weights: NDArray[Any]
+
+
 class LayerWindow(NamedTuple):
     """Each array covers `window`, with NaN beyond the raster. A cell is open if it is finite in both."""
 
@@ -28,9 +35,8 @@ class LayerWindow(NamedTuple):
     runs: Floats
     least_weight: float
     highest: float
-    # What the barriers in `weights` hide, for changing cells later: bits by row, and the steep cells' weights.
-    closed: NDArray[np.uint8] | None
-    steep: tuple[NDArray[np.uint8], NDArray[Any]] | None
+    closed: Hidden | None  # by the barriers
+    steep: Hidden | None
     planes: dict[str, NDArray[np.float32]]  # the layers that only the step rule reads
 
     def heights_at(self, cells: CellArray) -> Floats:
@@ -60,7 +66,7 @@ class LayerWindow(NamedTuple):
         if self.closed is None:
             return np.zeros(len(cells), bool)
         rows, cols = (cells - np.maximum(self.window.corner, 0)).T
-        return (self.closed[rows, cols // 8] >> (7 - cols % 8) & 1).astype(bool)
+        return (self.closed.bits[rows, cols // 8] >> (7 - cols % 8) & 1).astype(bool)
 
     def open_in(self, window: Window) -> Flags:
         return self._open(window.within(self.window))
@@ -134,20 +140,17 @@ class LayerSources(NamedTuple):
                 weights = layer
         return weights, least
 
-    def _close_barriers(self, weights: NDArray[Any], inside: Window, window: Window) -> tuple[Any, Any]:
+    def _close_barriers(self, weights: NDArray[Any], inside: Window, window: Window) -> list[Hidden | None]:
         """Gives `closed` and `steep`."""
-        closed, steep, hidden = [], [], []
+        closed, steep = list[Hidden](), list[Hidden]()
         for strip in inside.strips():
             band = weights[strip.within(window)]
             if grid := self.layers.get("barriers"):
-                band[marks := marked(grid._read(strip))] = np.nan
-                closed.append(np.packbits(marks, axis=1))
+                closed.append(_hide(band, marked(grid._read(strip))))
             if self.max_slope is not None:
                 # The margin keeps ground of exactly the limit open.
-                hidden.append(band[marks := self._slopes(strip) > self.max_slope + 1e-9])
-                band[marks] = np.nan
-                steep.append(np.packbits(marks, axis=1))
-        return np.vstack(closed) if closed else None, (np.vstack(steep), np.concatenate(hidden)) if steep else None
+                steep.append(_hide(band, self._slopes(strip) > self.max_slope + 1e-9))
+        return [Hidden(*map(np.concatenate, zip(*each, strict=True))) if each else None for each in (closed, steep)]
 
     def _slopes(self, strip: Window) -> Floats:
         known = strip.grown(1).intersection(self.metric.georef.window)
@@ -157,6 +160,12 @@ class LayerSources(NamedTuple):
         else:
             runs = self.metric.runs(np.arange(strip.top, strip.bottom))
         return ground_slopes(sliding_window_view(heights, (3, 3)), runs)
+
+
+def _hide(weights: NDArray[Any], marks: Flags) -> Hidden:
+    hidden = Hidden(np.packbits(marks, axis=1), weights[marks])
+    weights[marks] = np.nan
+    return hidden
 
 
 def _padded(values: NDArray[Any], inside: Window, window: Window, dtype: Any) -> tuple[NDArray[Any], float]:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from yomp._grid.grid import EAGER_CELLS, Grid
 from yomp._grid.window import CellArray, Window
 from yomp._runtime.arrays import Flags, Floats
+from yomp._runtime.errors import InputError
 from yomp._runtime.lanes import LANES
 from yomp._runtime.notices import Notice
 from yomp._terrain.editing import WEIGHTS, check_changes, edited_sources, edited_window
@@ -68,6 +69,16 @@ class Layers:
 
     def replace(self, places: Any, given: dict[str, Any], pace: SpeedPace | None = None) -> "Layers":
         cells, changes = check_changes(self.georef, self.roles, places, given)
+        is_opening = (
+            "barriers" in self.roles
+            and changes.keys() <= WEIGHTS
+            and len(cells)
+            and np.isfinite([*changes.values()]).all()
+        )
+        if is_opening and self.is_barrier(cells).all():
+            raise InputError(
+                "That would change nothing, since barriers close every such cell. To open them, add barriers=False."
+            )
         if pace and "speed" in changes:
             changes["speed"] *= pace.at(cells)
         new = Layers.__new__(Layers)

@@ -1,5 +1,9 @@
 """Warnings about layers that are legal, but unlikely to mean what yomp has to take them for."""
 
+from typing import Any
+
+from numpy.typing import NDArray
+
 from yomp._grid.georeference import Georeference
 from yomp._grid.grid import Grid
 from yomp._runtime.errors import warn
@@ -22,9 +26,19 @@ def warn_of_height_unit(georef: Georeference, elevation: Grid, highest: float) -
 
 
 def warn_of_mask(grid: Grid, role: str) -> None:
-    if grid._values is not None and grid._values.dtype == bool and not grid._values.all():
+    def is_binary(values: NDArray[Any]) -> bool:
+        return bool(((values == 0) | (values == 1)).all())
+
+    if (
+        (values := grid._values) is not None
+        and is_binary(values[0])
+        and not values.all()
+        and values.any()
+        and is_binary(values)
+    ):
+        zeros, walls = ("False", "~mask") if values.dtype == bool else ("0", "(mask == 0)")
         warn(
-            f"The {role} layer is a mask, so its False cells cost nothing. If they are walls, pass barriers=~mask.",
+            f"The {role} layer is a mask, so its {zeros} cells cost nothing. If they are walls, pass barriers={walls}.",
             code="mask-as-cost",
         )
 

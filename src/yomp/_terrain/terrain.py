@@ -160,19 +160,21 @@ class Terrain:
 
     def replace(
         self,
-        cells: Place | Places,
+        cells: Place | Places | slice | tuple[slice | int, slice | int],
         *,
         friction: ArrayLike | None = None,
         toll: ArrayLike | None = None,
         speed: ArrayLike | None = None,
         elevation: ArrayLike | None = None,
+        barriers: ArrayLike | None = None,
     ) -> "Terrain":
         """A new terrain with some cells changed, for much less than building one. This one stays as it is.
 
-        `cells` is a place, a list of places or a boolean mask. Each value is one number, or one for each cell.
-        `barriers` and `max_slope` still apply. A value is stored at its layer's precision.
+        `cells` is a place, a list of places, a boolean mask, or slices as from `np.s_[2:5, 7]`. Each value is one
+        number, or one for each cell, and is stored at its layer's precision. `barriers` closes cells or, with False,
+        opens them. `max_slope` still applies.
         """
-        layers = {"friction": friction, "toll": toll, "speed": speed, "elevation": elevation}
+        layers = {"friction": friction, "toll": toll, "speed": speed, "elevation": elevation, "barriers": barriers}
         given = {role: values for role, values in layers.items() if values is not None}
         new = Terrain.__new__(Terrain)
         vars(new).update(vars(self), _layers=(changed := self._layers.replace(cells, given, self._speed_pace)))

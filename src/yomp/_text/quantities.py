@@ -1,5 +1,6 @@
 """Numbers and durations as people type them, and as they are shown."""
 
+import itertools
 import math
 import re
 import unicodedata
@@ -28,7 +29,7 @@ TIME_UNITS = {
 }
 _DURATION_PART = re.compile(r"(\d+(?:[.,]\d+)?|\.\d+)\s*([a-z]*)\.?\s*(?:,\s|and\s)?\s*")
 _CLOCK = re.compile(r"(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?\s*(?:h|hrs?|hours?)?")
-_LONGEST_TEXT = 200
+_LONGEST_TEXT, MOST_LEVELS = 200, 1000
 SUSPICIOUSLY_BRIEF = 120  # seconds, for a number typed without its unit
 
 
@@ -197,9 +198,14 @@ def listed_levels(given: object, *, commas_part: bool = False) -> Iterable[objec
     A comma between digits is part of a number, unless `commas_part`, as on a command line, where there are no lists.
     """
     if not isinstance(given, str):
-        return given if isinstance(given, Iterable) else [given]
+        levels = list(itertools.islice(given, MOST_LEVELS + 1)) if isinstance(given, Iterable) else [given]
+        if len(levels) > MOST_LEVELS:
+            raise InputError(
+                f"There are over {MOST_LEVELS:,} levels, the limit. Give fewer, or use the surface itself."
+            )
+        return levels
     if ";" in given:
-        return [level for level in given.split(";") if level.strip()]
+        return listed_levels([level for level in given.split(";") if level.strip()])
     if commas_part and re.search(r"\d,0\d\d", given):
         raise InputError(f"{given}: commas part the levels, so write numbers without them, like 1000,5000.")
-    return re.split("," if commas_part else r"(?<=\D),|,(?=\s)", given)
+    return listed_levels(re.split("," if commas_part else r"(?<=\D),|,(?=\s)", given))

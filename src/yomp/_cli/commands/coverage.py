@@ -9,10 +9,10 @@ from yomp._cli.parsing import Form, Kind, option
 def coverage(
     options: Planning,
     sources: Annotated[
-        str,
+        list[str],
         option(
             "A table, vector file or raster; a capacity column is used.",
-            metavar="FILE",
+            metavar="FILE...",
             takes=(Kind.PLACES, Kind.RASTER),
         ),
     ],
@@ -35,7 +35,7 @@ def coverage(
     """How many people are within some times of a source: in all, by zone and by nearest source."""
     from yomp._cli.job import Job
     from yomp._cli.reporting import ProgressBar
-    from yomp._io.population import read_capacities, read_population
+    from yomp._io.population import read_population
     from yomp._io.sites import read_sources
     from yomp._io.zones import read_zones
     from yomp._questions.people.coverage import coverage_levels
@@ -46,16 +46,13 @@ def coverage(
     from yomp._text.quantities import as_amount, listed_levels
 
     check_direction(direction)
-    with Job("coverage", options, sources, population, zones) as job:
+    with Job("coverage", options, *sources, population, zones) as job:
         unit, reading = job.terrain.unit, (job.style, options.reading.nodata, options.reading.crs)
         graph = graph_of(job.terrain)
         limit = math.inf if budget is None else as_amount(budget, unit, "--budget")
         levels = coverage_levels(listed_levels(within, commas_part=True), unit, limit)
-        given, start_costs = read_sources(sources, job.style, unit)
-        capacity, people = (
-            read_capacities(sources, job.style),
-            gather_population(graph, read_population(population, *reading)),
-        )
+        given, start_costs, capacity = read_sources(sources, job.style, unit, has_capacity=True)
+        people = gather_population(graph, read_population(population, *reading))
         districts = gather_zones(graph.georef, read_zones(zones, *reading)) if zones else None
         costs = job.ask("surface", job.snapped(given), direction=direction, budget=limit, start_costs=start_costs)
         with ProgressBar() as progress:

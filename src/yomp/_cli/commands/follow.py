@@ -7,7 +7,9 @@ from yomp._cli.parsing import option
 
 def follow(
     options: OnTerrain,
-    track: Annotated[str, option("A line or a recorded track: GPX, KML, any vector file, or a table.", metavar="FILE")],
+    track: Annotated[
+        str, option("A line or a recorded track: GPX, FIT, TCX, KML, any vector file, or a table.", metavar="FILE")
+    ],
 ) -> None:
     """The cost of a given line and, if it is timed, planned against actual time."""
     from yomp._cli.job import Job

@@ -9,8 +9,10 @@ def locate(
     population: Annotated[str, option("A raster of people in each cell, or points.", metavar="FILE")],
     count: Annotated[float, option("How many new sites to place.", metavar="N")],
     budget: Annotated[str, option("People are covered within this duration or cost.", metavar="AMOUNT")],
-    sources: Annotated[str | None, option("The sites that exist already.", metavar="FILE")] = None,
-    candidates: Annotated[str | None, option("Choose among these, not among all cells.", metavar="FILE")] = None,
+    sources: Annotated[list[str] | None, option("The sites that exist already.", metavar="FILE...")] = None,
+    candidates: Annotated[
+        list[str] | None, option("Choose among these, not among all cells.", metavar="FILE...")
+    ] = None,
     direction: Annotated[str, option("From the sites, to them, or both.", metavar="out|back|round-trip")] = "back",
     time_limit: Annotated[str | None, option("How long to search; 60 s by default.", metavar="SECONDS")] = None,
 ) -> None:
@@ -29,15 +31,15 @@ def locate(
     check_direction(direction)
     as_count(count)
     settings: dict[str, Any] = {} if time_limit is None else {"time_limit": as_time_limit(time_limit)}
-    with Job("locate", options, population, sources, candidates) as job:
+    with Job("locate", options, population, *sources or (), *candidates or ()) as job:
         graph = graph_of(job.terrain)
         amount = as_amount(budget, graph.unit, "--budget")
-        for name, path, gather in (
+        for name, paths, gather in (
             ("existing", sources, gather_sources),
             ("candidates", candidates, gather_candidates),
         ):
-            if path:
-                places, start_costs = read_sources(path, job.style, graph.unit)
+            if paths:
+                places, start_costs, _ = read_sources(paths, job.style, graph.unit)
                 settings[name] = gather(graph, job.snapped(places), start_costs)
         people = read_population(population, job.style, options.reading.nodata, options.reading.crs)
         job.deliver(job.ask("locate", people, count, amount, direction=direction, **settings))

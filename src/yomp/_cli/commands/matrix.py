@@ -6,13 +6,15 @@ from yomp._cli.parsing import option
 
 def matrix(
     options: Planning,
-    sources: Annotated[str, option("A table, vector file or raster of origins.", metavar="FILE")],
-    destinations: Annotated[str | None, option("Likewise; by default, the origins again.", metavar="FILE")] = None,
+    sources: Annotated[list[str], option("A table, vector file or raster of origins.", metavar="FILE...")],
+    destinations: Annotated[
+        list[str] | None, option("Likewise; by default, the origins again.", metavar="FILE...")
+    ] = None,
 ) -> None:
     """The cost from each of some points or areas to each of some others."""
     from yomp._cli.job import Job
-    from yomp._io.sites import read_places
+    from yomp._io.sites import read_all_places
 
-    with Job("matrix", options, sources, destinations) as job:
-        sides = [job.snapped(read_places(path, job.style)) for path in (sources, destinations) if path]
+    with Job("matrix", options, *sources, *destinations or ()) as job:
+        sides = [job.snapped(read_all_places(paths, job.style)) for paths in (sources, destinations) if paths]
         job.deliver(job.ask("matrix", *sides))

@@ -7,10 +7,10 @@ from yomp._cli.parsing import Kind, option
 def network(
     options: Planning,
     sites: Annotated[
-        str,
+        list[str],
         option(
             "Points or areas: a table, a vector file or a raster of ids.",
-            metavar="FILE",
+            metavar="FILE...",
             takes=(Kind.PLACES, Kind.RASTER),
         ),
     ],
@@ -20,15 +20,15 @@ def network(
 ) -> None:
     """The ways that join many sites, and the traffic on them."""
     from yomp._cli.job import Job
-    from yomp._io.sites import read_places
+    from yomp._io.sites import read_all_places
     from yomp._io.writing import FORMATS
     from yomp._questions.networks.network import as_link_choice, fewest_links
     from yomp._questions.networks.network_result import require_few_lines
     from yomp._report.parts import FEATURES, TRACKS
 
     choice = as_link_choice(int(links) if links.strip().isdecimal() else links.strip().lower())
-    with Job("network", options, sites) as job:
-        places = job.snapped(read_places(sites, job.style))
+    with Job("network", options, *sites) as job:
+        places = job.snapped(read_all_places(sites, job.style))
         has_lines = any(FORMATS[path.suffix.lower()][1] & {FEATURES, TRACKS} for path in options.outputs.output or ())
         if has_lines and isinstance(places, list):
             require_few_lines(fewest_links(len(places), choice))

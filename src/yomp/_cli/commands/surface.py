@@ -13,8 +13,8 @@ def surface(
         list[str] | None, option(f"A source: {POINT_HELP} Repeatable.", "--from", metavar="POINT", takes=Kind.POINT)
     ] = None,
     sources: Annotated[
-        str | None,
-        option("A table, vector file or raster of sources.", metavar="FILE", takes=(Kind.PLACES, Kind.RASTER)),
+        list[str] | None,
+        option("A table, vector file or raster of sources.", metavar="FILE...", takes=(Kind.PLACES, Kind.RASTER)),
     ] = None,
     direction: Annotated[
         str, option("From the sources, to them, or both.", metavar="out|back|round-trip", takes=Kind.CHOICE)
@@ -35,7 +35,7 @@ def surface(
         raise yomp.InputError("Give the sources with either --from or --sources.")
     check_direction(direction)
     catchments = [("Catchments", path) for path in nearest or ()]
-    with Job("surface", options, sources, also_writes=catchments) as job:
+    with Job("surface", options, *sources or (), also_writes=catchments) as job:
         unit, levels, start_costs = job.terrain.unit, None, None
         limit = math.inf if budget is None else as_amount(budget, unit, "--budget")
         if isochrones is not None:
@@ -44,7 +44,7 @@ def surface(
         if sources:
             from yomp._io.sites import read_sources
 
-            given, start_costs = read_sources(sources, job.style, unit)
+            given, start_costs, _ = read_sources(sources, job.style, unit)
         found = job.ask("surface", job.snapped(given), direction=direction, budget=limit, start_costs=start_costs)
         areas = [found.catchments()] if nearest else []
         also = [(areas[0], path) for path in nearest or ()]

@@ -11,7 +11,8 @@ def tour(
     options: Planning,
     start: Start,
     sites: Annotated[
-        str, option("Points, with optional name, prize, visit, refill and required.", metavar="FILE", takes=Kind.PLACES)
+        list[str],
+        option("Points, with optional name, prize, visit, refill and required.", metavar="FILE...", takes=Kind.PLACES),
     ],
     budget: Budget = None,
     back_by: Annotated[
@@ -40,9 +41,10 @@ def tour(
     from yomp._text.quantities import as_amount
 
     deadline = settle_deadline(budget, back_by, options.outputs)
-    with Job("tour", options, sites) as job:
+    with Job("tour", options, *sites) as job:
         home, unit = job.place(start, "--from"), job.terrain.unit
-        listed = job.snapped(read_sites(sites, job.style, unit, as_amount(visit, unit, "--visit")))
+        usual = as_amount(visit, unit, "--visit")
+        listed = job.snapped([site for path in sites for site in read_sites(path, job.style, unit, usual)])
         settings: dict[str, Any] = {"capacity": capacity, "iterations": iterations, "seed": seed}
         if time_limit is not None:
             settings["time_limit"] = as_time_limit(time_limit)

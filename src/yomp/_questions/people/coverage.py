@@ -14,6 +14,7 @@ from yomp._grid.window import Window
 from yomp._questions.people.capacity import as_capacities, served_within
 from yomp._questions.people.coverage_result import Coverage, CoverageDetail, Tally
 from yomp._questions.people.population import Population, Totals, gather_population
+from yomp._questions.people.zone_shares import shares_in
 from yomp._questions.people.zones import NO_ZONE, Zones, gather_zones
 from yomp._questions.result import keeps_warnings
 from yomp._questions.surface import Surface
@@ -24,7 +25,6 @@ from yomp._terrain.graph import Graph
 from yomp._text.quantities import amount_text, as_amount, listed_levels
 
 _CURVE_STEPS = 240
-_MOST_LEVELS = 1000
 
 
 class Sums(NamedTuple):
@@ -141,8 +141,8 @@ def coverage(
 def coverage_levels(within: Any, unit: str, budget: float) -> tuple[float, ...]:
     """In the order given, which is that of the answers."""
     levels = tuple(as_amount(level, unit, "A level") for level in listed_levels(within))
-    if not 0 < len(levels) <= _MOST_LEVELS or math.inf in levels:
-        raise InputError(f"Coverage needs from 1 to {_MOST_LEVELS:,} finite levels, such as 30min,1h.")
+    if not levels or math.inf in levels:
+        raise InputError("Coverage needs one or more finite levels, such as 30min,1h.")
     if max(levels) > budget * (1 + 1e-9):
         raise InputError(
             f"The level of {amount_text(max(levels), unit)} lies beyond the surface's budget of "
@@ -167,8 +167,8 @@ def _count(
     bands, by_zone = np.searchsorted(levels, spent) + (spent == math.inf), None
     by_source = Sums.of(np.where(spent < math.inf, labels.at(people.cells), -1), bands, people.counts, width)
     if zones:
-        listed, ids = zones.ids_in(window, people.homes)
-        by_zone = Sums.of(ids, bands, people.counts, width, listed)
+        listed, homes, ids, counts = shares_in(graph, window, population, people, zones)
+        by_zone = Sums.of(ids, bands[homes], counts, width, listed)
     by_step: Any = np.bincount(np.searchsorted(steps, spent), people.counts, len(steps) + 1)[:-1]
     extent = Window.around(people.cells) if len(people.cells) else Window(0, 0, 0, 0)
     return Counted(window, extent, Totals.of(people), by_source, by_zone, by_step)

@@ -3,31 +3,45 @@
 import functools
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from yomp._grid.cell_areas import cell_areas
 from yomp._grid.field import BlankField
 from yomp._grid.georeference import Georeference
 from yomp._grid.grid import Grid, as_grid
+from yomp._grid.lengths import Metric
 from yomp._grid.locating import points_of_places
 from yomp._grid.places import as_list
 from yomp._grid.shapes import Shape
-from yomp._grid.summing import summed
+from yomp._grid.summing import boxes_in, summed
 from yomp._grid.window import CellArray, Window
 from yomp._questions.people.starting_cells import starting_cells
 from yomp._questions.sources import Site, as_site
-from yomp._runtime.arrays import Floats
+from yomp._runtime.arrays import Flags, Floats
 from yomp._runtime.errors import InputError, warn
 from yomp._terrain.graph import Graph
-from yomp._text.quantities import length_text
+from yomp._text.quantities import length_text, shorten, tidy
 
 PEOPLE_TITLES = ("people", "population", "pop", "persons", "inhabitants", "residents", "totalpopulation", "totalpop")
 BLOCK_SIDE = 1024
 MOST_PEOPLE = 1e11  # in one cell or point; more is a nodata value
 _FAR_CELLS = 3
+_SQUARE = r"\b(?:(?:sq(?:uare)?\.? ?)(?:{0})|(?:{0}) ?-?2)\b"
+_AREA_UNITS = {  # square metres
+    _SQUARE.format("km|kilomet(?:er|re)s?"): 1e6,
+    _SQUARE.format("mi|miles?"): 1609.344**2,
+    _SQUARE.format("m|met(?:er|re)s?"): 1.0,
+    r"\b(?:ha|hectares?|pph)\b": 1e4,
+    r"\bacres?\b": 4046.8564224,
+}
+_COUNT_UNIT = re.compile(
+    r"^(?!.*densit)(?!.*(/|\bper )(?! ?(grid|pixel|cell)))"
+    r"(.*(people|person|pop|inhab|count|number|ppp|thousand|million)|1$)"
+)
 
 
 class People(NamedTuple):
@@ -95,6 +109,26 @@ class Population:
         cells, moves = starting_cells(graph, homes)
         return People(cells, counts, homes, moves)
 
+    def parts_of(self, graph: Graph, window: Window, chosen: Flags) -> Iterator[tuple[CellArray, Floats, Floats]]:
+        """For a raster: the boxes that its own cells make within the chosen cells of a window.
+
+        Each batch has their cells, their (top, left, bottom, right) from the grid's corner, and their people.
+        """
+        grid = self._homes
+        assert isinstance(grid, Grid)
+        own, read = grid._georef, functools.partial(_counts_in, grid)
+        if not (own.placed and graph.georef.placed) or own.matches(graph.georef):
+            cells = np.argwhere(chosen) + window.corner
+            yield cells, np.c_[cells, cells + 1.0], read(window)[chosen]
+            return
+        for cells, boxes, counts in boxes_in(read, own, graph.georef, window):
+            is_kept = chosen[tuple((cells - window.corner).T)] & (counts > 0)
+            yield cells[is_kept], boxes[is_kept], counts[is_kept]
+
+    @property
+    def is_raster(self) -> bool:
+        return isinstance(self._homes, Grid)
+
     def add_up(self, graph: Graph, blocks: Sequence[Totals]) -> Totals:
         """From the totals of every block. It warns of people who are off the raster, or were moved far."""
         inside, _, moved, far = (math.fsum(block[index] for block in blocks) for index in range(4))
@@ -149,6 +183,7 @@ def gather_population(graph: Graph, population: Any) -> Population:
     if _is_raster(population, georef):
         homes = as_grid(population, "population")
         check_placed(homes._georef, georef, "population")
+        homes = _as_counts(homes, georef)
         name = homes._georef.name if homes._provenance.paths else "the population"
         total = math.fsum(_counts_in(homes, strip).sum() for strip in homes._georef.window.strips())
     else:
@@ -159,6 +194,29 @@ def gather_population(graph: Graph, population: Any) -> Population:
             f"There is nobody in {name}: it is empty, or all 0 or no data. Check that it is the right one."
         )
     return Population(name, total, Blocks(georef.window, BLOCK_SIDE), homes)
+
+
+def _as_counts(grid: Grid, terrain: Georeference) -> Grid:
+    """By the unit of its band, a raster may hold people for each square kilometre, or thousands of them."""
+    if (unit := grid._provenance.unit.other) is None:
+        return grid
+    text, georef = re.sub(r"[\s_^*]+", " ", tidy(unit).lower()), grid._georef if grid._georef.placed else terrain
+    times = 1e3 if re.search(r"thousand|^1,?000\b", text) else 1e6 if "million" in text else 1.0
+    square_metres = next((size for pattern, size in _AREA_UNITS.items() if re.search(pattern, text)), None)
+    if square_metres is None and not _COUNT_UNIT.search(text):
+        warn(
+            f"The population is tagged {shorten(unit)!r}, and is taken for people in each cell. "
+            "If it is a density, tag it per km2.",
+            code="unknown-unit",
+        )
+    if square_metres is None and times == 1:
+        return grid
+    metric = None if square_metres is None else Metric.of(georef)
+    return grid._derived(grid._georef, functools.partial(_times_areas, grid, metric, times / (square_metres or 1)))
+
+
+def _times_areas(grid: Grid, metric: Metric | None, factor: float, window: Window) -> Floats:
+    return _counts_in(grid, window) * factor * (cell_areas(metric, window) if metric else 1)
 
 
 def check_placed(own: Georeference, georef: Georeference, role: str) -> None:

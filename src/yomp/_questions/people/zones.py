@@ -19,7 +19,9 @@ from yomp._questions.people.population import check_placed
 from yomp._runtime.arrays import Floats, Indices
 from yomp._runtime.errors import InputError, notice_of, warn
 from yomp._runtime.quiet import ignoring
+from yomp._text.quantities import plain_text
 
+_MOST_ZONES, _MOST_EDGES = 200_000, 1_000_000  # the latter are those between the cells of a raster of zones
 NO_ZONE = np.iinfo(np.int64).max
 _NAME_TITLE = re.compile(r"name|^(nom|nombre|nome|label|title|zone|district|region|county|이름)$|^adm\d_[a-z]{2}$")
 _ID_TITLE = re.compile(r"(^|_)(id|code|cat)$")
@@ -111,14 +113,42 @@ def gather_zones(georef: Georeference, given: Any) -> Zones:
     if not (own.placed and georef.placed) or own.matches(georef):
         return RasterZones(grid._with_georef(georef))
     try:
-        return RasterZones(warp(grid, georef))
+        warped = RasterZones(warp(grid, georef))
     except InputError as error:
         raise InputError(notice_of(error).after("zones: ")) from None
+    return _outlined(grid, georef) or warped
+
+
+def _outlined(grid: Grid, georef: Georeference) -> PolygonZones | None:
+    """A raster of ids on a grid of its own, whose zones need not follow the terrain's cells. None if too intricate."""
+    import shapely
+
+    own = grid._georef
+    if own.window.size <= 16 * _MOST_EDGES:
+        ids, _ = (zones := RasterZones(grid)).ids_in(own.window, np.empty((0, 2)))
+        edges = sum(np.count_nonzero(np.diff(np.nan_to_num(grid.values, nan=-1), axis=axis)) for axis in (0, 1))
+        if edges <= _MOST_EDGES and 0 < len(ids) <= _MOST_ZONES:
+            outlines = outlines_in_cells([Shape(polygon, own.crs) for polygon in zones.polygons(ids)], georef)
+            outlines = np.array(
+                [polygons_of(each) for each in shapely.make_valid(outlines, method="structure")], object
+            )
+            is_on = shapely.area(shapely.intersection(outlines, shapely.box(0, 0, *georef.shape[::-1]))) > 0
+            return PolygonZones(georef, outlines[is_on], list(map(str, ids[is_on])))
+    warn(
+        "The raster of zones is too large to share people by area, "
+        "so each cell of the terrain counts in the zone at its centre.",
+        code="zones-by-centre",
+    )
+    return None
 
 
 def _from_shapes(georef: Georeference, shapes: Sequence[Shape]) -> PolygonZones:
     import shapely
 
+    if len(shapes) > _MOST_ZONES:
+        raise InputError(
+            f"There are {len(shapes):,} zones, and the limit is {_MOST_ZONES:,}. Merge them, or give a raster of ids."
+        )
     names = zone_names(shapes)
     for name, shape in zip(names, shapes, strict=True):
         if shape.geometry is None or shapely.get_dimensions(shape.geometry) != 2:
@@ -136,7 +166,10 @@ def _from_shapes(georef: Georeference, shapes: Sequence[Shape]) -> PolygonZones:
             f"{len(lost):,} of the {len(names):,} zones miss {georef.name}, and are given no people: {listed}.",
             code="zones-outside",
         )
-    for one, other in shapely.STRtree(clipped).query(clipped, "intersects").T.tolist():
+    tree = shapely.STRtree(clipped)  # asked zone by zone, so that a heap of them is refused at the first
+    for one, other in (
+        (one, other) for one, zone in enumerate(clipped) for other in np.sort(tree.query(zone, "intersects"))
+    ):
         if one < other and (common := clipped[one] & clipped[other]).area > 0:
             smaller = min(areas[one], areas[other])
             width = max(0.5, _SLIVER_WIDTH * math.sqrt(smaller))
@@ -160,5 +193,4 @@ def zone_names(shapes: Sequence[Shape]) -> list[str]:
             ranked.append(((title == "name" and is_name, is_name, is_text, len(distinct)), values))
     chosen = max(ranked, key=lambda entry: entry[0])[1] if ranked else [None] * len(shapes)
     texts = ("" if value is None else f"{value:.15g}" if isinstance(value, float) else str(value) for value in chosen)
-    # On one line, and without the control characters that a terminal would obey.
-    return [re.sub(r"[\x00-\x20\x7f-\xa0]+", " ", text).strip() or f"Zone {at}" for at, text in enumerate(texts, 1)]
+    return [plain_text(text) or f"Zone {at}" for at, text in enumerate(texts, 1)]

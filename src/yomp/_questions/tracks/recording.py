@@ -14,12 +14,13 @@ from yomp._grid.places import XY, LonLat, as_list
 from yomp._grid.shapes import Shape, as_shapes
 from yomp._questions.route_result import Route
 from yomp._questions.sources import named_places
+from yomp._questions.tracks.fixes import is_nowhere, sound_fixes
 from yomp._questions.tracks.jitter import SPACING, cleaned, travel_speed
 from yomp._questions.tracks.timestamps import sound_times
 from yomp._runtime.arrays import Flags, Floats
 from yomp._runtime.errors import InputError, warn
 from yomp._terrain.graph import Graph
-from yomp._text.quantities import amount_text, length_text
+from yomp._text.quantities import amount_text, counted, length_text
 
 MAX_POINTS = 2_000_000  # of a track, and of the cells that it crosses
 _SAME_SPOT = 50.0  # metres between two segments of a recording
@@ -93,15 +94,21 @@ def course_of(graph: Graph, recording: Recording) -> Course:
     if all(np.isfinite(segment.times).any() for segment in segments):
         segments.sort(key=lambda segment: np.nanmedian(segment.times))
     placed = [georef.positions(segment.coordinates, segment.crs) - 0.5 for segment in segments]
-    if not np.isfinite(every := np.concatenate(placed)).all():
-        raise InputError(f"{name} has a point that cannot be placed in the CRS of {georef.name}. Check both CRSs.")
+    are_lost = [is_nowhere(georef, points) for points in placed]
+    if (lost := sum(map(np.count_nonzero, are_lost))) == sum(map(len, placed)):
+        raise InputError(f"{name} has no point that can be placed in the CRS of {georef.name}. Check both CRSs.")
+    if lost:
+        warn(f"In {name}, {counted(lost, 'point')} at 0,0 or at no place on earth will not count.", code="fixes-lost")
+    placed, every_time = _chosen(placed, [segment.times for segment in segments], [~each for each in are_lost])
+    every = np.concatenate(placed)
     if not (inside := georef.window.holds(every + 0.5)).any():
         (x, y), crs = segments[0].coordinates[0], segments[0].crs
         raise InputError(why_outside(georef, LonLat(x, y) if crs == WGS84 else XY(x, y, crs)).after(f"All of {name} "))
     scale = graph.layers.metric.runs_at(nearest_cells(every[inside][:1]))[0, :2]
 
     runs = []
-    every_time = [segment.times for segment in segments]
+    if recording.is_gps:
+        placed, every_time = _chosen(placed, every_time, sound_fixes(name, placed, every_time, scale))
     whole = _unbroken(placed, every_time, scale) if recording.is_gps else zip(placed, every_time, strict=True)
     for points, given in whole:
         for part, times in _timed_runs(points, sound_times(given, name)):
@@ -115,6 +122,11 @@ def course_of(graph: Graph, recording: Recording) -> Course:
     course = _joined(runs, scale, recording)
     limit_points(np.abs(np.diff(course.points, axis=0)).max(axis=1).sum(), name)
     return course
+
+
+def _chosen(placed: list[Floats], times: list[Floats], masks: list[Flags]) -> tuple[list[Floats], list[Floats]]:
+    kept = [at for at, mask in enumerate(masks) if mask.any()]
+    return [placed[at][masks[at]] for at in kept], [times[at][masks[at]] for at in kept]
 
 
 def limit_points(count: float, name: str) -> None:
