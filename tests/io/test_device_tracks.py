@@ -113,7 +113,7 @@ def test_gpx_has_only_the_points_that_the_line_needs():
 
     level = np.full((3, 12001), 100.0)
     assert len(points(level, (1, 0), (1, 12000))) < 10
-    assert len(points(level, (1, 0), (1, 900), (1, 300), (1, 1500))) == 4
+    assert len(points(level, (1, 0), (1, 600), (1, 300), (1, 900))) == 4
     assert (
         max(each.elevation for each in points(level + 50 - abs(np.arange(12001) - 3333) / 100, (1, 0), (1, 12000)))
         == 150

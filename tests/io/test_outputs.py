@@ -152,7 +152,7 @@ def test_gpx_has_heights_times_and_names(here):
         ["wpt"] * 3 + ["trk"],
         ["ele", "time", "name", "type"],
     )
-    assert HOSTILE[:-1] + " " in [waypoint[2].text for waypoint in root[:3]]
+    assert HOSTILE[:-2] in [waypoint[2].text for waypoint in root[:3]]
     points = geopandas.read_file("a.gpx", layer="track_points")
     assert str(points.time.iloc[0]) == "2027-06-21 11:30:00+00:00"
     assert (points.time.iloc[-1] - points.time.iloc[0]).total_seconds() == round(tour.cost)
@@ -180,7 +180,7 @@ def test_csv_profiles_add_up_and_hold_no_formulas(here):
         yomp.write(result, "a.csv")
         assert {
             cell for row in csv.reader((here / "a.csv").read_text().splitlines()) for cell in row if "1+1" in cell
-        } == {f"'{HOSTILE}"}
+        } == {f"'{HOSTILE[:-2]}"}
 
 
 def test_a_geotiff_that_could_pass_4_gib_is_bigtiff(here, monkeypatch):

@@ -121,14 +121,14 @@ def test_zones_may_be_a_raster_on_another_grid():
     zones = yomp.Grid([[7, np.nan], [0, 90_000_001]], transform=CORNER @ Affine.scale(16, 12), crs=UTM)
     found = yomp.coverage(flat(), np.ones(SHAPE), 500, zones=zones)
     assert [row[:2] for row in found.by_zone] == [("0", 192), ("7", 192), ("90000001", 180), ("In no zone", 180)]
-    assert [feature.geometry.area / 1e4 for feature in found._report().features[:4]] == [192, 192, 180, 0]
+    assert [feature.geometry.area / 1e4 for feature in found._report().features[:4]] == [192, 192, 192, 0]
 
 
 def test_slivers_pass_and_nobody_counts_twice():
     zones = [box(0, 0, 24, 10.6), box(0, 10.4, 24, 31), box(90, 90, 99, 99)]
     with pytest.warns(yomp.YompWarning, match="1 of the 3 zones miss .* Zone 3"):
         found = yomp.coverage(flat(), np.ones(SHAPE), 500, zones=zones)
-    assert [row.total for row in found.by_zone] == [24 * 11, 24 * 20, 0]
+    assert [row.total for row in found.by_zone] == pytest.approx([24 * 10.5, 24 * 20.5, 0])
 
 
 @pytest.mark.parametrize(

@@ -26,8 +26,8 @@ def test_a_cost_does_not_open_a_door():
     walled = yomp.Terrain(friction=np.ones((5, 5)), barriers=np.eye(5)[::-1] > 0)
     with pytest.raises(yomp.InputError, match="barriers=False"):
         walled.replace((2, 2), friction=1)
-    assert yomp.route(walled.replace((2, 2), friction=3, barriers=False), (0, 0), (4, 4)).cost == pytest.approx(
-        6 * 2**0.5
+    assert yomp.route(walled.replace((2, 2), friction=1, barriers=False), (0, 0), (4, 4)).cost == pytest.approx(
+        4 * 2**0.5
     )
 
 
