@@ -97,11 +97,12 @@ def test_pairs_as_people_give_them():
     pairs = [((0, 0), yomp.XY(101.5, 49.5)), [[0, 0], [0, 3]]]
     assert [way and way.cost for way in yomp.routes(terrain, iter(pairs))] == [1, None]
     assert yomp.routes(terrain, []) == []
+    with pytest.warns(yomp.YompWarning):
+        assert yomp.routes(terrain, [((0, 0), (0, 1)), ((0, 0), (0, 2))])[1] is None
     for bad, message in (
         ([(0, 0), (0, 1)], "not a place|pairs must"),
         ([((0, 0), (0, 1), (0, 1))], "pairs must"),
         (5, "pairs must"),
-        ([((0, 0), (0, 1)), ((0, 0), (0, 2))], r"Goal 2 of 2, \(0, 2\), is on a barrier"),
         ([((0, 9), (0, 1))], "Start .* is outside"),
     ):
         with pytest.raises(InputError, match=message):
