@@ -13,7 +13,17 @@ from yomp._runtime.errors import InputError
 
 _COMMANDS = ("demo", *QUESTIONS, "explore", "judge", "models", "info", "qgis-plugin")
 _SPACED_FLAGS = ("--from", "--to", "--via", "--budget", "--visit", "--capacity", "--isochrones", "--within")
-_LIST_FLAGS = ("--elevation", "--ways", "--osm", "--barriers", "--sources", "--sites", "--destinations", "--candidates")
+_LIST_FLAGS = (
+    "--elevation",
+    "--ways",
+    "--osm",
+    "--barriers",
+    "--avoid",
+    "--sources",
+    "--sites",
+    "--destinations",
+    "--candidates",
+)
 _TRACK_SUFFIXES, _LINE_SUFFIXES = (
     (".gpx", ".kml", ".kmz", ".csv", ".xlsx", ".fit", ".tcx", ".gpx.gz", ".fit.gz", ".tcx.gz"),
     (".geojson", ".json", ".gpkg", ".shp"),

@@ -120,6 +120,7 @@ class Job(contextlib.ExitStack):
         lines, shows_card = [each.text for each in (report, *more)], self._options.outputs.card
         if CARD in report.offers and (self._settings.start or shows_card):
             lines += [report.card.times(), f"\n{report.card}" if shows_card else ""]
+        lines += [report.water_note, report.avalanche_note] if CARD in report.offers else []
         return "\n".join(filter(None, [*lines, report.credit and f"Map data {report.credit}"]))
 
     def _parsed(self, text: str) -> Place:
@@ -142,7 +143,7 @@ class Job(contextlib.ExitStack):
             return place
         graph, cells = self._graph, cells_of_places(self._graph.georef, [place], "The point")
         if not graph.georef.window.holds(cells)[0] or (
-            graph.ways and positions_of(graph, [place], cells, "The point")[1][0]
+            graph.has_exact_places and positions_of(graph, [place], cells, "The point")[1][0]
         ):
             return place  # beside a way it keeps its coordinates, even on a bridge
         return self.terrain.snap(place)

@@ -1,6 +1,7 @@
 """From a command's options to a Terrain."""
 
 import dataclasses
+import math
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,8 +16,10 @@ from yomp._io.files import split_layer
 from yomp._io.reading import open_raster, to_grid
 from yomp._io.stored import FIRST_BAND
 from yomp._runtime.errors import InputError
+from yomp._terrain.layer_kinds import layers_that_are
+from yomp._terrain.models import as_model
 from yomp._terrain.terrain import Terrain
-from yomp._text.quantities import parse_number
+from yomp._text.quantities import SECONDS, parse_number
 
 if TYPE_CHECKING:
     from yomp._io.ways import MapFile
@@ -34,9 +37,12 @@ def load_terrain(layers: TerrainOptions, reading: RasterOptions, points: PointOp
         raise InputError("Give a raster with --elevation, --friction, --speed, --toll or --landcover.")
     off_way = _off_way(layers)
     barriers = _once(paths.pop("barriers", None), layers.network.osm)
+    shapes = {"barriers": barriers, "avoid": _once(paths.pop("avoid", None))}
+    crossings = [_file_and_cost(each) for each in layers.limits.crossing or ()]
     maps: dict[str, Any] = {}
-    given = load_layers(paths, barriers, reading, points, maps)
+    given = load_layers(paths, shapes, reading, points, maps)
     ways = _ways(layers.network, given, maps)
+    fees = [(_shapes(path, "crossing", given, points, maps), cost) for path, cost in crossings] or None
     if layers.classes is not None:
         from yomp._io.lookups import apply_classes
 
@@ -49,10 +55,41 @@ def load_terrain(layers: TerrainOptions, reading: RasterOptions, points: PointOp
         from yomp._io.lookups import read_slope_table
 
         model = read_slope_table(layers.model)
-    rules = {name: getattr(layers, name) for name in ("diagonals", "max_step", "max_slope", "unit", "smooth", "pace")}
-    neighbours: Any = int(typed) if (typed := layers.neighbours.strip().lower()).isdecimal() else typed
-    rules |= {"model": model, "neighbours": neighbours, "ways": ways, "off_way": off_way}
-    return Terrain(**given, **rules)
+    rules = {
+        name: getattr(layers, name) for name in ("diagonals", "max_step", "max_slope", "unit", "smooth", "pace", "rest")
+    }
+    rules |= vars(layers.limits) | {"model": model, "ways": ways, "off_way": off_way, "crossings": fees}
+    typed = layers.neighbours and layers.neighbours.strip().lower()
+    rules |= {
+        "neighbours": int(typed) if typed and typed.isdecimal() else typed,
+        "prefer_ways": layers.network.prefer_ways,
+    }
+    rules = {name: value for name, value in rules.items() if value is not None and name != "crossing"}
+    return Terrain(**given, **(_hiking(given, rules, layers.network) if layers.network.hike else {}) | rules)
+
+
+def _hiking(given: dict[str, Any], rules: dict[str, Any], network: WayOptions) -> dict[str, Any]:
+    """What --hike stands for, as far as each part applies."""
+    has_heights, has_ways = "elevation" in given, "ways" in rules
+    is_timed = "speed" in given or (
+        as_model(rules["model"]).unit == SECONDS if has_heights else has_ways and rules.get("unit") == SECONDS
+    )
+    parts = (
+        ("neighbours", "any", "toll" not in given),
+        ("prefer_ways", 3, has_ways),
+        ("max_slope", 35, has_heights),
+        ("rest", "10min/h", is_timed and (network.travel or "").strip().lower() != "car"),
+    )
+    return {name: value for name, value, applies in parts if applies}
+
+
+def _file_and_cost(text: str) -> tuple[str, str | float]:
+    path, _, cost = (part.strip() for part in text.rpartition("="))
+    if not (path and cost):
+        raise InputError(
+            f"--crossing takes a file and a cost, such as rivers.gpkg=10min or fences.gpkg=inf, not {text!r}."
+        )
+    return path, math.inf if cost.lower() in ("inf", "infinity", "∞") else cost
 
 
 def _once(*lists: list[str] | None) -> list[str]:
@@ -63,7 +100,7 @@ def _off_way(layers: TerrainOptions) -> float | None:
     """Checks the flags for ways too, before any file is read."""
     network = layers.network
     if not (network.ways or network.osm):
-        for name in ("way_classes", "travel", "max_grade", "off_way"):
+        for name in ("way_classes", "travel", "max_grade", "off_way", "prefer_ways"):
             if getattr(network, name) is not None:
                 raise InputError(f"--{name.replace('_', '-')} needs ways. Give --ways or --osm, or leave it out.")
     is_on_wheels = (network.travel or "").strip().lower() in ("bike", "car")
@@ -75,12 +112,16 @@ def _off_way(layers: TerrainOptions) -> float | None:
 
 
 def _ways(network: WayOptions, given: dict[str, Any], maps: dict[str, Any]) -> list[Any] | None:
-    choices: dict[str, Any] = {
-        "travel": (network.travel or "foot").strip().lower(),
-        "classes": network.way_classes,
-        "max_grade": network.max_grade,
-    }
-    return [_map_file(path, given, maps).ways(**choices) for path in _once(network.ways, network.osm)] or None
+    choices: dict[str, Any] = {"travel": (network.travel or "foot").strip().lower(), "classes": network.way_classes}
+    is_implied = network.hike and network.max_grade is None
+    choices["max_grade"] = "T3" if is_implied else network.max_grade
+    found = [_map_file(path, given, maps).ways(**choices).lines for path in _once(network.ways, network.osm)]
+    if is_implied:  # it is no mistake then if the ways have no grades
+        found = [
+            dataclasses.replace(each, warnings=tuple(said for said in each.warnings if said.code != "no-grades"))
+            for each in found
+        ]
+    return found or None
 
 
 def names_a_file(model: str) -> bool:
@@ -89,31 +130,46 @@ def names_a_file(model: str) -> bool:
 
 def load_layers(
     paths: dict[str, Any],
-    barriers: list[str] | None,
+    closing: dict[str, list[str]],
     reading: RasterOptions,
     points: PointOptions,
     maps: dict[str, Any],
 ) -> dict[str, Any]:
-    """`maps` keeps the files of barriers that were opened, since they may hold ways too."""
-    if not barriers:
-        return dict(load_grids(paths, reading))
-    from yomp._io.vectors import is_vector_file
+    """`closing` has the layers that may be shapes. `maps` keeps the files opened, since they may hold ways too."""
+    vectors, paths = {}, dict(paths)
+    for role, files in ((role, files) for role, files in closing.items() if files):
+        from yomp._io.vectors import is_vector_file
 
-    vectors = [path for path in barriers if is_vector_file(path)]
-    if rasters := [path for path in barriers if path not in vectors]:
-        if len(barriers) > 1:
-            raise InputError("--barriers takes one raster, or any number of vector files. Merge them first.")
-        paths = paths | {"barriers": rasters[0]}
+        if all(map(is_vector_file, files)):
+            vectors[role] = files
+        elif len(files) > 1:
+            raise InputError(f"--{role} takes one raster, or any number of vector files. Merge them first.")
+        else:
+            paths[role] = files[0]
     given: dict[str, Any] = dict(load_grids(paths, reading))
-    if vectors and given:
-        georefs = [grid._georef for grid in given.values()]
-        style = PointStyle.of(
-            next((georef for georef in georefs if georef.crs), georefs[0]), points.cells, points.points_crs
-        )
-        given["barriers"] = [
-            shape for path in vectors for shape in _barrier_shapes(_map_file(path, given, maps), path, style)
-        ]
+    for role, files in vectors.items() if given else ():
+        given[role] = [shape for path in files for shape in _shapes(path, role, given, points, maps)]
     return given
+
+
+def _shapes(path: str, role: str, given: dict[str, Any], points: PointOptions, maps: dict[str, Any]) -> list[Any]:
+    """Only barriers are picked out by their tags: whatever else is given counts whole."""
+    from yomp._io.vectors import is_vector_file, read_vectors
+
+    georefs = [each._georef for each in given.values() if isinstance(each, Grid)]
+    style = PointStyle.of(next((each for each in georefs if each.crs), georefs[0]), points.cells, points.points_crs)
+    if not is_vector_file(path):
+        raise InputError(f"--{role} takes lines or polygons, and {path} is no vector file. Trace them first.")
+    source = _map_file(path, given, maps)
+    if role == "barriers":
+        return _barrier_shapes(source, path, style)
+    if not source.is_extract:
+        return read_vectors(path, style, fields=False).shapes
+    if role == "avoid":
+        raise InputError(
+            f"--avoid takes all of a file's shapes, so not an extract. Export them from {source.file.name}."
+        )
+    return _barrier_shapes(source, path, style)
 
 
 def _map_file(path: str, given: dict[str, Any], maps: dict[str, Any]) -> "MapFile":
@@ -155,7 +211,7 @@ def load_grids(paths: dict[str, Any], reading: RasterOptions) -> dict[str, Grid]
     grids = {}
     for role, band in stored.items():
         crs = reading.crs if role in (bare or list(stored)[:1]) else None
-        grids[role] = to_grid(band, crs, reading.nodata, z_units.get(role), role == "barriers")
+        grids[role] = to_grid(band, crs, reading.nodata, z_units.get(role), role in layers_that_are("barrier"))
     if reading.cell_size is not None:
         if any(grid.crs is not None for grid in grids.values()):
             raise InputError("--cell-size is for rasters with no CRS; with one, the size is known. Leave it out.")
@@ -172,5 +228,6 @@ def other_inputs(layers: TerrainOptions) -> list[Path]:
     """The files that a terrain is made from but does not remember."""
     network = layers.network
     tables = layers.classes, network.way_classes, layers.model if names_a_file(layers.model) else None
-    paths = [*tables, *_once(layers.files.barriers, network.ways, network.osm)]
+    crossings = [_file_and_cost(each)[0] for each in layers.limits.crossing or ()]
+    paths = [*tables, *_once(layers.files.barriers, layers.files.avoid, crossings, network.ways, network.osm)]
     return [split_layer(path)[0] for path in paths if path]

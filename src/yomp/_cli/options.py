@@ -14,6 +14,7 @@ from yomp._terrain.layer_kinds import LAYER_KINDS, LayerKind
 _layer = functools.partial(option, metavar="FILE", panel="Layers", takes=Kind.RASTER)
 _way = functools.partial(option, panel="Trails and roads")
 _rule = functools.partial(option, panel="Movement")
+_limit = functools.partial(option, panel="Limits")
 _reading = functools.partial(option, panel="Reading rasters and points")
 _output = functools.partial(option, panel="Output")
 _cluster = functools.partial(option, panel="Cluster")
@@ -88,7 +89,9 @@ class WayOptions:
     ] = None
     osm: Annotated[
         list[str] | None,
-        _way("An OpenStreetMap extract: short for --ways FILE --barriers FILE.", metavar="FILE...", takes=Kind.FILE),
+        _way(
+            "An OpenStreetMap extract: its ways, and its water and cliffs as walls.", metavar="FILE...", takes=Kind.FILE
+        ),
     ] = None
     way_classes: Annotated[
         str | None, _way("A table of each class of way's speed and mode.", metavar="FILE", takes=Kind.TABLE)
@@ -99,6 +102,31 @@ class WayOptions:
     ] = None
     max_grade: Annotated[str | None, _way("The hardest sac_scale to use, from T1 to T6.", metavar="GRADE")] = None
     off_way: Annotated[float | None, _way("A factor on speed off the ways; 0 keeps to them.", metavar="FACTOR")] = None
+    prefer_ways: Annotated[
+        float | None, _way("Choose lines as if cost off the ways counted so many times.", metavar="FACTOR")
+    ] = None
+    hike: Annotated[
+        bool,
+        _way(
+            "Short for --neighbours any --prefer-ways 3 --max-grade T3 --max-slope 35 --rest 10min/h.",
+            "--hike",
+            form=Form.FRONT,
+        ),
+    ] = False
+
+
+@dataclass
+class LimitOptions:
+    crossing: Annotated[
+        list[str] | None,
+        _limit("Lines that cost so much to cross off the ways; inf makes a wall. Repeatable.", metavar="FILE=COST"),
+    ] = None
+    avoid_slope: Annotated[float | None, _limit("Close steeper ground, and the ways over it.", metavar="DEGREES")] = (
+        None
+    )
+    aspects: Annotated[str | None, _limit("Avoid only slopes that face so, such as N,NE.", metavar="POINTS")] = None
+    runout: Annotated[float | None, _limit("Avoid the ground this far below them too.", metavar="METRES")] = None
+    width: Annotated[float | None, _limit("Keep half of this from all that is closed.", metavar="METRES")] = None
 
 
 @dataclass
@@ -109,6 +137,7 @@ class TerrainOptions:
         None
     )
     network: WayOptions = dataclasses.field(default_factory=WayOptions)
+    limits: LimitOptions = dataclasses.field(default_factory=LimitOptions)
     model: Annotated[
         str,
         _rule(
@@ -121,17 +150,18 @@ class TerrainOptions:
     pace: Annotated[
         float, _rule("A factor on walking and cycling speed; 0.8 is slower.", metavar="FACTOR", form=Form.FRONT)
     ] = 1.0
+    rest: Annotated[str | None, _rule("Stops for each hour on the move, such as 10min/h.", metavar="TIME/h")] = None
     neighbours: Annotated[
-        str,
+        str | None,
         _rule(
-            "Moves from each cell; any gives straight lines at any heading.",
+            "Moves from each cell, 8 by default; any gives straight lines at any heading.",
             "--neighbours",
             "--neighbors",
             metavar="4|8|16|any",
             takes=Kind.CHOICE,
             form=Form.FRONT,
         ),
-    ] = "8"
+    ] = None
     diagonals: Annotated[
         str, _rule("The rule for diagonals beside barriers.", metavar="watertight|strict|any", takes=Kind.CHOICE)
     ] = "watertight"

@@ -8,6 +8,7 @@ from yomp._terrain.compiled_model import CompiledModel
 from yomp._terrain.graph import Graph
 from yomp._terrain.pace import paced_model
 from yomp._terrain.step_rules import ModeRule
+from yomp._terrain.way_costs import ways_on
 from yomp._text.quantities import SECONDS
 from yomp._ways.modes import DRIVE
 
@@ -37,5 +38,7 @@ def scaled_to(graph: Graph, pace: float) -> Graph:
         return graph
     assert rule.compiled is not None
     rule = dataclasses.replace(rule, compiled=CompiledModel(paced_model(rule.compiled.model, ratio)), pace=pace)
+    if ways is not None and layers.obstacles:  # no pace changes a fee
+        return Graph(layers, rule, ways_on(Graph(layers, rule), ways.layout))
     ways = ways and dataclasses.replace(ways, costs=ways.costs / ratio, link_costs=ways.link_costs / ratio)
     return Graph(layers, rule, ways)

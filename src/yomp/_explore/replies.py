@@ -65,7 +65,7 @@ class Replies:
     def warm_up(self) -> None:
         """Ask once, so that the first click waits for no compiling, import or index."""
         sample, layers = middle_of(self._raster, _SAMPLE_SIDE), self._graph.layers
-        cells = sample.cells()[layers.read(sample).open_in(sample)].tolist()
+        cells = sample.cells()[layers.open_in(sample)].tolist()
         near = [tuple(cell) for cell in cells[len(cells) // 2 :][:4]]
         for goal in (None, *near[-1:]) if near else ():
             with contextlib.suppress(YompError):

@@ -18,10 +18,11 @@ from yomp._grid.window import as_position
 from yomp._orienteer import DEFAULT_TIME_LIMIT
 from yomp._questions.hazards import warn_of_hazards
 from yomp._questions.line import Line
+from yomp._questions.no_route import no_route
 from yomp._questions.path_lines import concatenate, line_along
 from yomp._questions.reach import find_reach
 from yomp._questions.result import Result, keeps_warnings
-from yomp._questions.route import find_route, no_route
+from yomp._questions.route import find_route
 from yomp._questions.route_result import route_on
 from yomp._questions.sources import Site
 from yomp._questions.surface import find_surface

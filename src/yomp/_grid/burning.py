@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from yomp._grid.georeference import Georeference
 from yomp._grid.grid import Grid, Provenance
-from yomp._grid.shapes import Geometries, Shape, outlines_in_cells
+from yomp._grid.shapes import Geometries, Shape, outlines_in_cells, single_parts
 from yomp._grid.window import CellArray, Window
 from yomp._runtime.arrays import Flags, Indices
 from yomp._runtime.quiet import ignoring
@@ -24,7 +24,7 @@ def burn(shapes: Sequence[Shape], georef: Georeference) -> Grid:
 
 class _Burner:
     def __init__(self, shapes: Sequence[Shape], georef: Georeference) -> None:
-        self._shapes, self._georef, self._parts = shapes, georef, _parts_of(outlines_in_cells(shapes, georef))[0]
+        self._shapes, self._georef, self._parts = shapes, georef, single_parts(outlines_in_cells(shapes, georef))[0]
 
     def fingerprint(self) -> list[Any]:
         """What a work folder knows these shapes by."""
@@ -37,7 +37,7 @@ class _Burner:
         left, top, right, bottom = shapely.bounds(self._parts).T
         is_near = (right >= window.left) & (left <= window.right) & (bottom >= window.top) & (top <= window.bottom)
         parts = self._parts[is_near]
-        touched = _filled(parts[shapely.area(parts) > 0.5], window)
+        touched = filled(parts[shapely.area(parts) > 0.5], window)
         for cells, _ in _along_edges(parts, window):
             touched[tuple((cells - window.corner).T)] = True
         return touched
@@ -55,28 +55,17 @@ def cells_under(outlines: Geometries, raster: Window) -> Iterator[tuple[CellArra
     """Batches of cells, each cell with the index of the outline that enters it. A pair may come more than once."""
     import shapely
 
-    parts, owners = _parts_of(outlines)
+    parts, owners = single_parts(outlines)
     for cells, indices in _along_edges(parts, raster):
         yield cells, owners[indices]
     for index in np.flatnonzero(shapely.area(parts) > 0.5):  # a smaller one has no cell but those on its rim
         left, top, right, bottom = np.floor(parts[index].bounds).astype(int).tolist()
         for strip in Window(top, left, bottom + 1, right + 1).intersection(raster).strips(1 << 24):
-            cells = np.argwhere(_filled(parts[[index]], strip)) + strip.corner
+            cells = np.argwhere(filled(parts[[index]], strip)) + strip.corner
             yield cells, np.full(len(cells), owners[index])
 
 
-def _parts_of(outlines: Geometries) -> tuple[Geometries, Indices]:
-    """Single points, lines and polygons, however deeply they were nested, and whose they are."""
-    import shapely
-
-    parts, owners = outlines, np.arange(len(outlines))
-    while (shapely.get_type_id(parts) >= shapely.GeometryType.MULTIPOINT).any():
-        parts, within = shapely.get_parts(parts, return_index=True)
-        owners = owners[within]
-    return parts[~shapely.is_empty(parts)], owners[~shapely.is_empty(parts)]
-
-
-def _filled(polygons: Geometries, window: Window) -> Flags:
+def filled(polygons: Geometries, window: Window) -> Flags:
     if not (len(polygons) and window.size):
         return np.zeros(window.shape, bool)
     from affine import Affine

@@ -11,7 +11,7 @@ from yomp._grid.georeference import Georeference, as_crs
 from yomp._grid.places import XY, LonLat, as_place, is_area, place_text
 from yomp._grid.shapes import as_shapes
 from yomp._grid.window import CellArray
-from yomp._runtime.arrays import Floats
+from yomp._runtime.arrays import Flags, Floats
 from yomp._runtime.errors import InputError
 from yomp._runtime.notices import Notice
 
@@ -33,6 +33,13 @@ def points_of_places(georef: Georeference, places: Sequence[Any], role: str) -> 
     if (pairs := _as_pairs(places)) is not None:
         return pairs.astype(np.float64)
     return _located(georef, places, role, lambda *given: georef.positions(*given) - 0.5, np.float64)
+
+
+def are_coordinates(places: Sequence[Any]) -> Flags:
+    """As opposed to cells."""
+    if _as_pairs(places) is not None:
+        return np.zeros(len(places), bool)
+    return np.array([isinstance(as_place(place), LonLat | XY) for place in places], bool)
 
 
 def _located(georef: Georeference, places: Sequence[Any], role: str, convert: Any, dtype: Any) -> NDArray[Any]:

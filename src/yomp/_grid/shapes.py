@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yomp._grid.georeference import Georeference, apply, as_crs, reproject
+from yomp._runtime.arrays import Indices
 from yomp._runtime.errors import InputError
 from yomp._text.quantities import plain_text
 
@@ -25,6 +26,7 @@ class Shape:
     crs: Any = None
     name: str | None = None
     attributes: dict[str, Any] = field(default_factory=dict)  # by lower-case title, without the empty ones
+    is_wall: bool = False  # as a barrier, it stays where it lies, and does not close every cell that it touches
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "name", None if self.name is None else plain_text(self.name))
@@ -87,6 +89,17 @@ def outlines_in_cells(shapes: Sequence[Shape], georef: Georeference, shortest_pi
     if not np.isfinite(shapely.get_coordinates(outlines)).all():
         raise InputError(f"A shape cannot be placed in the CRS of {georef.name}. Check its CRS, or clip it first.")
     return outlines
+
+
+def single_parts(geometries: Geometries) -> tuple[Geometries, Indices]:
+    """Points, lines and polygons, however deeply they were nested, and whose they are."""
+    import shapely
+
+    parts, owners = geometries, np.arange(len(geometries))
+    while (shapely.get_type_id(parts) >= shapely.GeometryType.MULTIPOINT).any():
+        parts, within = shapely.get_parts(parts, return_index=True)
+        owners = owners[within]
+    return parts[is_real := ~(shapely.is_empty(parts) | shapely.is_missing(parts))], owners[is_real]
 
 
 def _reprojected(geometries: Geometries, crs: Any, georef: Georeference, shortest_piece: float) -> Geometries:

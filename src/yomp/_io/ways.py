@@ -121,7 +121,10 @@ def blocking_shapes(features: Features) -> list[Shape]:
     # The terrain gives an extract's warnings, so that its results have them.
     attributes = {"credit": credit_for(features), "warnings": features.warnings if is_extract else ()}
     # An extract of dry ground is no mistake, and an empty list would pass for an empty raster.
-    return [Shape(geometry, crs, None, attributes) for geometry in list(geometries) or [shapely.GeometryCollection()]]
+    return [
+        Shape(geometry, crs, None, attributes, features.is_osm)
+        for geometry in list(geometries) or [shapely.GeometryCollection()]
+    ]
 
 
 def _georefs(within: Grid | None) -> list[Georeference]:

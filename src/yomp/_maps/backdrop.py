@@ -1,17 +1,21 @@
 """The ground under a map: shaded relief with contours, or the cost of each cell, and the barriers."""
 
+import functools
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from yomp._maps.obstacles import AVOID, STEEP, WATER, Walls, areas_in, walls_in
 from yomp._maps.view import View
 from yomp._runtime.arrays import Flags, Floats
 from yomp._text.quantities import round_levels
 
-BARRIER, CLOSED, WATER, VOID = "#3d4450", "#7a2e1d", "#4f97d1", "#aeb3ba"
+BARRIER, CLOSED, VOID = "#3d4450", "#7a2e1d", "#aeb3ba"
+HATCHED = CLOSED, AVOID
+_OPACITIES = {BARRIER: 215, CLOSED: 130, WATER: 165, VOID: 255, AVOID: 170, STEEP: 95}
 _SMOOTH_FROM = 30  # samples; a smaller grid is shown cell by cell
 _PIXELS = 1400
 _CONTOUR_GAP = 0.0006  # metres on the paper
@@ -36,23 +40,27 @@ class Backdrop:
     values: NDArray[Any] | None = None  # where it is shown cell by cell
     water: Flags | None = None  # those of the barriers that were given as such, on a map of ways
     voids: Flags | None = None  # those of the barriers that have no height, on a map of relief
+    avoided: dict[str, Flags] = field(default_factory=dict)  # those that are closed to the ways too, by colour
+    areas: dict[str, Flags] = field(default_factory=dict)  # of obstacles, by colour, as fine as the map
+    walls: list[Walls] = field(default_factory=list)
 
-    @property
+    @functools.cached_property
     def closed(self) -> dict[str, Flags]:
-        """The barriers in view, by the colour that each kind is drawn in."""
+        """What is closed in view, pixel by pixel, by the colour that each kind is drawn in."""
         water, voids = (np.zeros_like(self.barriers) if mask is None else mask for mask in (self.water, self.voids))
-        kinds = {WATER: water, CLOSED if self.is_smooth else BARRIER: self.barriers & ~water & ~voids, VOID: voids}
-        return {colour: mask for colour, mask in kinds.items() if mask.any()}
+        others = self.barriers & ~np.logical_or.reduce([water, voids, *self.avoided.values()])
+        kinds = {CLOSED if self.is_smooth else BARRIER: others, **self.avoided, WATER: water, VOID: voids}
+        factor = next(iter(self.areas.values()), self.pixels).shape[0] // self.barriers.shape[0]
+        kinds = {colour: mask.repeat(factor, 0).repeat(factor, 1) for colour, mask in kinds.items() if mask.any()}
+        return kinds | {colour: mask | kinds.get(colour, False) for colour, mask in self.areas.items() if mask.any()}
 
     @property
     def barrier_pixels(self) -> NDArray[np.uint8]:
         """RGBA, over the view. On relief, closed ground is hatched and water is tinted, so that its shape shows."""
-        factor = self.pixels.shape[0] // self.barriers.shape[0]
-        pixels = np.zeros((*self.pixels.shape[:2], 4), np.uint8)
-        for colour, samples in self.closed.items():
-            mask = samples.repeat(factor, 0).repeat(factor, 1)
-            pixels[mask] = [*bytes.fromhex(colour[1:]), {BARRIER: 215, CLOSED: 130, WATER: 165, VOID: 255}[colour]]
-            if colour == CLOSED:  # the rim stays as dark as the hatching, so that a thin wall is unbroken
+        pixels = np.zeros((*next(iter(self.closed.values()), self.pixels).shape[:2], 4), np.uint8)
+        for colour, mask in self.closed.items():
+            pixels[mask] = [*bytes.fromhex(colour[1:]), _OPACITIES[colour]]
+            if colour in HATCHED:  # the rim stays as dark as the hatching, so that a thin wall is unbroken
                 rows, cols = np.ogrid[: mask.shape[0], : mask.shape[1]]
                 padded = np.pad(mask, 1, mode="edge")
                 is_inner = mask & padded[:-2, 1:-1] & padded[2:, 1:-1] & padded[1:-1, :-2] & padded[1:-1, 2:]
@@ -62,16 +70,17 @@ class Backdrop:
 
 def backdrop(view: View, scale: float | None = None) -> Backdrop:
     ground, layers = _ground(view, scale), view.graph.layers
-    # Where there are weights, a void in them cannot be told from a barrier.
-    if "barriers" not in layers.roles or layers.has_weights or not view.graph.ways:
-        return ground
-    water = ground.barriers.copy()
-    if layers.has_heights and water.any():
-        water &= np.isfinite(view.sample(lambda strip: layers.read(strip).heights_in(strip)))
-    if layers.max_slope is not None and water.any():
-        cells = np.minimum(np.argwhere(water) * view.step + view.step // 2, np.subtract(view.window.shape, 1))
-        water[water.copy()] = ~(layers.slopes_at((cells + view.window.corner).astype(np.int64)) > layers.max_slope)
-    return replace(ground, water=water)
+
+    def closed_by(name: str) -> Flags:
+        return view.sample(lambda strip: layers.read(strip).closed_in(strip, [name]))
+
+    avoided = {
+        colour: closed_by(name) for colour, name in ((STEEP, "avoid_slope"), (AVOID, "avoid")) if name in layers.closers
+    }
+    # Barriers on a map of ways are most likely water. Where there are weights, they may be anything.
+    water = closed_by("barriers") if "barriers" in layers.roles and view.graph.ways and not layers.has_weights else None
+    areas = areas_in(view, max(_PIXELS // max(view.shape), 1))
+    return replace(ground, water=water, avoided=avoided, areas=areas, walls=walls_in(view))
 
 
 def barriers_in(view: View) -> Flags:
@@ -80,9 +89,12 @@ def barriers_in(view: View) -> Flags:
 
 def closed_names(view: View, ground: Backdrop) -> dict[str, str]:
     """What the key calls each colour of closed ground."""
-    causes = ["too steep"] * (view.graph.layers.max_slope is not None)
-    causes += ["barrier"] * (ground.water is None) + ["no data"] * (ground.voids is None)
-    names, other = {WATER: "Water or other barrier", VOID: "No data"}, " or ".join(causes or ["closed"]).capitalize()
+    layers = view.graph.layers
+    causes = ["too steep"] * (layers.max_slope is not None)
+    causes += ["barrier"] * (ground.water is None and ("barriers" in layers.roles or layers.has_weights))
+    names = {WATER: "Water" if ground.water is None else "Water or other barrier", VOID: "No data", AVOID: "Avoided"}
+    names[STEEP] = f"Avoided: {layers.sources.avoid_slope}"
+    other = " or ".join(causes + ["no data"] * (ground.voids is None) or ["closed"]).capitalize()
     return {colour: names.get(colour, other) for colour in ground.closed}
 
 

@@ -6,8 +6,8 @@ from matplotlib.colors import to_rgba
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from yomp._maps.backdrop import CLOSED, closed_names
-from yomp._maps.layers import BAND_OPACITY, BORDER_LOOK, off_way_looks, trail_look, way_look
+from yomp._maps.backdrop import HATCHED, closed_names
+from yomp._maps.layers import BAND_OPACITY, BORDER_LOOK, off_way_looks, trail_look, wall_look, way_look
 from yomp._maps.lettering import FAINT, wrap
 from yomp._maps.scene import MARKER_STYLES, Scene
 
@@ -36,6 +36,7 @@ def _lines(scene: Scene, for_print: bool) -> list[Entry]:
         entries.append((tuple(Line2D([], [], **look) for look in off_way_looks(2.2)), "Off the ways"))
     if scene.trails:
         entries.append((Line2D([], [], **trail_look(for_print)), "Trail or road"))
+    entries += [(Line2D([], [], **wall_look(colour)), name) for name, colour, _ in scene.ground.walls if name]
     if scene.borders:
         entries.append((Line2D([], [], **BORDER_LOOK), scene.border_name))
     return entries
@@ -53,7 +54,7 @@ def _closed_ground(scene: Scene) -> list[Entry]:
     entries: list[Entry] = []
     for colour, name in closed_names(scene.view, scene.ground).items():
         hatched: Any = {"facecolor": to_rgba(colour, 0.15), "edgecolor": colour, "hatch": "/////", "linewidth": 0.5}
-        entries.append((Patch(**hatched) if colour == CLOSED else Patch(color=colour, alpha=0.8), name))
+        entries.append((Patch(**hatched) if colour in HATCHED else Patch(color=colour, alpha=0.8), name))
     return entries
 
 

@@ -38,8 +38,10 @@ def draw_layers(axes: Any, scene: Scene, *, for_print: bool = False) -> None:
     for is_index, width in ((False, 0.3), (True, 0.7)):
         lines = [contour.points for contour in ground.contours if contour.is_index == is_index]
         draw_lines(axes, lines, 0.2, {"color": CONTOUR, "linewidth": width, "alpha": 0.6 if for_print else 0.42})
-    if ground.barriers.any():
+    if ground.closed:
         images.append(axes.imshow(ground.barrier_pixels, zorder=0.3, **placing))
+    for _, colour, lines in ground.walls:
+        draw_lines(axes, lines, 0.33, wall_look(colour))
     draw_lines(axes, scene.borders, 0.35, BORDER_LOOK)
     draw_lines(axes, scene.trails, 0.4, trail_look(for_print))
     _draw_journey(axes, scene, for_print)
@@ -56,6 +58,10 @@ def draw_lines(axes: Any, lines: list[Floats], zorder: float, *looks: Look) -> N
     for look in looks if lines else ():
         capstyle = "butt" if "linestyle" in look else "round"
         axes.add_collection(LineCollection(lines, zorder=zorder, capstyle=capstyle, joinstyle="round", **look), False)
+
+
+def wall_look(colour: str) -> Look:
+    return {"color": colour, "linewidth": 1.1}
 
 
 def trail_look(for_print: bool) -> Look:

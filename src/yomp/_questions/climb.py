@@ -1,5 +1,6 @@
 """What is the longest chain of moves that always rises?"""
 
+import dataclasses
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +12,7 @@ from yomp._grid.arguments import Area, Layer, Shapes
 from yomp._grid.grid import as_grid
 from yomp._grid.moves import EDGE_STEPS
 from yomp._grid.places import Place
+from yomp._grid.shapes import as_shapes
 from yomp._grid.window import CellArray
 from yomp._questions.kernels import LEADERS, RATE_JUMPS, RATE_STEPS, UNWIND
 from yomp._questions.line import Line
@@ -71,6 +73,8 @@ def terrain_for_climbing(elevation: Any, barriers: Any = None) -> Terrain:
         and max(-int(grid._values.min()), int(grid._values.max())) >= 2**53
     ):
         raise InputError("Heights from 2**53 up cannot be told apart in float64. Pass their ranks instead.")
+    if isinstance(barriers, list) and (shapes := as_shapes(barriers)):  # a jump passes over walls
+        barriers = [dataclasses.replace(shape, is_wall=False) for shape in shapes]
     return Terrain(elevation=grid, barriers=barriers, model="squared-climb", unit="moves")
 
 

@@ -91,12 +91,16 @@ class Ends:
         return executor.solver.search(Query(seeds_at(executor.graph, start), reverse=reverse, goals=goals))
 
     def costs_in(self, field: CostField) -> Floats:
-        return np.minimum.reduceat(field.at(self.cells), self.firsts[:-1])
+        if field.chosen is field or len(self.cells) == len(self):
+            return np.minimum.reduceat(field.at(self.cells), self.firsts[:-1])
+        return self.cheapest_in(field)[0]
 
     def cheapest_in(self, field: CostField) -> tuple[Floats, Positions, Indices]:
         """Each end's cost and, of those that were reached, all the cells at that cost and whose they are."""
-        costs = np.minimum.reduceat(each := field.at(self.cells), self.firsts[:-1])
+        costs = np.minimum.reduceat(each := field.chosen.at(self.cells), self.firsts[:-1])
         is_cheapest = (each == costs[self.owners]) & (each < np.inf)
+        if field.chosen is not field:
+            costs = np.minimum.reduceat(np.where(is_cheapest, field.at(self.cells), np.inf), self.firsts[:-1])
         return costs, self.cells[is_cheapest], self.owners[is_cheapest]
 
     def _nearest(self, points: NDArray[Any]) -> Positions:

@@ -51,7 +51,7 @@ def _closed_ground(lines: Sequence[Line]) -> Iterator[Notice]:
         where = layers.georef.cell_text(as_cell(cells[max(runs, key=lambda run: metres[run].sum()).start]))
         return f"for {length_text(sum(metres[run].sum() for run in runs))}, most of all from {where}"
 
-    if "barriers" in layers.roles and (found := passage(layers.is_barrier(cells))):
+    if "barriers" in layers.roles and (found := passage(layers.is_closed_by(cells, ["barriers"]))):
         yield Notice(
             f"A way takes the route through barriers {found}.",
             "Barriers close only the ground: to close ways too, use {avoid}.",

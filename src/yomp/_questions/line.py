@@ -3,7 +3,7 @@
 import functools
 import itertools
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -19,6 +19,9 @@ if TYPE_CHECKING:
     from shapely.geometry.base import BaseGeometry
 
 
+_SPECK = 0.5  # metres
+
+
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Line:
     """`Route` says what each of its figures means."""
@@ -30,6 +33,7 @@ class Line:
     turns: Indices | None = None  # the vertices where pieces end; None for a line of steps between cells
     ways: Indices | None = None  # for each step, the index of its line among the ways, or -1 off them
     way_heights: Floats | None = None  # at each vertex; NaN off the ways
+    is_part: bool = False  # of a longer one
     vias: tuple[int, ...] = ()  # the vertices where its legs meet
 
     @property
@@ -64,14 +68,29 @@ class Line:
     def steepest(self) -> float | None:
         if self.slopes is None or (self.ways is not None and (self.ways >= 0).all()):
             return None
-        return float(self.slopes.max())
+        return float(max(self.slopes.max(), self._steepest_step(False)))
 
     @property
     def steepest_anywhere(self) -> float | None:
         if self.ways is None or self.slopes is None or len(self.ways) == 0:
             return None if self.slopes is None else float(self.slopes.max())
         cells, _, is_grounded = self.underfoot
-        return float(max(self.graph.layers.slopes_at(cells)[is_grounded].max(initial=0), self.slopes.max()))
+        return float(
+            max(
+                self.graph.layers.slopes_at(cells)[is_grounded].max(initial=0),
+                self.steepest or 0,
+                self._steepest_step(True),
+            )
+        )
+
+    def _steepest_step(self, on_ways: bool) -> float:
+        """A cell's slope is a mean over nine, and a short stretch can climb far more steeply than that."""
+        if not self.is_part or self.ways is None or self.heights is None:
+            return 0.0
+        heights = self.heights if on_ways else self.graph.layers.heights_between(self.vertices)
+        counts = ((self.ways >= 0) & ~self.graph.way_graph.lines.is_bridge[self.ways]) if on_ways else self.ways < 0
+        angles = np.arctan2(np.abs(np.diff(heights)), runs := np.diff(self.distances))
+        return float(np.degrees(np.fmax.reduce(angles[counts & (runs > _SPECK / 10)], initial=0)))
 
     @property
     def grade(self) -> int | None:
@@ -94,17 +113,40 @@ class Line:
         return 0.0 if self.ways is None else float(np.diff(self.distances)[self.ways >= 0].sum())
 
     @functools.cached_property
+    def fees(self) -> tuple[Floats, Floats]:
+        """Where it crosses an obstacle off the ways, in order, and what it pays there."""
+        if not (obstacles := self.graph.layers.obstacles) or len(self.vertices) < 2:
+            return np.zeros((0, 2)), np.zeros(0)
+        tails, heads = (each.astype(np.float64) for each in (self.vertices[:-1], self.vertices[1:]))
+        steps, shares, crossed = obstacles.hits_along(tails, heads)
+        kept = np.s_[:] if self.ways is None else self.ways[steps] < 0
+        return (tails[steps] + shares[:, None] * (heads - tails)[steps])[kept], obstacles.costs[crossed[kept]]
+
+    @functools.cached_property
     def sections(self) -> tuple["Section", ...]:
         """The line, cut wherever it leaves or joins the ways, or their name changes."""
-        if self.ways is None or self.graph.ways is None:
+        if self.ways is None or not self.graph.ways:
             return (Section("", False, 0.0, self),)
-        is_way = self.ways >= 0
-        names = np.where(is_way, self.graph.way_graph.lines.names[self.ways], "")
-        firsts = [0, *(np.flatnonzero((names[1:] != names[:-1]) | np.diff(is_way)) + 1).tolist(), len(names)]
+        ways, names = self.ways.copy(), np.append(self.graph.way_graph.lines.names, "")
+
+        def spans() -> list[tuple[int, int]]:
+            changes = np.flatnonzero((names[ways[1:]] != names[ways[:-1]]) | np.diff(ways >= 0)) + 1
+            return list(itertools.pairwise([0, *changes.tolist(), len(ways)])) if len(ways) else []
+
+        # A speck goes with the step before it or, at the start, with the first step that is none.
+        least, is_real = min(_SPECK, self.length / 100), np.zeros(len(ways), bool)
+        for first, last in spans():
+            is_real[first:last] = self.distances[last] - self.distances[first] >= least
+        if is_real.any():
+            ways = ways[np.maximum.accumulate(np.where(is_real, np.arange(len(ways)), is_real.argmax()))]
         return tuple(
-            Section(str(names[first]), bool(is_way[first]), float(self.spent[first]), self.between(first, last))
-            for first, last in itertools.pairwise(firsts)
-            if first < last
+            Section(
+                str(names[ways[first]]),
+                bool(ways[first] >= 0),
+                float(self.spent[first]),
+                replace(self.between(first, last), ways=ways[first:last]),
+            )
+            for first, last in spans()
         )
 
     def between(self, first: int, last: int) -> "Line":
@@ -117,6 +159,7 @@ class Line:
             turns=None if self.turns is None else np.unique(self.turns.clip(first, last)) - first,
             ways=None if self.ways is None else self.ways[first:last],
             way_heights=None if heights is None else heights[first : last + 1],
+            is_part=True,
         )
 
     def thinned(self, most: int) -> "Line":
@@ -136,7 +179,7 @@ class Line:
         return thin
 
     def point(self, vertex: int) -> Position:
-        return as_position(self.vertices[vertex]) if self.graph.ways else as_cell(self.vertices[vertex])
+        return as_position(self.vertices[vertex]) if self.graph.has_exact_places else as_cell(self.vertices[vertex])
 
     @functools.cached_property
     def distances(self) -> Floats:

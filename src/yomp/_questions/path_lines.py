@@ -13,7 +13,7 @@ from yomp._terrain.graph import Graph
 
 def line_along(graph: Graph, path: SearchPath, *, homeward: bool = False) -> Line:
     """Along a path or, if `homeward`, against it."""
-    if graph.ways:
+    if graph.has_exact_places:
         from yomp._questions.way_lines import line_over_ways
 
         return line_over_ways(graph, path, homeward)

@@ -101,7 +101,7 @@ def find_reach(executor: Executor, home: Place, budget: Any) -> Reach:
     warn_of_hazards(lines)
     return Reach(
         summit=as_cell(top),
-        height=float(lines[0].heights[-1]) if graph.ways else -depth,  # a way may pass below the centre
+        height=float(lines[0].heights[-1]) if graph.has_exact_places else -depth,  # a way may pass below the centre
         cost=lines[0].cost + lines[1].cost,
         unit=graph.unit,
         budget=limit,
@@ -116,7 +116,11 @@ def find_reach(executor: Executor, home: Place, budget: Any) -> Reach:
 
 def _best_summit(graph: Graph, window: Window, trips: Floats) -> tuple[float, float, Cell]:
     """Minus its height, its round trip and its cell, so that the least is the best."""
-    if not (in_reach := trips < math.inf).any():
+    in_reach = trips < math.inf
+    if graph.ways and not graph.keeps_to_ways:  # a closed cell has the cost of a way, which need not pass its top
+        closed = graph.ways.closed_cells
+        in_reach[tuple((closed[window.holds(closed)] - window.corner).T)] = False
+    if not in_reach.any():
         return math.inf, math.inf, window.corner
     heights = np.where(in_reach, graph.layers.read(window).heights_in(window), -math.inf)
     best = np.unravel_index(np.where(heights == heights.max(), trips, math.inf).argmin(), trips.shape)

@@ -1,7 +1,6 @@
 """What is the cheapest way from here to there?"""
 
 import itertools
-import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -10,22 +9,22 @@ import numpy as np
 from yomp._grid.arguments import Area
 from yomp._grid.locating import locate
 from yomp._grid.places import Place, as_list
-from yomp._grid.window import Position, as_cell, as_position
+from yomp._grid.window import Position, as_position
 from yomp._questions.ends import Ends, is_extent
 from yomp._questions.hazards import warn_of_hazards, warnings_of_each
 from yomp._questions.line import Line
+from yomp._questions.no_route import no_route
 from yomp._questions.path_lines import concatenate, line_along
 from yomp._questions.result import keeps_warnings
 from yomp._questions.route_result import Route, route_on
-from yomp._runtime.errors import InputError, NoRouteError, warn
-from yomp._runtime.notices import Notice
+from yomp._runtime.errors import InputError, warn
 from yomp._runtime.progress import Progress
 from yomp._search.executor import Executor
 from yomp._search.paths import trace
 from yomp._search.solver import CostField, Seeds
 from yomp._search.thread_executor import on_threads
 from yomp._terrain.graph import Graph
-from yomp._terrain.positions import closest_approach, open_position, open_positions, positions_of
+from yomp._terrain.positions import open_position, open_positions, positions_of
 from yomp._terrain.terrain import Terrain
 from yomp._text.quantities import counted
 
@@ -144,36 +143,6 @@ def find_legs(executor: Executor, stops: Sequence[Position], stage: str) -> list
             raise no_route(executor.graph, *pair)
         legs.append(line_along(executor.graph, path))
     return legs
-
-
-def no_route(graph: Graph, start: Position, goal: Position) -> NoRouteError:
-    cause = Notice("barriers, or the limits on steps and slopes, cut them off from each other.", code="no-route")
-    if graph.keeps_to_ways:
-        cause = closest_approach(graph, np.array(start), np.array(goal))
-    elif _is_only_too_steep(graph, start, goal):
-        remedy = (
-            "Raise that limit." if graph.rule.is_any_angle else "Give more with {neighbours:any}, or raise that limit."
-        )
-        cause = Notice(
-            "no barrier parts them, but the model forbids steep steps, and there are too few headings to cross the "
-            "slopes between them by a gentler line.",
-            remedy,
-            code="too-few-headings",
-        )
-    ends = (graph.georef.cell_text(as_cell(point)) for point in (start, goal))
-    return NoRouteError(cause.after("There is no route from {} to {}: ".format(*ends)))
-
-
-def _is_only_too_steep(graph: Graph, start: Position, goal: Position) -> bool:
-    from scipy.ndimage import label
-
-    layers, rule, window = graph.layers, graph.rule, graph.georef.window
-    if not layers.has_heights or layers.is_lazy or rule.max_step < math.inf:
-        return False
-    if np.isfinite(rule.part_costs(np.array([-3.0, 3.0]), np.ones(2))).all():
-        return False
-    areas = label(layers.read(window).open_in(window))[0]
-    return bool(areas[as_cell(start)] == areas[as_cell(goal)] > 0)
 
 
 def read_line(executor: Executor, field: CostField, seeds: Seeds, cell: Position, *, homeward: bool = False) -> Line:

@@ -2,8 +2,9 @@
 
 import functools
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
+from yomp._grid.places import XY
 from yomp._grid.window import CellArray
 from yomp._questions.ends import Ends
 from yomp._questions.line import Line
@@ -70,10 +71,22 @@ class Route(Drawn):
         """The metres of its length that are on ways."""
         return self._line.on_ways
 
+    @property
+    def crossings(self) -> tuple["Crossing", ...]:
+        """Each time that it crosses one of the terrain's `crossings` off the ways, in order."""
+        (points, costs), georef = self._line.fees, self._graph.georef
+        places = (XY(x, y, georef.crs) for x, y in georef.centres(points).tolist())
+        return tuple(map(Crossing, places, costs.tolist()))
+
     @functools.cached_property
     def stretches(self) -> tuple["Stretch", ...]:
         """The route, cut wherever it leaves or joins the ways, or their name changes."""
         return tuple(Stretch(name, is_way, start, route_on(line)) for name, is_way, start, line in self._line.sections)
+
+
+class Crossing(NamedTuple):
+    place: XY
+    cost: float
 
 
 def route_on(line: Line, ends: tuple[Ends, ...] = (), warnings: tuple[Notice, ...] = ()) -> Route:

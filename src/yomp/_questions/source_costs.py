@@ -42,7 +42,8 @@ class SourceCosts:
         raster = self.graph.georef.window
         if self.budget < math.inf or self.graph.keeps_to_ways or self.reached.cells == raster.size:
             return 0
-        return sum(self.executor.map_blocks(_count_open, BlankField(raster))) - self.reached.cells
+        closed = np.count_nonzero(self.field.at(self.graph.ways.closed_cells) < math.inf) if self.graph.ways else 0
+        return sum(self.executor.map_blocks(_count_open, BlankField(raster))) - self.reached.cells + int(closed)
 
     @functools.cached_property
     def labels(self) -> Field:
@@ -53,7 +54,7 @@ class SourceCosts:
     def seeds_for(self, points: NDArray[Any]) -> Seeds | None:
         """Those that the way to one place starts among, or None if it was not reached."""
         sources = self.sources
-        if not self.graph.ways:
+        if not self.graph.has_exact_places:
             return sources.of(int(self.labels.at(points)[0])) if self.field.at(points)[0] < math.inf else None
         # The place need not be at its cell's centre, so the cell's cost and source may not be its own.
         if self.searched:
@@ -71,7 +72,7 @@ class SourceCosts:
 
 
 def _count_open(graph: Graph, window: Window, _: Floats) -> int:
-    return int(np.count_nonzero(graph.layers.read(window).open_in(window)))
+    return int(np.count_nonzero(graph.layers.open_in(window)))
 
 
 def _lone_label(costs: Floats) -> NDArray[np.int32]:

@@ -19,7 +19,7 @@ from yomp._terrain.line_costs import part_costs, piece_costs
 
 _SPAN = 5  # the most pieces that one short cut replaces
 _MOST_ROUNDS = 12
-_CLEARANCE = 1e-3  # between a line and a barrier's corner, in cells
+CLEARANCE = 1e-3  # between a line and a barrier's corner, in cells
 _CORNER_RANGE = 2  # cells from the line within which corners are tried
 _ZIGZAG = 1.1  # a stretch that is this much longer than its chord may be a switchback
 _WIDTHS = np.array([0.85, 1.0, 1.15])  # of the switchbacks offered, as shares of the zigzag's sideways travel
@@ -92,11 +92,11 @@ def _with_corners(graph: Graph, vertices: Floats) -> tuple[Floats, Flags]:
     cells = nearest_cells(parts.cuts[parts.tails])[:, None, None] + around
     is_inside = raster.holds(cells.reshape(-1, 2)).reshape(cells.shape[:-1])
     is_closed = ~is_inside
-    is_closed[is_inside] = ~graph.layers.is_open(cells[is_inside])
+    is_closed[is_inside] = ~graph.layers.has_ground(cells[is_inside])
     blocks = sliding_window_view(is_closed, (2, 2), axis=(1, 2))
     part, row, col = np.nonzero(blocks[..., 0, 0] + 0 + blocks[..., 0, 1] + blocks[..., 1, 0] + blocks[..., 1, 1] == 1)
     away = 1 - 2 * np.argwhere(blocks[part, row, col])[:, 1:]
-    corners = cells[part, row, col] + 0.5 + _CLEARANCE * away
+    corners = cells[part, row, col] + 0.5 + CLEARANCE * away
 
     # Each corner goes where the line passes nearest to it, for each piece that it is near.
     piece = parts.pieces[part]

@@ -19,8 +19,9 @@ from yomp._orienteer import DEFAULT_TIME_LIMIT, MAX_SITES, budget_trail, check_e
 from yomp._questions.budgets import Reached, out_and_back, warn_of_budget
 from yomp._questions.hazards import warn_of_hazards
 from yomp._questions.matrix import costs_between
+from yomp._questions.no_route import no_route
 from yomp._questions.result import keeps_warnings
-from yomp._questions.route import find_legs, no_route
+from yomp._questions.route import find_legs
 from yomp._questions.route_result import route_on
 from yomp._questions.skipped import NO_PRIZE, NO_ROOM, ON_BARRIER, Skipped, off_raster, too_far, why_unreached
 from yomp._questions.sources import Site, as_site

@@ -19,15 +19,23 @@ _SAME_POINT = 1e-7  # cells
 def line_over_ways(graph: Graph, path: SearchPath, homeward: bool) -> Line:
     """For a path or, if `homeward`, for its reverse."""
     network = graph.way_graph
-    (points, spent, segments, nodes), cost = path, float(path.costs[-1])
+    points, spent, segments, nodes = path
     points = points.astype(np.float64, copy=False)
     assert segments is not None and nodes is not None
+    if (bias := graph.rule.way_bias) != 1:
+        spent = np.r_[spent[0] / bias, np.diff(spent) / np.where(segments == GROUND, 1, bias)].cumsum()
+    cost = float(spent[-1])
     if homeward:
         points, spent, segments, nodes = points[::-1], cost - spent[::-1], segments[::-1], nodes[::-1]
     steps = np.flatnonzero(real_steps(graph, np.diff(points, axis=0), segments))
     if len(steps) == 0:
         return Line(
-            cost=cost, graph=graph, vertices=points[:1], spent=spent[-1:], turns=np.zeros(1, np.intp), ways=steps
+            cost=cost,
+            graph=graph,
+            vertices=points[:1],
+            spent=spent[-1:],
+            turns=np.zeros(1, np.intp),
+            ways=steps if network else None,
         )
     kept, segments = np.r_[steps, steps[-1] + 1], segments[steps]
     # A step keeps its own end, so that lines which share a beginning have the very same vertices there.
@@ -52,7 +60,7 @@ def line_over_ways(graph: Graph, path: SearchPath, homeward: bool) -> Line:
         vertices=vertices,
         spent=np.r_[costs, cost],
         turns=np.flatnonzero(np.r_[is_turn, True]),
-        ways=np.where(on == GROUND, -1, network.layout.line_of[on]),
+        ways=np.where(on == GROUND, -1, network.layout.line_of[on]) if network else None,
         way_heights=None if network.heights is None else _heights_on(graph, vertices, on),
     )
 

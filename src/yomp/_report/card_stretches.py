@@ -81,9 +81,13 @@ def _legs(line: Line, span: Span) -> list[_Leg]:
         along = (offsets @ chord / (chord @ chord or 1.0)).clip(0, 1)
         strays = np.hypot(*(offsets - along[:, None] * chord).T)
         is_blocked = span.kind == "off-way" and strays.max() > 0.75
+        if span.kind == "off-way" and layers.obstacles and last > first + 1:  # a bearing must not lead over a wall
+            hits = layers.obstacles.hits_along(points[[first]], points[[last]])
+            if strays.max() > 1e-3 and math.inf in layers.obstacles.costs[hits.obstacles]:
+                return _Leg(True, float(strays.max()), first + int(strays.argmax()), first, last)
         if is_blocked:
             samples = np.linspace(points[first], points[last], 4 * math.ceil(np.abs(chord).max()) + 2)
-            is_blocked = not layers.is_open(nearest_cells(samples)).all()
+            is_blocked = not layers.has_ground(nearest_cells(samples)).all()
         return _Leg(bool(is_blocked), float(strays.max()), first + int(strays.argmax()), first, last)
 
     metres = line.distances[span.last] - line.distances[span.first]

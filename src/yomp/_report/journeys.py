@@ -1,6 +1,7 @@
 """A line in words, as figures, as rows and as features."""
 
 import itertools
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,7 +15,7 @@ from yomp._grid.pieces import nearest_cells
 from yomp._questions.line import Line, Section
 from yomp._report.parts import Table, Track, Waypoint, attributes
 from yomp._terrain.graph import Graph
-from yomp._text.quantities import SECONDS, aligned, amount_text, length_text, shorten
+from yomp._text.quantities import SECONDS, aligned, amount_text, counted, length_text, shorten
 
 SLIGHT = 1.0  # metres; a shorter stretch only joins a place to the way that it is on
 _MOST_SHOWN, _LEAST_SHARE = 15, 1e-3
@@ -24,9 +25,11 @@ def headline(line: Line) -> str:
     text = (
         f"{'cost ' if line.unit == 'cost' else ''}{amount_text(line.cost, line.unit)} over {length_text(line.length)}"
     )
-    off_ways = 0.0 if line.ways is None else float(np.diff(line.distances)[line.ways < 0].sum())
+    off_ways = 0.0 if line.ways is None else sum(each.line.length for each in line.sections if not each.is_way)
     if line.ways is not None:
         text += f" ({length_text(off_ways)} off the ways)" if off_ways else " (all on ways)"
+    if len(fees := line.fees[1][line.fees[1] < math.inf]):
+        text += f", {counted(len(fees), 'crossing')} for {amount_text(fees.sum(), line.unit)}"
     if line.heights is None:
         return text
     text += f", {line.ascent:,.0f} m up and {line.descent:,.0f} m down, steepest ground {line.steepest_anywhere:.0f}°"
@@ -67,6 +70,9 @@ def line_figures(line: Line) -> dict[str, object]:
 
 def route_figures(line: Line) -> dict[str, object]:
     figures = line_figures(line) | {"cells": line.cells}
+    if (obstacles := line.graph.layers.obstacles) and any(each.kind == "crossings" for each in obstacles.listed):
+        columns = coordinate_columns(line.graph.georef, line.fees[0]) | {"cost": line.fees[1]}
+        figures["crossings"] = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
     if line.graph.ways:
         own = "cost", "length", "ascent", "descent", "steepest", "steepest_anywhere", "grade"
         figures["stretches"] = [

@@ -35,6 +35,7 @@ from yomp._report.parts import (
 )
 from yomp._runtime.notices import Audience, Notice
 from yomp._terrain.graph import Graph
+from yomp._terrain.layers import Layers
 from yomp._terrain.models import as_model
 from yomp._ways.modes import WALK
 
@@ -46,6 +47,8 @@ _ASSUMPTION = Notice(
     "correct them with {pace} (such as 0.7) or yomp fit.",
     code="fit-walker",
 )
+_NO_WATER = Notice("No water is in the data, so this may cross lakes and rivers.", code="no-water")
+_NO_FORECAST = "Slope from a coarse elevation model is no avalanche forecast."
 Subject = TypeVar("Subject", bound=Result)
 
 
@@ -142,8 +145,24 @@ class Report:
     @property
     def caveat(self) -> str:
         """What the plan does not know."""
+        return f"{self._unknowns} {self.avalanche_note}".strip()
+
+    @property
+    def avalanche_note(self) -> str:
+        return _NO_FORECAST if self.graph.layers.sources.avoid_slope else ""
+
+    @property
+    def water_note(self) -> str:
+        """For the summary of a journey on foot over open ground, where nothing says where water is."""
+        graph = self.graph
+        is_blind = graph.rule.is_for_walkers and not (graph.layers.has_weights or _has_barriers(graph.layers))
+        is_blind = is_blind and CARD in self.offers and graph.georef.is_on_earth and not graph.keeps_to_ways
+        return self.worded(_NO_WATER) if is_blind else ""
+
+    @property
+    def _unknowns(self) -> str:
         graph, layers = self.graph, self.graph.layers
-        has_barriers = "barriers" in layers.roles
+        has_barriers = _has_barriers(layers)
         if not graph.ways:
             if not graph.rule.is_for_walkers or layers.has_weights:
                 return ""
@@ -268,3 +287,7 @@ class ResultReport(Report, Generic[Subject]):
     @property
     def notices(self) -> tuple[Notice, ...]:
         return self._result.warnings + self.context.notices
+
+
+def _has_barriers(layers: Layers) -> bool:
+    return "barriers" in layers.roles or layers.has_water or "crossings" in layers.limits

@@ -105,7 +105,7 @@ class TourReport(ResultReport[Tour]):
     def raster(self) -> Raster:
         vertices = np.concatenate([track.line.vertices for track in self.tracks])
         spent = np.concatenate([track.departure + track.line.spent for track in self.tracks])
-        turns = np.arange(len(vertices)) if self.graph.rule.is_any_angle or self.graph.ways else None
+        turns = np.arange(len(vertices)) if self.graph.rule.is_any_angle or self.graph.has_exact_places else None
         whole = Line(cost=self._result.cost, graph=self.graph, vertices=vertices, spent=spent, turns=turns)
         return Raster("cost", self.unit, whole.costs_by_cell())
 

@@ -15,6 +15,7 @@ _IN_PYTHON = {
     "ways": "read_ways",
     "barriers": "read_barriers",
     "memory": "memory_limit=",
+    "crossing": "crossings=",
 }
 _CONTROLS = dict.fromkeys({*range(0x20), *range(0x7F, 0xA0)} - {0x0A}, " ")
 _OF_READ = {"nodata", "z_unit", "band"}

@@ -46,7 +46,7 @@ def suits(graph: Graph, pairs: int) -> bool:
     is_held = not graph.layers.is_lazy and not (model and model.model.function)
     return (
         is_held
-        and not (graph.rule.is_any_angle or graph.ways)
+        and not (graph.rule.is_any_angle or graph.has_exact_places)
         and (size <= SMALL or (size <= _LARGEST and pairs > 2 * _SAMPLE))
     )
 

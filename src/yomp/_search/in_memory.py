@@ -8,7 +8,7 @@ import numpy as np
 from yomp._grid.window import CellArray, Position, Positions, Window, as_cell
 from yomp._runtime.threads import ThreadPool
 from yomp._search.ground_solver import GroundSolver
-from yomp._search.layout import SIDE
+from yomp._search.layout import SIDE, TRUE_COSTS
 from yomp._search.search import Search
 from yomp._search.solver import CellValues, CostField, Query, SearchPath, Seeds
 from yomp._search.space import SearchSpace
@@ -59,7 +59,9 @@ class MemorySolver(GroundSolver):
     ) -> CostField:
         assert isinstance(settled, MemoryCostField)
         search = Search(settled.space.along(measure, self._pool), goals=goals.astype(np.int64, copy=False), ways=ways)
-        return MemoryCostField(search.run(seeds.on_cells(), self._pool, stage).space, seeds)
+        space = search.run(seeds.on_cells(), self._pool, stage).space
+        space.drop_above(ways.values.budget if ways and measure == TRUE_COSTS else math.inf)
+        return MemoryCostField(space, seeds)
 
 
 def _first_window(raster: Window, sources: CellArray, goals: CellArray, budget: float) -> Window:

@@ -19,8 +19,8 @@ AREA = SIDE * SIDE
 ABSENT, FLOAT32, FLOAT64, UINT32 = range(4)
 _KINDS = {np.dtype(np.float32): FLOAT32, np.dtype(np.float64): FLOAT64, np.dtype(np.uint32): UINT32}
 
-# What a search adds up. LABELS and LENGTHS keep to the steps that lie on an earlier search's cheapest ways.
-COSTS, LABELS, LENGTHS = range(3)
+# What a search adds up. All but the first keep to the steps that lie on an earlier search's cheapest ways.
+COSTS, LABELS, LENGTHS, TRUE_COSTS = range(4)
 
 # Slots of Queue.state. Those from VISITS on count work done.
 LOCK, SIZE, WORKING, WAITING_NODES, WORST_GOAL, FAILED, FAILED_ROW, FAILED_COL, VISITS, LOWERED, REACHED = range(11)
@@ -53,6 +53,32 @@ def cells_of(array: NDArray[Any] | None, top: int = 0, left: int = 0) -> Cells:
     return Cells(array.ctypes.data + top * row + left * cell, _KINDS[array.dtype], row // cell)
 
 
+class Fees(NamedTuple):
+    """The moves that cross obstacles, by cell: the head of an any-angle move, or the top left of an edge's box."""
+
+    firsts: Int32Pointer = 0  # the first entry of each block of SIDE cells in a row
+    blocks: int = 0  # in a row
+    cols: Int32Pointer = 0  # per entry
+    moves: IntegerPointer = 0  # as bits
+    costs: FloatPointer = 0
+    top: int = 0  # of the search's values, in the table
+    left: int = 0
+
+
+class FeeEntries(NamedTuple):
+    """The same, while they are found for a window of the raster."""
+
+    cells: IntegerPointer
+    moves: IntegerPointer
+    costs: FloatPointer
+    earlier: IntegerPointer  # the cell's entry before this one, or -1
+    room: int
+    top: int
+    left: int
+    bottom: int
+    right: int
+
+
 class Steps(NamedTuple):
     """All that prices a step."""
 
@@ -75,7 +101,7 @@ class Steps(NamedTuple):
     model: int  # the address of a function like those of `formulas`
     parameters: FloatPointer
     reverse: bool
-    measure: int  # COSTS, LABELS or LENGTHS
+    measure: int
     settled: Cells  # the earlier search's costs
     row_rate: float  # the least that one row of distance can cost at a weight of 1
     col_rate: float
@@ -83,6 +109,8 @@ class Steps(NamedTuple):
     plane: Cells  # the layers that only the step rule's own kernel reads
     second_plane: Cells
     terms: FloatPointer  # and its numbers
+    add_fees: int  # the address of that kernel, or 0 where there are no obstacles
+    fees: Fees
 
 
 class PlainSteps(NamedTuple):

@@ -16,7 +16,7 @@ NONDETERMINISTIC_MODEL = "The model gave different costs for the same step. Make
 
 def spread_labels(solver: Solver, field: CostField, labels: Indices) -> Field:
     """For each cell, the lowest label among the seeds that its cheapest paths come from; -1 for none."""
-    winners = Seeds(field.seeds.positions, labels).where(field.at(field.seeds.positions) == field.seeds.values)
+    winners = Seeds(field.seeds.positions, labels).where(field.are_unbeaten(field.seeds))
     return solver.search_along(field, LABELS, winners, NO_GOALS, "Finding catchments").values
 
 
@@ -25,7 +25,7 @@ def trace(solver: Solver, field: CostField, seeds: Seeds, goal: Position, ties: 
 
     `ties` are all the goals that would do as well. The path passes none of them before its end.
     """
-    starts, path = starts_of(field, seeds), field.descend(goal)
+    starts, path = starts_of(field, seeds), field.chosen.descend(goal)
     if not (starts == path.positions[0]).all(axis=1).any():
         # The descent met a plateau of free steps, or chose another seed in a tie.
         lengths = lengths_along(solver, field, starts, goals := ties if len(ties) else np.array([goal]))
@@ -42,9 +42,9 @@ def lengths_along(solver: Solver, field: CostField, starts: Positions, goals: Po
 
 def starts_of(field: CostField, seeds: Seeds) -> Positions:
     """The seeds that no other reaches for less."""
-    return seeds.positions[field.at(seeds.positions) == seeds.values]
+    return seeds.positions[field.are_unbeaten(seeds)]
 
 
 def cheapest_path(solver: Solver, start: Position, goal: Position) -> SearchPath | None:
     field = solver.search(Query(seeds_at(solver.graph, np.array([start])), goals=(goals := np.array([goal]))))
-    return trace(solver, field, field.seeds, (goal[0], goal[1])) if field.at(goals)[0] < math.inf else None
+    return trace(solver, field, field.seeds, (goal[0], goal[1])) if field.chosen.at(goals)[0] < math.inf else None

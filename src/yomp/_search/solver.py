@@ -75,8 +75,16 @@ class CostField(ABC):
     seeds: Seeds
     values: Field
 
+    @property
+    def chosen(self) -> "CostField":
+        """The search that chose its paths. Its costs, and those along the paths, have the ways' bias in them."""
+        return self
+
     def at(self, positions: Positions) -> NDArray[Any]:
         return self.values.at(positions.astype(np.int64, copy=False))
+
+    def are_unbeaten(self, seeds: Seeds) -> Flags:
+        return np.asarray(self.at(seeds.positions) == seeds.values)
 
     @abstractmethod
     def descend(self, position: Position) -> SearchPath:
@@ -91,4 +99,4 @@ class Solver(ABC):
 
     @abstractmethod
     def search_along(self, settled: CostField, measure: int, seeds: Seeds, goals: Positions, stage: str) -> CostField:
-        """Spread LABELS or LENGTHS along the cheapest paths of one of this solver's fields."""
+        """Spread another measure along the cheapest paths of one of this solver's fields."""

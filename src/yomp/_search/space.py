@@ -19,6 +19,7 @@ from yomp._runtime.kernel import Kernel, load
 from yomp._runtime.memory import require_memory
 from yomp._runtime.threads import ThreadPool
 from yomp._search import layout
+from yomp._search.fees import fees_in
 from yomp._search.kernels import LONG_MOVES, SEED, SHORT_MOVES, MoveKernels
 from yomp._search.solver import CellValues
 from yomp._terrain.graph import Graph
@@ -104,7 +105,7 @@ class SearchSpace:
         steps, rule = self.steps.value, self.graph.rule
         if (
             rule.kind in ("friction", "tolls")
-            and not self.graph.ways
+            and self.graph.ways is None
             and (steps.halo, steps.knot_spacing, steps.measure) == (1, 0, layout.COSTS)
         ):
             return layout.PlainSteps(
@@ -151,7 +152,7 @@ def steps_over(
     planes = [*(layout.cells_of(plane, top, left) for plane in layers.planes.values()), *_NO_PLANES]
     return layout.Steps(
         moves.pricing[rule.kind].address,
-        moves.restrict.address if settled and moves.restrict else 0,
+        moves.restrict.address if settled else 0,
         rule.is_symmetric,
         layout.cells_of(layers.heights, top, left),
         layout.cells_of(layers.weights, top, left),
@@ -176,6 +177,8 @@ def steps_over(
         planes[0],
         planes[1],
         rule.terms(),
+        moves.add_fees.address if graph.layers.obstacles else 0,
+        fees_in(graph, layers.window)._replace(top=top, left=left) if graph.layers.obstacles else layout.Fees(),
     )
 
 

@@ -20,7 +20,7 @@ from yomp._search.solver import CostField, SearchPath, Solver
 from yomp._search.space import SearchSpace, move_kernels, new_scratch
 from yomp._search.way_tracing import GROUND, approaches_to
 from yomp._search.way_values import WayValues
-from yomp._terrain.positions import access_of
+from yomp._terrain.access import access_of
 
 _FIRST_ROOM = 1 << 18  # vertices
 _NO_WAYS = layout.SettledWays(*[0] * len(layout.SettledWays._fields))
@@ -72,9 +72,9 @@ def tree_to(solver: Solver, field: CostField, cells: Positions, goals: Indices) 
     """For a search in memory, and reached `cells`. As in `trace`, a goal may have several of one cost."""
     if len(cells) == 0:
         return Tree(Vertices(cells, np.zeros(0), goals), goals)
-    tree_in, starts = _over_ways if solver.graph.ways else _over_ground, starts_of(field, field.seeds)
+    tree_in, starts = _over_ways if solver.graph.has_exact_places else _over_ground, starts_of(field, field.seeds)
     with contextlib.suppress(_DeadEndError):
-        return tree_in(field, starts, cells[np.diff(goals, prepend=-1) > 0])
+        return tree_in(field.chosen, starts, cells[np.diff(goals, prepend=-1) > 0])
     lengths = lengths_along(solver, field, starts, cells)
     return tree_in(lengths, starts, cells[firsts_of_least(goals, lengths.at(cells))])
 
@@ -91,17 +91,25 @@ def _over_ways(field: Any, _: Positions, points: Positions) -> Tree:
     space, network, starts, goals = field.ground.space, ways.network, ways.starts, access_of(ways.graph, points)
     cost_ground, costs = ways.settled or (field.ground, ways)
     first_foot, first_node, (seeds, values) = len(starts.points), space.padded.size, ways.node_seeds
-    first_station, ends = first_foot + len(starts.feet.owners), approaches_to(goals, ways, costs, cost_ground)
+    first_station, ends = (
+        first_foot + len(starts.feet.owners),
+        approaches_to(goals, field.ground, ways, cost_ground, costs),
+    )
 
-    centres = np.flatnonzero((ways.centre_seeds == field.ground.at(starts.cells)) & (ways.centre_seeds < math.inf))
+    centres = np.flatnonzero(
+        (ways.centre_seeds == field.ground.at(starts.centres.cells)) & (ways.centre_seeds < math.inf)
+    )
     seeded = np.flatnonzero((values == ways.nodes[seeds]) & (values < math.inf))
-    roots = np.r_[_stations(space, starts.cells[centres]), first_node + seeds[seeded]]
+    roots = np.r_[_stations(space, starts.centres.cells[centres]), first_node + seeds[seeded]]
     walked = np.flatnonzero((ends.starts < 0) & (ends.start_feet < 0))
-    wanted = np.where(ends.nodes >= 0, first_node + ends.nodes, _stations(space, goals.cells))[walked]
+    last_cells = np.append(_stations(space, goals.centres.cells), -1)[ends.centres]
+    wanted = np.where(ends.nodes >= 0, first_node + ends.nodes, last_cells)[walked]
+    if (wanted < 0).any():
+        raise _DeadEndError(NONDETERMINISTIC_MODEL)
     stations, parents, arcs, tips = _grown(space, _way_graph(ways, space), len(ways.nodes), roots, wanted)
 
     parents += first_station
-    parents[: len(roots)] = np.r_[centres, first_foot + seeded // 2]
+    parents[: len(roots)] = np.r_[starts.centres.owners[centres], first_foot + seeded // 2]
     segments = np.where(arcs >= 0, network.arcs[arcs] // 2, GROUND)
     segments[len(centres) : len(roots)] = starts.feet.segments[seeded // 2]
     nodes, spots, spent = np.maximum(stations - first_node, -1), np.empty((len(stations), 2)), np.empty(len(stations))

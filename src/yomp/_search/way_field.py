@@ -1,16 +1,20 @@
 """A finished search of ground and ways."""
 
+import functools
 import math
-from typing import Any
+from collections.abc import Callable
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
+from yomp._grid.field import Field
 from yomp._grid.window import Position, Positions
+from yomp._runtime.arrays import Flags
 from yomp._search.solver import CostField, SearchPath, Seeds
 from yomp._search.way_tracing import trace_back
 from yomp._search.way_values import WayValues
-from yomp._terrain.positions import access_of
+from yomp._terrain.access import access_of
 
 
 class WayField(CostField):
@@ -29,3 +33,40 @@ class WayField(CostField):
 
     def descend(self, position: Position) -> SearchPath:
         return trace_back(self.ground, self.ways, self.ways.settled, np.array(position))
+
+
+class TrueCostField(CostField):
+    """The true costs along the paths of a search that preferred the ways. They are found when first asked for."""
+
+    def __init__(self, chosen: WayField, true: "WayField | Callable[[], CostField]") -> None:
+        self._chosen, self._true, self.seeds = chosen, true, chosen.seeds
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return TrueCostField, (self._chosen, self._found)
+
+    @functools.cached_property
+    def _found(self) -> WayField:
+        return cast(WayField, self._true() if callable(self._true) else self._true)
+
+    @property
+    def values(self) -> Field:  # type: ignore[override]
+        return self._found.values
+
+    @property
+    def chosen(self) -> WayField:
+        return self._chosen
+
+    def at(self, positions: Positions) -> NDArray[Any]:
+        chosen, true = self._chosen, self._found
+        costs, inside = np.full(len(positions), math.inf), true.ways.graph.georef.window.holds(positions + 0.5)
+        goals = access_of(true.ways.graph, positions[inside])
+        (points, biased), (_, options) = (each.ways.options(goals, each.ground.at) for each in (chosen, true))
+        is_chosen = biased == chosen.ways.least(len(goals.points), points, biased)[points]
+        costs[inside] = true.ways.least(len(goals.points), points[is_chosen], options[is_chosen])
+        return costs
+
+    def are_unbeaten(self, seeds: Seeds) -> Flags:
+        return self._chosen.are_unbeaten(seeds._replace(values=seeds.values * self._chosen.ways.bias))
+
+    def descend(self, position: Position) -> SearchPath:
+        return self._chosen.descend(position)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from yomp._grid.pieces import nearest_cells
 from yomp._grid.window import CellArray, Positions, Window
 from yomp._runtime.abi import Packed
 from yomp._runtime.arrays import Indices
@@ -16,8 +17,8 @@ from yomp._search.solver import NO_GOALS, CellValues, CostField, Query, Seeds
 from yomp._search.space import limit_above
 from yomp._search.way_field import WayField
 from yomp._search.way_values import WayValues
+from yomp._terrain.access import access_of
 from yomp._terrain.graph import Graph
-from yomp._terrain.positions import access_of
 
 FOLLOW, SPREAD = Kernel("_search.kernels.ways.follow"), Kernel("_search.kernels.ways.spread")
 _LEAD = 24  # cells by which the ways keep ahead, so that a tile is entered once and not at every node
@@ -42,16 +43,27 @@ class WaySearch:
 
     @classmethod
     def of(cls, graph: Graph, query: Query) -> "WaySearch":
-        return cls(WayValues.from_seeds(graph, query.seeds, query.reverse, query.budget), query.budget, query.goals)
+        return cls(
+            WayValues.from_seeds(graph, query.seeds, query.reverse, query.budget, graph.rule.way_bias),
+            query.budget,
+            query.goals,
+        )
 
     @classmethod
     def along(cls, settled: WayField, measure: int, seeds: Seeds) -> "WaySearch":
-        return cls(settled.ways.along(settled.ground, measure, seeds))
+        return cls(
+            settled.ways.along(settled.ground, measure, seeds),
+            settled.ways.budget if measure == layout.TRUE_COSTS else math.inf,
+        )
 
     @property
     def places(self) -> tuple[CellArray, CellArray]:
-        """The cells of its starts and of its goals."""
-        return self.values.starts.cells, self._goals.cells if self._goals else NO_GOALS
+        """The cells of its starts and of its goals, with those that they join."""
+        starts, goals = (
+            np.r_[nearest_cells(each.points[each.places]), each.centres.cells] if each else NO_GOALS
+            for each in (self.values.starts, self._goals)
+        )
+        return starts, goals
 
     @property
     def fingerprint(self) -> tuple[Any, ...]:

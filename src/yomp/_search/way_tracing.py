@@ -9,26 +9,29 @@ from yomp._grid.window import Cell, as_cell
 from yomp._runtime.arrays import Floats, Indices
 from yomp._search.solver import CostField, SearchPath
 from yomp._search.way_values import WayValues
-from yomp._terrain.positions import Access, access_of
+from yomp._terrain.access import Access, access_of
 
 GROUND = -1
 
 
 class Approaches(NamedTuple):
-    """How the cheapest ways come to some points. Where all the indices are -1, it is from the cell's centre."""
+    """How the cheapest ways come to some points. Indices that do not apply are -1."""
 
     costs: Floats
-    starts: Indices  # the start that is at the point itself
+    starts: Indices  # the start from which one piece leads to the point,
     feet: Indices  # or else the point's foot on a way,
     foot_costs: Floats
     start_feet: Indices  # which is reached from a start's foot on the same segment,
-    nodes: Indices  # or else from a node at that segment's end
+    nodes: Indices  # or else from a node at that segment's end;
+    centres: Indices  # or else one of the centres that the point joins
 
 
-def approaches_to(goals: Access, ways: WayValues, costs: WayValues, cost_ground: CostField) -> Approaches:
-    """`ways` is followed, and may measure lengths along the cheapest ways of the other two."""
+def approaches_to(
+    goals: Access, ground: CostField, ways: WayValues, cost_ground: CostField, costs: WayValues
+) -> Approaches:
+    """`ground` and `ways` are followed, and may measure lengths along the cheapest ways of the other two."""
     best, owners = costs.arrivals(goals, cost_ground.at), goals.feet.owners
-    starts, feet, start_feet, nodes = np.full((4, len(best)), -1)
+    starts, feet, start_feet, nodes, centres = np.full((5, len(best)), -1)
     leads, foot_costs = goals.foot_costs[:, 1 - ways.reverse], np.zeros(len(best))
 
     def first_of_each(owners: Indices, fits: Any) -> tuple[Indices, Indices]:
@@ -36,8 +39,8 @@ def approaches_to(goals: Access, ways: WayValues, costs: WayValues, cost_ground:
         points, firsts = np.unique(owners[options], return_index=True)
         return points, options[firsts]
 
-    start, point = ways.coinciding(goals)
-    points, chosen = first_of_each(point, ways.start_costs[start] == best[point])
+    start, point, cost = ways.straight(goals)
+    points, chosen = first_of_each(point, cost == best[point])
     starts[points] = start[chosen]
 
     start, foot, cost = ways.directly(goals)
@@ -49,7 +52,11 @@ def approaches_to(goals: Access, ways: WayValues, costs: WayValues, cost_ground:
     fits = (cost + leads[foot] == best[owners[foot]]) & (ways.nodes[node] < math.inf)
     points, chosen = first_of_each(owners[foot], fits)
     feet[points], foot_costs[points], nodes[points] = foot[chosen], cost[chosen], node[chosen]
-    return Approaches(best, starts, feet, foot_costs, start_feet, nodes)
+    point, cells, cost = goals.centres
+    fits = cost_ground.at(cells) + cost[:, 1 - ways.reverse] == best[point]
+    points, chosen = first_of_each(point, fits if ground is cost_ground else fits & (ground.at(cells) < math.inf))
+    centres[points] = chosen
+    return Approaches(best, starts, feet, foot_costs, start_feet, nodes, centres)
 
 
 class _Walk:
@@ -66,8 +73,8 @@ class _Walk:
 
     def from_point(self, point: Floats) -> None:
         goal = access_of(self.ways.graph, point[None])
-        approach = approaches_to(goal, self.ways, self.costs, self.cost_ground)
-        best, start, foot, foot_cost, start_foot, node = next(zip(*approach, strict=True))
+        approach = approaches_to(goal, self.ground, self.ways, self.cost_ground, self.costs)
+        best, start, foot, foot_cost, start_foot, node, centre = next(zip(*approach, strict=True))
         self.stations.append((point, best, -1, GROUND))
         if foot >= 0:
             self.stations.append((goal.feet.points[foot], foot_cost, -1, GROUND))
@@ -75,8 +82,10 @@ class _Walk:
             self._to_start(start_foot)
         elif node >= 0:
             self._on(node, int(goal.feet.segments[foot]), None)
-        elif start < 0:
-            self._on(-1, GROUND, as_cell(goal.cells[0]))
+        elif start >= 0:
+            self._at_start(start)
+        elif centre >= 0:
+            self._on(-1, GROUND, as_cell(goal.centres.cells[centre]))
 
     def _on(self, node: int, segment: int, cell: Cell | None) -> None:
         while node >= 0 or cell is not None:
@@ -120,10 +129,10 @@ class _Walk:
         is_closed = ways.graph.keeps_to_ways
         cells, costs, *_ = SearchPath(cells, self.cost_ground.at(cells)) if is_closed else self.ground.descend(cell)
         value = self.ground.at(cells[:1])[0]
-        starts = np.flatnonzero((ways.starts.cells == cells[0]).all(axis=1) & (ways.centre_seeds == value))
+        starts = np.flatnonzero((ways.starts.centres.cells == cells[0]).all(axis=1) & (ways.centre_seeds == value))
         self.stations += [(each, cost, -1, GROUND) for each, cost in zip(cells[::-1], costs[::-1], strict=True)]
         if len(starts):
-            self.stations.append((ways.starts.points[starts[0]], ways.start_costs[starts[0]], -1, GROUND))
+            self._at_start(ways.starts.centres.owners[starts[0]])
             return -1
         for link in self.network.links_in(cells[0]):
             if (node := int(self.network.link_nodes[link])) not in self.seen and ways.nodes[node] + ways.off[
@@ -137,7 +146,10 @@ class _Walk:
         cost = self.ways.start_costs[owner := starts.feet.owners[foot]]
         at_foot = cost + starts.foot_costs[foot, self.side]
         self.stations.append((starts.feet.points[foot], at_foot, -1, int(starts.feet.segments[foot])))
-        self.stations.append((starts.points[owner], cost, -1, GROUND))
+        self._at_start(owner)
+
+    def _at_start(self, start: int) -> None:
+        self.stations.append((self.ways.starts.points[start], self.ways.start_costs[start], -1, GROUND))
 
 
 def trace_back(

@@ -14,6 +14,7 @@ from yomp._grid.window import Window
 from yomp._runtime.arrays import Flags
 from yomp._runtime.errors import InputError, warn
 from yomp._runtime.threads import ThreadPool
+from yomp._terrain.layer_kinds import LAYER_KINDS
 from yomp._ways.modes import WALK, as_mode
 
 _NODATA_REMEDY = "If it means no data, say so with {nodata:{value:.10g}}, or mask it."
@@ -106,13 +107,11 @@ def _fit(grid: Grid, role: str, georef: Georeference) -> Grid:
         return grid
     from yomp._grid.warping import warp
 
-    warped = warp(grid, georef, keep_marks=role == "barriers")
-    method = (
-        "so that its walls stay closed." if role == "barriers" else "by nearest neighbour, which can open thin walls."
-    )
+    warped = warp(grid, georef, keep_marks=(is_mask := LAYER_KINDS[role].part == "barrier"))
+    method = "so that its walls stay closed." if is_mask else "by nearest neighbour, which can open thin walls."
     message = f"The {role} layer ({own.name}) was warped to the grid of {georef.name}, {method}"
     rim = np.array([(row, col) for row in (0, georef.shape[0] - 1) for col in (0, georef.shape[1] - 1)])
-    if role != "barriers" and not own.window.holds(own.cells_at(georef.centres(rim), georef.crs)).all():
+    if not is_mask and not own.window.holds(own.cells_at(georef.centres(rim), georef.crs)).all():
         message += " It does not cover the whole grid; cells beyond it are barriers."
     warn(message, code="warped")
     return warped

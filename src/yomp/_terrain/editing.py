@@ -14,7 +14,7 @@ from yomp._grid.window import CellArray, Window
 from yomp._runtime.arrays import Flags, Floats
 from yomp._runtime.buffers import padded_array
 from yomp._runtime.errors import InputError
-from yomp._terrain.layer_kinds import layers_that_are
+from yomp._terrain.layer_kinds import LAYER_KINDS, layers_that_are
 from yomp._terrain.layer_window import LayerSources, LayerWindow, to_friction
 
 Changes = dict[str, Floats]  # by layer, a value for each cell
@@ -82,7 +82,7 @@ def edited_window(held: LayerWindow, sources: LayerSources, cells: CellArray, ch
         changes = changes | {"speed": to_friction(changes["speed"].copy(), sources.pace_per_kmh)}
     if not sources.layers:
         changes = {"friction" if role in WEIGHTS else role: values for role, values in changes.items()}
-    is_plain = held.closed is None and held.steep is None and not sources.layers
+    is_plain = not held.hidden and not sources.layers
     if is_plain and held.weights is not None and changes.keys() == {"friction"}:
         values = changes["friction"]
         weights = padded_array(held.weights.shape, _type_for(held.weights.dtype, values))
@@ -98,6 +98,14 @@ def edited_window(held: LayerWindow, sources: LayerSources, cells: CellArray, ch
     return edited_sources(sources._replace(layers=grids | sources.layers), cells, changes).read(held.window)
 
 
+def window_without(held: LayerWindow, sources: LayerSources, name: str) -> LayerWindow:
+    """For a raster that is held whole. `sources` no longer has the limit of that name."""
+    arrays = _read_back(held, sources.metric.georef)
+    return sources._replace(layers={role: Grid(each) for role, each in arrays.items() if role != name}).read(
+        held.window
+    )
+
+
 def _read_back(held: LayerWindow, georef: Georeference) -> dict[str, NDArray[Any]]:
     def unpacked(bits: NDArray[np.uint8]) -> Flags:
         return np.unpackbits(bits, axis=1, count=georef.shape[1]).view(bool)
@@ -106,9 +114,9 @@ def _read_back(held: LayerWindow, georef: Georeference) -> dict[str, NDArray[Any
     if held.weights is not None:
         arrays["friction"] = held.weights_in(georef.window).copy()
     arrays |= {name: plane[georef.window.within(held.window)] for name, plane in held.planes.items()}
-    for hidden in filter(None, (held.steep, held.closed)):
+    for hidden in reversed(held.hidden.values()):
         arrays["friction"][unpacked(hidden.bits)] = hidden.weights
-    return arrays if held.closed is None else arrays | {"barriers": unpacked(held.closed.bits)}
+    return arrays | {name: unpacked(hidden.bits) for name, hidden in held.hidden.items() if name in LAYER_KINDS}
 
 
 def _filled(value: float, window: Window) -> NDArray[np.float32]:

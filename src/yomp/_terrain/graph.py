@@ -37,8 +37,13 @@ class Graph(NamedTuple):
         return self.rule.ground == math.inf
 
     @property
+    def has_exact_places(self) -> bool:
+        """Whether places keep their coordinates, and do not stand at their cells' centres."""
+        return self.ways is not None and not self.rule.pays_first
+
+    @property
     def way_graph(self) -> "WayGraph":
-        """For code that only runs where there are ways."""
+        """For code that only runs where there are ways or obstacles."""
         assert self.ways is not None
         return self.ways
 

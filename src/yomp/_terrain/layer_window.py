@@ -1,6 +1,7 @@
 """A window of a terrain, checked and laid out as the kernels read it."""
 
 import math
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,14 +10,17 @@ from numpy.typing import NDArray
 
 from yomp._grid.grid import Grid, float_type, marked
 from yomp._grid.lengths import Metric
-from yomp._grid.window import CellArray, Window, crop_or_pad
+from yomp._grid.window import CellArray, Window
 from yomp._runtime.arrays import Flags, Floats
 from yomp._runtime.buffers import padded_array
 from yomp._runtime.memory import require_memory
 from yomp._runtime.threads import ThreadPool
 from yomp._terrain.alignment import least_cost, reject_fillers
+from yomp._terrain.avoided_slopes import SlopeLimit
 from yomp._terrain.layer_kinds import layers_that_are
 from yomp._terrain.steepness import ground_slopes
+
+AVOIDED = "avoid", "avoid_slope"  # what closes cells to the ways too
 
 
 class Hidden(NamedTuple):
@@ -35,8 +39,7 @@ class LayerWindow(NamedTuple):
     runs: Floats
     least_weight: float
     highest: float
-    closed: Hidden | None  # by the barriers
-    steep: Hidden | None
+    hidden: dict[str, Hidden]  # by the argument of `Terrain` that closes them, in the order that they did
     planes: dict[str, NDArray[np.float32]]  # the layers that only the step rule reads
 
     def heights_at(self, cells: CellArray) -> Floats:
@@ -61,12 +64,20 @@ class LayerWindow(NamedTuple):
     def is_open(self, cells: CellArray) -> Flags:
         return self._open(tuple((cells - self.window.corner).T))
 
-    def is_barrier(self, cells: CellArray) -> Flags:
-        """Whether the barriers close each, and not some other layer."""
-        if self.closed is None:
-            return np.zeros(len(cells), bool)
+    def is_closed_by(self, cells: CellArray, names: Collection[str]) -> Flags:
         rows, cols = (cells - np.maximum(self.window.corner, 0)).T
-        return (self.closed.bits[rows, cols // 8] >> (7 - cols % 8) & 1).astype(bool)
+        is_closed = np.zeros(len(cells), bool)
+        for name in self.hidden.keys() & names:
+            is_closed |= (self.hidden[name].bits[rows, cols // 8] >> (7 - cols % 8) & 1).astype(bool)
+        return is_closed
+
+    def closed_in(self, window: Window, names: Collection[str]) -> Flags:
+        top, left = np.maximum(self.window.corner, 0)
+        is_closed = np.zeros(window.shape, bool)
+        for name in self.hidden.keys() & names:
+            marks = np.unpackbits(self.hidden[name].bits[window.top - top : window.bottom - top], axis=1)
+            is_closed |= marks[:, window.left - left : window.right - left].view(bool)
+        return is_closed
 
     def open_in(self, window: Window) -> Flags:
         return self._open(window.within(self.window))
@@ -96,6 +107,7 @@ class LayerSources(NamedTuple):
     pace_per_kmh: float  # the friction that a speed of 1 km/h stands for
     max_slope: float | None
     edges: int  # that moves use
+    avoid_slope: SlopeLimit | None = None
 
     def read(self, window: Window) -> LayerWindow:
         georef = self.metric.georef
@@ -111,16 +123,16 @@ class LayerSources(NamedTuple):
             heights, _ = _padded(grid._read(inside), inside, window, types["elevation"])
             highest = reject_fillers(heights, window, grid)[1]
         weights, least_weight = self._weights(inside, window)
-        if weights is None and ("barriers" in self.layers or self.max_slope is not None):
+        if weights is None and self.closers:
             weights, _ = _padded(np.ones((), np.float32), inside, window, np.float32)
-        closed, steep = (None, None) if weights is None else self._close_barriers(weights, inside, window)
+        hidden = {} if weights is None else self._close(weights, inside, window)
         names = [name for name in layers_that_are("plane") if name in self.layers]
         planes = {name: _padded(self.layers[name]._read(inside), inside, window, np.float32)[0] for name in names}
         for layer in (heights, weights, *planes.values()):
             if layer is not None:
                 layer.flags.writeable = False
         runs = self.metric.runs(np.arange(window.top, window.bottom), self.edges)
-        return LayerWindow(window, heights, weights, runs, least_weight, highest, closed, steep, planes)
+        return LayerWindow(window, heights, weights, runs, least_weight, highest, hidden, planes)
 
     def _weights(self, inside: Window, window: Window) -> tuple[NDArray[Any] | None, float]:
         weights, least = None, 1.0
@@ -140,26 +152,25 @@ class LayerSources(NamedTuple):
                 weights = layer
         return weights, least
 
-    def _close_barriers(self, weights: NDArray[Any], inside: Window, window: Window) -> list[Hidden | None]:
-        """Gives `closed` and `steep`."""
-        closed, steep = list[Hidden](), list[Hidden]()
-        for strip in inside.strips():
-            band = weights[strip.within(window)]
-            if grid := self.layers.get("barriers"):
-                closed.append(_hide(band, marked(grid._read(strip))))
-            if self.max_slope is not None:
-                # The margin keeps ground of exactly the limit open.
-                steep.append(_hide(band, self._slopes(strip) > self.max_slope + 1e-9))
-        return [Hidden(*map(np.concatenate, zip(*each, strict=True))) if each else None for each in (closed, steep)]
+    @property
+    def closers(self) -> list[str]:
+        """The arguments of `Terrain` that close cells."""
+        limits = [name for name in ("max_slope", "avoid_slope") if getattr(self, name) is not None]
+        return [name for name in layers_that_are("barrier") if name in self.layers] + limits
 
-    def _slopes(self, strip: Window) -> Floats:
-        known = strip.grown(1).intersection(self.metric.georef.window)
-        heights = crop_or_pad(self.layers["elevation"]._read(known).astype(np.float64), known, strip.grown(1), np.nan)
-        if self.metric.knot_spacing:
-            runs = self.metric.runs_at(strip.cells().reshape(-1, 2)).reshape(*strip.shape, -1)
-        else:
-            runs = self.metric.runs(np.arange(strip.top, strip.bottom))
-        return ground_slopes(sliding_window_view(heights, (3, 3)), runs)
+    def _close(self, weights: NDArray[Any], inside: Window, window: Window) -> dict[str, Hidden]:
+        hidden = {}
+        for name in self.closers:
+            strips = (_hide(weights[strip.within(window)], self._marks(name, strip)) for strip in inside.strips())
+            hidden[name] = Hidden(*map(np.concatenate, zip(*strips, strict=True)))
+        return hidden
+
+    def _marks(self, name: str, strip: Window) -> Flags:
+        if name in self.layers:
+            return marked(self.layers[name]._read(strip))
+        limit = self.avoid_slope if name == "avoid_slope" else SlopeLimit(self.max_slope or 0)
+        assert limit is not None
+        return limit.marks_in(self.layers["elevation"], self.metric, strip)
 
 
 def _hide(weights: NDArray[Any], marks: Flags) -> Hidden:

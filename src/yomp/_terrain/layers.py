@@ -2,23 +2,28 @@
 
 import functools
 import math
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Collection
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._grid.grid import EAGER_CELLS, Grid
+from yomp._grid.grid import EAGER_CELLS, Grid, marked
+from yomp._grid.pieces import nearest_cells
 from yomp._grid.window import CellArray, Window
 from yomp._runtime.arrays import Flags, Floats
-from yomp._runtime.errors import InputError
+from yomp._runtime.errors import InputError, warn
 from yomp._runtime.lanes import LANES
 from yomp._runtime.notices import Notice
-from yomp._terrain.editing import WEIGHTS, check_changes, edited_sources, edited_window
+from yomp._terrain.editing import WEIGHTS, check_changes, edited_sources, edited_window, window_without
 from yomp._terrain.layer_kinds import LAYER_KINDS
-from yomp._terrain.layer_window import LayerSources, LayerWindow
+from yomp._terrain.layer_window import AVOIDED, LayerSources, LayerWindow
 from yomp._terrain.pace import SpeedPace
 
+if TYPE_CHECKING:
+    from yomp._terrain.obstacles import Obstacles
+
+_LIMITS = "avoid", "avoid_slope", "width", "max_slope", "crossings", "barriers"
 _SMALL_READ = 1 << 12  # cells
 _NEARBY = 1 << 20  # cells that are read at once to look at scattered places
 
@@ -28,6 +33,9 @@ class Layers:
 
     warnings: tuple[Notice, ...] = ()  # they hold for every answer on these layers
     credit = ""  # that the barriers' licence asks for
+    obstacles: "Obstacles | None" = None
+    has_water = False  # whether a map's water was given, even if there is none here
+    width = 0.0  # metres; the obstacles include its margins
 
     def __init__(self, sources: LayerSources, halo: int) -> None:
         grids, self.metric, self.georef = sources.layers, sources.metric, sources.metric.georef
@@ -42,6 +50,7 @@ class Layers:
         is_unread = any(grid._values is None and grid._provenance.paths for grid in grids.values())
         self.is_lazy = is_unread and self.georef.window.size > EAGER_CELLS
         self._held = None if self.is_lazy else sources.read(self._with_overhang(self.georef.window))
+        self.closers = frozenset(sources.closers)
         # Once read, grids are let go, but for two whose product is all that is held.
         kept = grids.keys() if self.is_lazy else {"friction", "speed"} if {"friction", "speed"} <= self.roles else ()
         self.sources = sources._replace(layers={role: _own_copy(grids[role]) for role in kept})
@@ -57,7 +66,7 @@ class Layers:
     @property
     def is_weighted(self) -> bool:
         """Whether `weights_at` may be asked: barriers are held as weights too."""
-        return self.roles != {"elevation"} or self.max_slope is not None
+        return self.roles != {"elevation"} or bool(self.closers)
 
     @property
     def highest(self) -> float:
@@ -75,14 +84,18 @@ class Layers:
             and len(cells)
             and np.isfinite([*changes.values()]).all()
         )
-        if is_opening and self.is_barrier(cells).all():
+        if is_opening and self.is_closed_by(cells, ["barriers"]).all():
             raise InputError(
                 "That would change nothing, since barriers close every such cell. To open them, add barriers=False."
             )
+        if "barriers" in changes and self.is_enclosed(cells[~marked(changes["barriers"])]).any():
+            warn("Some of those cells stay closed: they are in mapped water, or what is avoided.", code="stays-closed")
         if pace and "speed" in changes:
             changes["speed"] *= pace.at(cells)
         new = Layers.__new__(Layers)
-        vars(new).update(vars(self), roles=self.roles.union(changes))
+        vars(new).update(
+            vars(self), roles=self.roles.union(changes), closers=self.closers | {"barriers"} & changes.keys()
+        )
         if self._held is None or self.is_lazy:
             new.sources, new._held = edited_sources(self.sources, cells, changes), None  # noqa: SLF001
         else:
@@ -91,6 +104,25 @@ class Layers:
                 new.sources = edited_sources(self.sources, cells, factors)
                 new.sources.layers.update({role: Grid(grid.values) for role, grid in new.sources.layers.items()})
         return new
+
+    @property
+    def limits(self) -> list[str]:
+        """The arguments of `Terrain` that close anything, the most likely to be a matter of choice first."""
+        walls = {each.kind for each in self.obstacles.listed if each.cost == math.inf} if self.obstacles else set()
+        return [name for name in _LIMITS if name in self.closers | walls]
+
+    def changed(self, **attributes: Any) -> "Layers":
+        new = Layers.__new__(Layers)
+        vars(new).update(vars(self), **attributes)
+        return new
+
+    def reopened(self, name: str) -> "Layers":
+        """With the cells that one of its `closers` has closed. It must be held whole."""
+        assert self._held is not None
+        dropped: Any = {} if name in LAYER_KINDS else {name: None}
+        sources = self.sources._replace(**dropped)
+        rest = {"closers": self.closers - {name}, "roles": self.roles - {name}, "max_slope": sources.max_slope}
+        return self.changed(sources=sources, _held=window_without(self._held, sources, name), **rest)
 
     def extended(self) -> "Layers":
         """The same, but a cell off the raster answers as the nearest one on it."""
@@ -101,7 +133,8 @@ class Layers:
     def fingerprint(self) -> tuple[object, ...]:
         """What a work folder knows them by, besides the files of lazy layers."""
         if self._held is None or self.is_lazy:
-            return self.sources.layers, self.sources.pace_per_kmh, self.sources.max_slope
+            sources = self.sources
+            return sources.layers, sources.pace_per_kmh, sources.max_slope, *(sources.avoid_slope or ())
         return self._held.heights, self._held.weights, *self._held.planes.values()
 
     def __getstate__(self) -> dict[str, Any]:
@@ -125,7 +158,7 @@ class Layers:
 
     def is_known_open(self, row: int, col: int) -> bool:
         """A quick answer for one cell of the raster. False may only mean that it has not been read."""
-        if (held := self._held) is None or self.is_lazy:
+        if (held := self._held) is None or self.is_lazy or self.obstacles:
             return False
         at = row + self._halo, col + self._halo
         return (held.heights is None or math.isfinite(held.heights.item(at))) and (
@@ -133,10 +166,30 @@ class Layers:
         )
 
     def is_open(self, cells: CellArray) -> Flags:
+        """Whether one can stand at their centres."""
+        return self.has_ground(cells) & ~self.is_enclosed(cells)
+
+    def open_in(self, window: Window) -> Flags:
+        is_open = self.read(window).open_in(window)
+        return is_open & ~self.obstacles.enclosed_in(window) if self.obstacles else is_open
+
+    def has_ground(self, cells: CellArray) -> Flags:
+        """Whether a line through them has a price, wherever obstacles leave room for it."""
         return self._sample(cells, LayerWindow.is_open) if len(cells) else np.zeros(0, bool)
 
-    def is_barrier(self, cells: CellArray) -> Flags:
-        return self._sample(cells, LayerWindow.is_barrier)
+    def is_enclosed(self, points: NDArray[Any]) -> Flags:
+        return self.obstacles.encloses(points) if self.obstacles else np.zeros(len(points), bool)
+
+    def is_avoided(self, points: NDArray[Any]) -> Flags:
+        """Whether they are closed to the ways too."""
+        is_closed, shapes = self.is_closed_by(nearest_cells(points), AVOIDED), self.obstacles and self.obstacles.of_ways
+        return is_closed | shapes.encloses(points) if shapes else is_closed
+
+    def is_closed_by(self, cells: CellArray, names: Collection[str]) -> Flags:
+        """`names` are arguments of `Terrain`. Obstacles do not count."""
+        if not len(cells) or self.closers.isdisjoint(names):
+            return np.zeros(len(cells), bool)
+        return self._sample(cells, functools.partial(LayerWindow.is_closed_by, names=names))
 
     def heights_at(self, cells: CellArray) -> Floats:
         return self._sample(cells, LayerWindow.heights_at)

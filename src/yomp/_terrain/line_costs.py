@@ -24,6 +24,15 @@ def piece_costs(graph: Graph, starts: NDArray[Any], ends: NDArray[Any]) -> Float
     return costs
 
 
+def both_ways(graph: Graph, starts: Floats, ends: Floats) -> Floats:
+    """The cost of each piece over the ground, and of its reverse."""
+    if len(starts) == 0 or graph.keeps_to_ways:
+        return np.full((len(starts), 2), math.inf)
+    if not graph.rule.is_directed:
+        return piece_costs(graph, starts, ends)[:, None].repeat(2, axis=1)
+    return piece_costs(graph, np.concatenate([starts, ends]), np.concatenate([ends, starts])).reshape(2, -1).T
+
+
 def part_costs(graph: Graph, parts: Parts) -> Floats:
     """What the model gives for each part's rise and length, times the mean friction along it."""
     layers, rule = graph.layers, graph.rule
@@ -34,7 +43,8 @@ def part_costs(graph: Graph, parts: Parts) -> Floats:
         rises = np.diff(layers.heights_between(parts.cuts))[parts.tails]
         is_blocked |= ~(np.abs(rises) <= rule.max_step)
         rises[is_blocked | (runs == 0)] = np.nan
-    return np.where(is_blocked, math.inf, _costs(graph, rises, runs, cells, shares))
+    costs = np.where(is_blocked, math.inf, _costs(graph, rises, runs, cells, shares))
+    return costs + layers.obstacles.fees(*ends) if layers.obstacles else costs
 
 
 def move_costs(graph: Graph, points: Floats, parts: Parts) -> Floats:
@@ -42,21 +52,22 @@ def move_costs(graph: Graph, points: Floats, parts: Parts) -> Floats:
     costs, is_centre = part_costs(graph, parts), (points == points.round()).all(axis=1)
     is_knight = is_centre[:-1] & is_centre[1:] & (np.abs(np.diff(points, axis=0)).prod(axis=1) == 2)
     knights = np.flatnonzero(is_knight[parts.pieces] & (graph.rule.neighbours == 16))  # each is two parts
+    fees = graph.layers.obstacles.fees(*parts.ends) if graph.layers.obstacles else np.zeros(len(costs))
     if graph.rule.pays_first:
         cells = np.concatenate([nearest_cells(points[:1]), crossings(*parts.ends)[0].reshape(-1, 2)])
         tolls = np.where(np.diff(cells, axis=0).any(axis=1), graph.layers.weights_at(cells[1:]), 0).reshape(-1, 3)
         tolls[knights] = 0
         tolls[knights[1::2], 0] = graph.layers.weights_at(nearest_cells(parts.ends[1][knights[1::2]]))
-        return np.where(costs < math.inf, tolls.sum(axis=1, dtype=np.float64), math.inf)
+        return np.where(costs < math.inf, tolls.sum(axis=1, dtype=np.float64) + fees, math.inf)
     if len(knights):
-        costs[knights] = _knight_costs(graph, *(end[knights] for end in parts.ends))
+        costs[knights] = _knight_costs(graph, *(end[knights] for end in parts.ends)) + fees[knights]
     return costs
 
 
 def _knight_costs(graph: Graph, tails: Floats, heads: Floats) -> Floats:
     """For the two halves of each knight's move, which both pay the mean friction of its four cells."""
     layers, cells, rises = graph.layers, crossings(tails, heads)[0][:, ::2].reshape(-1, 4, 2), None
-    is_open = layers.is_open(cells.reshape(-1, 2)).reshape(-1, 4).all(axis=1)
+    is_open = layers.has_ground(cells.reshape(-1, 2)).reshape(-1, 4).all(axis=1)
     if layers.has_heights:
         halves = (layers.heights_between(heads) - layers.heights_between(tails)).reshape(-1, 2)
         is_open &= np.abs(np.c_[halves, halves.sum(axis=1)]).max(axis=1) <= graph.rule.max_step
@@ -77,11 +88,11 @@ def _costs(graph: Graph, rises: Floats | None, runs: Floats, cells: CellArray, s
 def _is_blocked(graph: Graph, cells: CellArray, pieces: Indices) -> Flags:
     """For the cells of some pieces in order, whether each cannot be entered from the one before."""
     layers, rule = graph.layers, graph.rule
-    is_blocked, follows = ~layers.is_open(cells), pieces[1:] == pieces[:-1]
+    is_blocked, follows = ~layers.has_ground(cells), pieces[1:] == pieces[:-1]
     differs = cells[1:] != cells[:-1]
     if rule.diagonals != "any":
         corners = np.flatnonzero(follows & differs[:, 0] & differs[:, 1])
-        one, other = map(layers.is_open, beside(cells[corners], cells[corners + 1]))
+        one, other = map(layers.has_ground, beside(cells[corners], cells[corners + 1]))
         is_blocked[corners + 1] |= ~(one & other if rule.diagonals == "strict" else one | other)
     if rule.max_step < math.inf:
         # Crossed at a shallow angle, a cliff would be shared among many parts.

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import re
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,11 @@ from yomp._grid.window import CellArray, Window
 from yomp._runtime.arrays import Floats
 from yomp._runtime.errors import InputError
 from yomp._terrain.models import Model
-from yomp._text.quantities import SECONDS
+from yomp._text.quantities import SECONDS, as_amount
 from yomp._ways.modes import DRIVE
 
 _SLOWEST, _FASTEST = 0.01, 100
+_LONGEST_REST = 36_000  # seconds for each hour
 # The power of the pace that each parameter is multiplied by. A cyclist's forces go with the square of speed.
 _POWERS = {
     "exponential": (-1, 0, 0),
@@ -31,6 +33,16 @@ def as_pace(given: Any) -> float:
             "For a fifth slower, give 0.8."
         )
     return float(given)
+
+
+def moving_share(rest: Any) -> float:
+    """Of the time, given so much rest for each hour on the move."""
+    if rest is None or str(rest).strip() == "0":
+        return 1.0
+    found = re.fullmatch(r"(.*[a-z])\s*(/|per)\s*h(r|our)?", str(rest).strip().lower())
+    if not found or (seconds := as_amount(found[1], SECONDS, "The rest")) > _LONGEST_REST:
+        raise InputError(f"rest is a time for each hour on the move, such as 10min/h, not {rest!r}.")
+    return 3600 / (3600 + seconds)
 
 
 def paced_model(model: Model, pace: float) -> Model:

@@ -1,140 +1,96 @@
-"""Where a place stands on a terrain, and how it gets onto any ways."""
+"""Where a place stands on a terrain."""
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from yomp._grid.locating import is_cell_of, locate, name_place, points_of_places
+from yomp._grid.locating import are_coordinates, is_cell_of, locate, name_place, points_of_places
 from yomp._grid.pieces import nearest_cells
 from yomp._grid.places import Place
 from yomp._grid.ranges import firsts_of_least
 from yomp._grid.window import CellArray, Position, Positions, as_cell, as_position
 from yomp._runtime.arrays import Flags, Floats, Indices
-from yomp._runtime.errors import InputError, warn
+from yomp._runtime.errors import InputError, NoRouteError, warn
 from yomp._runtime.notices import Notice
+from yomp._terrain.access import TOUCHING, Feet, feet_near
 from yomp._terrain.graph import Graph
-from yomp._terrain.line_costs import piece_costs
-from yomp._terrain.snapping import why_closed
+from yomp._terrain.snapping import harder_way_at, why_closed
 from yomp._text.quantities import length_text
 
-_TOUCHING = 1e-7  # cells
-_FAR, _SMALL_PIECE = 100.0, 1000.0  # metres
-
-
-class Feet(NamedTuple):
-    """For some points, the nearest spots on ways: `shares` of the way along `segments`."""
-
-    owners: Indices  # rising
-    segments: Indices
-    shares: Floats
-    points: Floats
-    distances: Floats  # in metres
-
-
-class Access(NamedTuple):
-    """Positions, with where each joins the cells and the ways. Costs have two columns: from the point, and to it."""
-
-    points: Floats
-    cells: CellArray
-    centre_costs: Floats
-    feet: Feet
-    foot_costs: Floats
+_FEW = 10  # places: those of one route, where none can be spared
+_FAR, _SMALL_PIECE, _HALF_DECK = 100.0, 1000.0, 3.0  # metres
 
 
 def open_position(graph: Graph, place: Place, role: str) -> Position:
     """As `open_positions`, and quick for a plain (row, col)."""
-    if not graph.ways and is_cell_of(graph.georef, place) and graph.layers.is_known_open(*(cell := as_cell(place))):
+    if graph.ways is None and is_cell_of(graph.georef, place) and graph.layers.is_known_open(*(cell := as_cell(place))):
         return cell
     return as_position(open_positions(graph, [place], role)[0])
 
 
 def open_positions(graph: Graph, places: Sequence[Place], role: str) -> Positions:
     """Where each place stands. One that is off the raster or on a barrier is an error."""
-    positions, is_open = positions_of(graph, places, cells := locate(graph.georef, places, role), role)
+    positions, is_open = positions_of(graph, places, locate(graph.georef, places, role), role)
     for index in np.flatnonzero(~is_open)[:1].tolist():
         lead = f"{name_place(role, places, index)} "
-        raise InputError(why_closed(graph.layers, cells[index]).after(lead, role=role))
+        raise InputError(why_closed(graph, positions[index]).after(lead, role=role))
     return positions
 
 
 def positions_of(graph: Graph, places: Sequence[Place], cells: CellArray, role: str) -> tuple[Positions, Flags]:
     """Where places stand, given their cells, and whether they can."""
     is_open = graph.georef.window.holds(cells)
-    if not graph.ways:
+    if not graph.has_exact_places:
         is_open[is_open] = graph.layers.is_open(cells[is_open])
         return cells, is_open
     points, inside = cells.astype(np.float64), np.flatnonzero(is_open)
-    points[inside], is_open[inside] = settle(graph, points_of_places(graph.georef, places, role)[inside])
+    exact, is_mapped = points_of_places(graph.georef, places, role)[inside], are_coordinates(places)[inside]
+    points[inside], is_open[inside] = settle(graph, exact, is_mapped)
     return points, is_open
 
 
-def settle(graph: Graph, points: Floats) -> tuple[Floats, Flags]:
+def settle(graph: Graph, points: Floats, is_mapped: Flags | None = None) -> tuple[Floats, Flags]:
     """Where points on the raster stand, and whether they can.
 
-    One keeps its coordinates where a way passes through its cell, and else stands at the centre. Where the ground is
-    closed it moves onto the way.
+    One stays where it is, unless the ground there is closed: then it moves onto a way in its cell. One that
+    `is_mapped`, and not just a cell, may be on a bridge.
     """
+    layers, settled, is_open = graph.layers, points.copy(), ~graph.layers.is_avoided(points)
+    is_grounded = is_open.copy()
+    if is_mapped is not None and len(asked := np.flatnonzero(is_mapped & is_open)):
+        decks = _on_decks(graph, points[asked])
+        is_centre = (decks.points == decks.points.round()).all(axis=1, keepdims=True)  # which would be the cell below
+        settled[asked[decks.owners]] = decks.points + is_centre * TOUCHING / 10
+        is_grounded[asked[decks.owners]] = False
     if graph.keeps_to_ways:
-        return _onto_nearest_way(graph, points), np.ones(len(points), bool)
-    cells = nearest_cells(points)
-    settled, is_open, feet = cells.astype(np.float64), graph.layers.is_open(cells), _feet_in_cells(graph, points)
+        settled[is_grounded] = _onto_nearest_way(graph, points[is_grounded])
+        return settled, is_open
+    closed = np.flatnonzero(is_grounded & ~(layers.has_ground(nearest_cells(points)) & ~layers.is_enclosed(points)))
+    feet = feet_near(graph, points[closed], 1, within_cell=True)
     nearest = firsts_of_least(feet.owners, feet.distances)
-    owners = feet.owners[nearest]
-    settled[owners] = np.where(is_open[owners, None], points[owners], feet.points[nearest])
-    is_open[owners] = True
+    is_open[closed], owners = False, closed[feet.owners[nearest]]
+    settled[owners], is_open[owners] = feet.points[nearest], True
     return settled, is_open
 
 
-def access_of(graph: Graph, points: Positions) -> Access:
-    """For points that `settle` gave, or the cells of an area."""
-    exact, cells = points.astype(np.float64), nearest_cells(points)
-    is_centre = (exact == cells).all(axis=1)
-    if not graph.keeps_to_ways:
-        is_centre[is_centre] = graph.layers.is_open(cells[is_centre])
-    others, centre_costs = np.flatnonzero(~is_centre), np.zeros((len(points), 2))
-    centre_costs[others] = _both_ways(graph, exact[others], cells[others].astype(np.float64))
-    feet = _feet_in_cells(graph, exact[others])
-    feet = feet._replace(owners=others[feet.owners])
-    foot_costs = _both_ways(graph, exact[feet.owners], feet.points)
-    foot_costs[np.abs(exact[feet.owners] - feet.points).max(axis=1) < _TOUCHING] = 0
-    return Access(exact, cells, centre_costs, feet, foot_costs)
+def _on_decks(graph: Graph, points: Floats) -> Feet:
+    """For those that are on a bridge, and no nearer to a way on the ground."""
+    radius = 1 + int(_HALF_DECK / graph.layers.metric.shortest_runs(2).min()) if graph.georef.placed else 1
+    decks, gaps = feet_near(graph, points, radius, aloft=True), np.full(len(points), math.inf)
+    decks = decks.where(firsts_of_least(decks.owners, decks.distances))
+    decks = decks.where(decks.distances <= (_HALF_DECK if graph.georef.placed else TOUCHING))
+    below = feet_near(graph, points[decks.owners], radius)
+    np.minimum.at(gaps, decks.owners[below.owners], below.distances)
+    return decks.where(decks.distances < gaps[decks.owners] - 1e-3)
 
 
-def _both_ways(graph: Graph, starts: Floats, ends: Floats) -> Floats:
-    if len(starts) == 0 or graph.keeps_to_ways:
-        return np.full((len(starts), 2), math.inf)
-    return piece_costs(graph, np.concatenate([starts, ends]), np.concatenate([ends, starts])).reshape(2, -1).T
-
-
-def _feet_in_cells(graph: Graph, points: Floats) -> Feet:
-    """For each point, the nearest spot within its own cell on each way there."""
-    feet = _feet(graph, points, 1, within_cell=True)
-    groups = feet.owners * len(graph.way_graph.lines.names) + graph.way_graph.layout.line_of[feet.segments]
-    order = np.argsort(groups, kind="stable")
-    return Feet._make(each[order[firsts_of_least(groups[order], feet.distances[order])]] for each in feet)
-
-
-def _feet(graph: Graph, points: Floats, radius: int, within_cell: bool = False) -> Feet:
-    layout, cells = graph.way_graph.layout, nearest_cells(points)
-    owners, segments = layout.near(cells, radius)
-    starts = layout.points[layout.tails[segments]]
-    steps, (first, last) = layout.points[layout.heads[segments]] - starts, layout.entries[segments].T
-    if within_cell:
-        with np.errstate(divide="ignore", invalid="ignore"):
-            edges = np.sort(
-                [(cells[owners] + side * (0.5 + _TOUCHING / 9) - starts) / steps for side in (-1, 1)], axis=0
-            )
-        first, last = np.fmax(first, edges[0].max(axis=1)), np.fmin(last, edges[1].min(axis=1))
-    sizes = graph.layers.metric.runs_at(cells)[owners, :2] if len(owners) else np.ones((0, 2))
-    offsets, scaled = (points[owners] - starts) * sizes, steps * sizes
-    shares = ((offsets * scaled).sum(axis=1) / (scaled * scaled).sum(axis=1)).clip(first, last).clip(0, 1)
-    shares = np.where(np.abs(shares - shares.round()) < 1e-9, shares.round(), shares)
-    distances = np.hypot(*(offsets - shares[:, None] * scaled).T)
-    return Feet(
-        *(each[first <= last] for each in (owners, segments, shares, starts + shares[:, None] * steps, distances))
-    )
+def _is_walled(graph: Graph, starts: Floats, ends: Floats) -> Flags:
+    is_walled = np.zeros(len(starts), bool)
+    if (obstacles := graph.layers.obstacles) and len(starts):
+        hits = obstacles.hits_along(starts, ends)
+        is_walled[hits.parts[(obstacles.costs[hits.obstacles] == math.inf) & (hits.shares < 1 - 1e-6)]] = True
+    return is_walled
 
 
 def _onto_nearest_way(graph: Graph, points: Floats) -> Floats:
@@ -159,6 +115,20 @@ def _onto_nearest_way(graph: Graph, points: Floats) -> Floats:
                 code="moved-to-network",
             )
             moved[stranded[is_near]], distances[stranded[is_near]] = spots[is_near], 0
+    for first in np.flatnonzero(_is_walled(graph, points, moved))[:1]:
+        warn(
+            f"The place at {graph.georef.cell_text(as_cell(points[first]))} moved over water or another barrier to the "
+            "nearest way, since there is none near it on its own side.",
+            code="moved-over-wall",
+        )
+    for point, gap in zip(points[distances > _FAR], distances[distances > _FAR], strict=True):
+        if len(points) <= _FEW and (harder := harder_way_at(graph, point)) and harder[1] < gap / 2:
+            raise NoRouteError(
+                f"The place at {graph.georef.cell_text(as_cell(point))} is on a path that is {harder[0]}, and "
+                f"{length_text(gap)} from any easier way.",
+                "Raise {max_grade}, or choose another place.",
+                code="needs-grade",
+            )
     if far := np.count_nonzero(distances > _FAR):
         where = graph.georef.cell_text(as_cell(points[distances.argmax()]))
         others = f" In all, {far:,} places moved over {length_text(_FAR)}." if far > 1 else ""
@@ -172,7 +142,7 @@ def _onto_nearest_way(graph: Graph, points: Floats) -> Floats:
 
 
 def _nearest_spots(graph: Graph, points: Floats, is_allowed: Flags | None = None) -> tuple[Floats, Floats, Indices]:
-    """On the ways: each spot, the metres to it, and its segment."""
+    """On the ways: each spot, the metres to it, and its segment. One beyond a wall counts as far off."""
     moved, distances, segments = points.copy(), np.zeros(len(points)), np.zeros(len(points), np.intp)
     waiting, radius = np.arange(len(points)), 2
     cell_size = graph.layers.metric.runs_at(nearest_cells(points))[:, :2].min(axis=1)
@@ -180,13 +150,14 @@ def _nearest_spots(graph: Graph, points: Floats, is_allowed: Flags | None = None
         is_found = np.zeros(len(points), bool)
         for batch in np.array_split(waiting, -(-len(waiting) * radius**2 // (1 << 22))):
             if len(batch):
-                feet = _feet(graph, points[batch], radius)
-                feet = feet if is_allowed is None else Feet._make(each[is_allowed[feet.segments]] for each in feet)
-                nearest = firsts_of_least(feet.owners, feet.distances)
+                feet = feet_near(graph, points[batch], radius)
+                feet = feet if is_allowed is None else feet.where(is_allowed[feet.segments])
+                ranks = feet.distances + _SMALL_PIECE * _is_walled(graph, points[batch[feet.owners]], feet.points)
+                nearest = firsts_of_least(feet.owners, ranks)
                 owners = batch[feet.owners[nearest]]
                 moved[owners], distances[owners] = feet.points[nearest], feet.distances[nearest]
                 segments[owners] = feet.segments[nearest]
-                is_found[owners] = distances[owners] <= (radius - 1) * cell_size[owners]
+                is_found[owners] = ranks[nearest] <= (radius - 1) * cell_size[owners]
         waiting, radius = waiting[~is_found[waiting]], 2 * radius
     return moved, distances, segments
 
@@ -197,7 +168,7 @@ def closest_approach(graph: Graph, start: Floats, goal: Floats) -> Notice:
 
     layout, pieces = graph.way_graph.layout, graph.way_graph.pieces
     scaled = layout.points * graph.layers.metric.runs_at(nearest_cells(start[None]))[0, :2]
-    feet = _feet(graph, np.stack([start, goal]), 2)
+    feet = feet_near(graph, np.stack([start, goal]), 2)
     own = pieces[layout.tails[feet.segments[firsts_of_least(feet.owners, feet.distances)]]]
     if own[0] == own[-1]:
         return Notice(

@@ -1,28 +1,30 @@
 """The ground to be crossed and the rules for crossing it."""
 
 import math
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from yomp._grid.arguments import Area, Layer, Places, Shapes
+from yomp._grid.arguments import Amount, Area, Layer, Places, Shapes
 from yomp._grid.lengths import Metric
 from yomp._grid.locating import locate
 from yomp._grid.moves import DIAGONALS
 from yomp._grid.places import Place, place_text
+from yomp._grid.shapes import Shape, as_shapes
 from yomp._grid.window import Cell
 from yomp._runtime.errors import InputError, WarningLog, warn
 from yomp._terrain.alignment import align
+from yomp._terrain.avoided_slopes import as_slope_limit
 from yomp._terrain.compiled_model import CompiledModel
 from yomp._terrain.graph import Graph
 from yomp._terrain.layer_kinds import LAYER_KINDS
 from yomp._terrain.layer_window import LayerSources
 from yomp._terrain.layers import Layers
 from yomp._terrain.models import Model, as_model
-from yomp._terrain.off_way import ground_factor
-from yomp._terrain.pace import SpeedPace, as_pace, paced_model, require_effect
+from yomp._terrain.off_way import ground_factor, way_bias
+from yomp._terrain.pace import SpeedPace, as_pace, moving_share, paced_model, require_effect
 from yomp._terrain.plausibility import warn_of_height_unit, warn_of_mask, warn_of_seam
 from yomp._terrain.smoothing import smoothed, warn_of_terraces
 from yomp._terrain.snapping import nearest_open
@@ -55,7 +57,12 @@ class Terrain:
 
     `ways` are trails and roads: the result of `read_ways`, a GeoDataFrame, or a list of Shapely lines. `off_way`
     multiplies speed on the ground between them, and 0 keeps to them. `pace` multiplies the speed of all that is walked
-    or cycled: the time model, a speed layer and the ways.
+    or cycled: the time model, a speed layer and the ways. `rest`, such as "10min/h", adds stops to that.
+
+    A move over the ground pays the cost of each of `crossings`, a list of (shapes, cost), every time that it crosses a
+    line or outline of them; inf makes a wall. Nothing enters `avoid`, even on a way, nor ground steeper than
+    `avoid_slope` that faces one of `aspects`, nor that within `runout` metres below it. With `prefer_ways`, lines are
+    chosen as if cost off the ways counted so many times. They keep half of `width` metres from all that is closed.
     """
 
     def __init__(
@@ -76,16 +83,40 @@ class Terrain:
         ways: "Ways | Shapes | Iterable[Shapes] | None" = None,
         off_way: float | None = None,
         pace: float = 1,
+        crossings: Sequence[tuple[Shapes | Iterable[Shapes], Amount]] | None = None,
+        avoid: Area | Iterable[Shapes] | None = None,
+        avoid_slope: float | None = None,
+        aspects: Iterable[str] | None = None,
+        runout: float | None = None,
+        prefer_ways: float | None = None,
+        width: float | None = None,
+        rest: str | None = None,
     ) -> None:
-        layers = {"elevation": elevation, "friction": friction, "speed": speed, "toll": toll, "barriers": barriers}
+        layers = {"elevation": elevation, "friction": friction, "speed": speed, "toll": toll, "avoid": avoid}
+        water, layers["barriers"] = _mapped_and_other(barriers)
+        if (avoided := [] if isinstance(avoid, list) and not avoid else as_shapes(avoid)) is not None:
+            del layers["avoid"]
         given = {role: layer for role, layer in layers.items() if layer is not None}
-        pace = as_pace(pace)
+        pace = as_pace(pace) * moving_share(rest)
         movement = paced_model(as_model(model), pace)
-        _check_rules(given, movement.name, neighbours, diagonals, max_step=max_step, max_slope=max_slope, smooth=smooth)
+        _check_rules(
+            given,
+            movement.name,
+            neighbours,
+            diagonals,
+            max_step=max_step,
+            max_slope=max_slope,
+            smooth=smooth,
+            avoid_slope=avoid_slope,
+            runout=runout,
+            width=width,
+        )
+        slope_limit = as_slope_limit(avoid_slope, aspects, runout)
         compiled = CompiledModel(movement) if "elevation" in given else None
         unit = _settle_unit(movement if compiled else None, "speed" in given, unit)
         moves: Any = neighbours if isinstance(neighbours, str) else int(neighbours)
         ground = ground_factor(ways is not None, off_way, given.keys(), movement)
+        bias = way_bias(ways is not None, prefer_ways, ground)
         most_rise = math.inf if max_step is None else float(max_step)
         self._ways: WayGraph | None = None
         self._speed_pace: SpeedPace | None = None
@@ -97,7 +128,7 @@ class Terrain:
                 self._speed_pace = SpeedPace(pace, grids.get("modes") if compiled else grids.pop("modes", None))
                 is_paced = self._speed_pace.changes(grids["speed"])
                 grids["speed"] = self._speed_pace.of_layer(grids["speed"])
-            self._rule = _rule_for(grids)(moves, diagonals, unit, most_rise, compiled, ground, pace)
+            self._rule = _rule_for(grids)(moves, diagonals, unit, most_rise, compiled, ground, pace, bias)
             # Where lengths cost nothing, it does not matter if bare coordinates are degrees.
             ignores_lengths = "toll" in given or movement.family == "squared_climb"
             metric = Metric(georef, "never") if ignores_lengths and not georef.crs else Metric.of(georef)
@@ -110,7 +141,12 @@ class Terrain:
                 warn_of_terraces(grids["elevation"], metric)
             pace_per_kmh = 3.6 / _level_pace(compiled) if "speed" in given else 1.0
             sources = LayerSources(
-                metric, grids, pace_per_kmh, None if max_slope is None else float(max_slope), max(self._rule.edges, 4)
+                metric,
+                grids,
+                pace_per_kmh,
+                None if max_slope is None else float(max_slope),
+                max(self._rule.edges, 4),
+                slope_limit,
             )
             self._layers = Layers(sources, self._rule.halo)
             if self._rule.is_for_walkers:
@@ -120,10 +156,17 @@ class Terrain:
             self._layers.credit = next(filter(None, (each.get("credit") for each in notes)), "")
             for notice in dict.fromkeys(notice for each in notes for notice in each.get("warnings", ())):
                 warn(notice)
-            if ways is not None:
-                from yomp._terrain.way_costs import build_way_graph
+            if crossings is not None or water or avoided or width:
+                from yomp._terrain.obstacle_shapes import given_obstacles, with_obstacles
 
-                self._ways = build_way_graph(Graph(self._layers, self._rule), ways)
+                listed = given_obstacles(georef, crossings, water, avoided or None, unit)
+                self._layers = with_obstacles(self._layers, listed, float(width or 0))
+                self._layers.has_water = bool(water)
+            if ways is not None or self._layers.obstacles:
+                from yomp._terrain.way_costs import build_way_graph, ways_on
+
+                ground_alone = Graph(self._layers, self._rule)
+                self._ways = ways_on(ground_alone, None) if ways is None else build_way_graph(ground_alone, ways)
         if pace != 1:
             lines = self._ways.lines if self._ways else None
             require_effect(is_paced and ground < math.inf, lines, unit, compiled is not None)
@@ -177,11 +220,16 @@ class Terrain:
         layers = {"friction": friction, "toll": toll, "speed": speed, "elevation": elevation, "barriers": barriers}
         given = {role: values for role, values in layers.items() if values is not None}
         new = Terrain.__new__(Terrain)
-        vars(new).update(vars(self), _layers=(changed := self._layers.replace(cells, given, self._speed_pace)))
-        if self._ways:
-            from yomp._terrain.way_costs import price_ways
+        changed = self._layers.replace(cells, given, self._speed_pace)
+        if changed.width:
+            from yomp._terrain.obstacle_shapes import with_obstacles
 
-            vars(new)["_ways"] = price_ways(Graph(changed, self._rule), self._ways.layout)
+            changed = with_obstacles(changed, changed.obstacles.listed if changed.obstacles else (), changed.width)
+        vars(new).update(vars(self), _layers=changed)
+        if self._ways is not None or changed.obstacles:
+            from yomp._terrain.way_costs import ways_on
+
+            vars(new)["_ways"] = ways_on(Graph(changed, self._rule), self._ways.layout if self._ways else None)
         return new
 
     def __repr__(self) -> str:
@@ -197,6 +245,14 @@ def graph_of(terrain: Terrain) -> Graph:
             "Say what the values mean: yomp.Terrain(elevation=...) or yomp.Terrain(friction=...)."
         )
     return Graph(terrain._layers, terrain._rule, terrain._ways)  # noqa: SLF001
+
+
+def _mapped_and_other(barriers: Any) -> tuple[list[Shape], Any]:
+    """OpenStreetMap's barriers are walls where they truly lie. Any others close the cells that they touch."""
+    shapes = (as_shapes(barriers) or []) if isinstance(barriers, list | tuple | Shape) else []
+    if not (mapped := [each for each in shapes if each.is_wall]):
+        return [], barriers
+    return mapped, [each for each in shapes if not each.is_wall] or None
 
 
 def _rule_for(layers: Collection[str]) -> type[StepRule]:
@@ -223,7 +279,7 @@ def _level_pace(model: CompiledModel | None) -> float:
     return pace
 
 
-def _check_rules(layers: dict[str, Any], model: str, neighbours: Any, diagonals: Any, **of_heights: Any) -> None:
+def _check_rules(layers: dict[str, Any], model: str, neighbours: Any, diagonals: Any, **numbers: Any) -> None:
     if not isinstance(neighbours, int | np.integer | str) or neighbours not in (4, 8, 16, "any"):
         raise InputError(f"neighbours must be 4, 8, 16 or 'any', not {neighbours!r}.")
     if "toll" in layers and neighbours == "any":
@@ -235,12 +291,12 @@ def _check_rules(layers: dict[str, Any], model: str, neighbours: Any, diagonals:
     for kind in map(LAYER_KINDS.__getitem__, layers):
         if kind.only_with is not None and (others := sorted(layers.keys() - {kind.name, *kind.only_with})):
             raise InputError(f"{kind.why_alone}, so it cannot be combined with {others[0]}. Use friction.")
-    for name, value in of_heights.items():
-        most = 90 if name == "max_slope" else math.inf
+    for name, value in numbers.items():
+        most = 90 if name.endswith("_slope") else math.inf
         if value is not None and not (isinstance(value, int | float | np.number) and 0 <= value <= most):
             allowed = "0 or more" if most == math.inf else f"from 0 to {most} degrees"
             raise InputError(f"{name} must be a number, {allowed}, not {value!r}.")
-        if value is not None and "elevation" not in layers:
+        if value is not None and name != "width" and "elevation" not in layers:
             raise InputError(f"{name} needs an elevation layer. Give one, or leave {name} out.")
     if model != "tobler" and "elevation" not in layers:
         raise InputError(f"The model {model} needs an elevation layer. Give one, or leave the model out.")

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from yomp._grid.ranges import firsts_of_least
 from yomp._runtime.arrays import Floats, Indices
 from yomp._runtime.errors import InputError, warn
 from yomp._runtime.memory import require_memory
+from yomp._terrain.avoided_ways import avoided_segments, cut_at_avoided
 from yomp._terrain.compiled_model import CompiledModel
 from yomp._terrain.graph import Graph
-from yomp._terrain.line_costs import piece_costs
 from yomp._terrain.models import CATALOGUE, cycling_model
 from yomp._terrain.way_heights import way_heights
+from yomp._terrain.way_links import links_of
 from yomp._text.quantities import SECONDS, unit_name
 from yomp._ways.attributes import as_lines
 from yomp._ways.graph import WayGraph
@@ -33,7 +33,18 @@ def build_way_graph(graph: Graph, given: Any) -> WayGraph:
     joined = join(lines, graph.layers.metric)
     parts = len(joined.tails) + int(np.abs(joined.points[joined.heads] - joined.points[joined.tails]).max(axis=1).sum())
     require_memory(parts * _BYTES_A_PART, f"Laying {lines.source} over the raster", "Clip them to a smaller area.")
-    return price_ways(graph, WayLayout.of(lines, joined, graph.georef.window))
+    return price_ways(graph, WayLayout.of(lines, cut_at_avoided(graph.layers, joined), graph.georef.window))
+
+
+def ways_on(graph: Graph, layout: WayLayout | None) -> WayGraph | None:
+    """For a ground that has changed, or one with no ways."""
+    if layout is not None and len(layout.tails):
+        return price_ways(graph, layout)
+    if not graph.layers.obstacles:
+        return None
+    layout, costs = WayLayout.empty(graph.georef.window), np.zeros((0, 2))
+    none: Any = layout.tails
+    return WayGraph(layout, None, costs, none > 0, none, layout.passage_cells, costs, none, np.r_[0], none, none)
 
 
 def price_ways(graph: Graph, layout: WayLayout) -> WayGraph:
@@ -46,9 +57,17 @@ def price_ways(graph: Graph, layout: WayLayout) -> WayGraph:
     costs[layout.lines.is_oneway[layout.line_of], 1] = math.inf
     ends = np.stack([layout.tails, layout.heads], axis=1).ravel()
     arcs, first_arcs = np.argsort(ends, kind="stable"), np.r_[0, np.bincount(ends).cumsum()]
-    links, link_costs = _links(graph, layout)
-    linked = layout.passage_nodes[links], layout.passage_cells[links], link_costs
-    return WayGraph(layout, heights, costs, *linked, first_arcs, arcs, ends[arcs ^ 1].astype(np.int32))
+    costs[is_avoided := avoided_segments(graph.layers, layout)] = math.inf
+    return WayGraph(
+        layout,
+        heights,
+        costs,
+        is_avoided,
+        *links_of(graph, layout, is_avoided),
+        first_arcs,
+        arcs,
+        ends[arcs ^ 1].astype(np.int32),
+    )
 
 
 def way_costs(graph: Graph, lines: Lines, line_of: Indices, rises: Floats, runs: Floats) -> Floats:
@@ -83,17 +102,3 @@ def way_costs(graph: Graph, lines: Lines, line_of: Indices, rises: Floats, runs:
         at = cycled[speeds == speed]
         costs[at] = CompiledModel(cycling_model(speed)).costs(rises[at], runs[at]) / graph.rule.pace
     return np.multiply(costs, frictions[line_of], out=np.full(len(costs), math.inf), where=costs < math.inf)
-
-
-def _links(graph: Graph, layout: WayLayout) -> tuple[Indices, Floats]:
-    """The passages that join the ground, and what it costs to get on and off there."""
-    cells, points = layout.passage_cells, layout.points[layout.passage_nodes]
-    if graph.keeps_to_ways:
-        # A cell then stands for the nearest way in it. With a second link it would be a short cut between two.
-        order = np.argsort(numbers := cells @ (layout.raster.right, 1), kind="stable")
-        links = np.sort(order[firsts_of_least(numbers[order], np.hypot(*(cells - points).T)[order])])
-        return links, np.zeros((len(links), 2))
-    links = np.flatnonzero(graph.layers.is_open(cells))
-    centres, points = cells[links].astype(np.float64), points[links]
-    onto = piece_costs(graph, centres, points)
-    return links, np.stack([onto, piece_costs(graph, points, centres) if graph.rule.is_directed else onto], axis=1)

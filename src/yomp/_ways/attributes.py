@@ -9,11 +9,10 @@ import numpy as np
 from yomp._grid.georeference import as_crs, reproject
 from yomp._runtime.errors import InputError
 from yomp._ways.features import Features, by_title
-from yomp._ways.lines import Lines
+from yomp._ways.lines import PER_LINE, Lines
 from yomp._ways.ways import Ways, ways_of
 
 _SOURCE = "the ways"
-_PER_LINE = ("speeds", "frictions", "modes", "levels", "cautions", "grades", "is_oneway", "joins_crossings", "names")
 
 
 def as_lines(given: Any) -> Lines:
@@ -67,11 +66,12 @@ def _together(parts: Sequence[Lines]) -> Lines:
         coordinates=np.concatenate(coordinates),
         starts=np.concatenate([[0], *(np.diff(part.starts) for part in parts)]).cumsum(),
         crs=crs,
-        **{name: np.concatenate([getattr(part, name) for part in parts]) for name in _PER_LINE},
+        **{name: np.concatenate([getattr(part, name) for part in parts]) for name in PER_LINE},
         source=" and ".join(dict.fromkeys(part.source for part in parts)),
         credit="; ".join(dict.fromkeys(part.credit for part in parts if part.credit)),
         paths=tuple(path for part in parts for path in part.paths),
         landmarks=tuple(dict.fromkeys(each for part in parts for each in part.landmarks)),
         warnings=tuple(warning for part in parts for warning in part.warnings),
+        harder=tuple(each for part in parts for each in part.harder),
         is_crs_assumed=all(part.is_crs_assumed for part in parts),
     )

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._runtime.arrays import Flags, Indices
+from yomp._runtime.arrays import Flags
 from yomp._runtime.errors import InputError
 from yomp._runtime.notices import Notice
 from yomp._text.quantities import plain_text
@@ -87,17 +87,6 @@ def by_title(source: str, titles: Any, arrays: Any) -> dict[str, NDArray[Any]]:
             raise InputError(f"{source} has two columns for {title}. Remove or rename one.")
         columns.setdefault(title, array)
     return columns
-
-
-def single_parts(geometries: NDArray[np.object_]) -> tuple[NDArray[np.object_], Indices]:
-    """Points, lines and polygons, however deeply they were nested, and whose they are."""
-    import shapely
-
-    parts, owners = geometries, np.arange(len(geometries))
-    while (shapely.get_type_id(parts) >= shapely.GeometryType.MULTIPOINT).any():
-        parts, within = shapely.get_parts(parts, return_index=True)
-        owners = owners[within]
-    return parts, owners
 
 
 def reject_broken(features: Features, used: Flags) -> None:

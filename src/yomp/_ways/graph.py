@@ -13,21 +13,45 @@ from yomp._runtime.arrays import Flags, Floats, Indices
 from yomp._ways.layout import WayLayout
 from yomp._ways.lines import Lines
 
+# A link joins a passage to the centre of its own cell or of one beside it, or only gives a closed cell its cost.
+OWN_CELL, NEXT_CELL, CLOSED_CELL = range(3)
+
 
 @dataclass(frozen=True, eq=False)
 class WayGraph:
-    """Each segment is two arcs: 2 x its index along its line, and the next against it. An inf cost forbids one."""
+    """Each segment is two arcs: 2 x its index along its line, and the next against it. An inf cost forbids one.
+
+    A terrain with obstacles but no ways has an empty one, which is false.
+    """
 
     layout: WayLayout
     heights: Floats | None  # by node
     costs: Floats  # by (segment, direction)
+    is_avoided: Flags  # by segment
     link_nodes: Indices  # rising
     link_cells: CellArray
     link_costs: Floats  # from the cell's centre onto the way, and off it
+    link_kinds: NDArray[np.int8]
     # The arcs in order of the node that they leave: each node's first, their numbers, and where they lead.
     first_arcs: Indices
     arcs: Indices
     arc_heads: NDArray[np.int32]
+
+    def __bool__(self) -> bool:
+        return len(self.arcs) > 0
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "cache"}
+
+    @functools.cached_property
+    def cache(self) -> dict[Any, Any]:
+        """For what searches work out from it and its terrain's ground."""
+        return {}
+
+    @functools.cached_property
+    def closed_cells(self) -> CellArray:
+        """Those that take the cost of a way in them."""
+        return self.link_cells[self.link_kinds == CLOSED_CELL]
 
     @property
     def lines(self) -> Lines:
@@ -78,7 +102,8 @@ class WayGraph:
 
     @property
     def fingerprint(self) -> tuple[NDArray[Any], ...]:
-        return self.layout.points, self.layout.tails, self.layout.heads, self.costs, self.link_nodes, self.link_cells
+        layout, own = self.layout, self.link_kinds == OWN_CELL  # the other links follow from these
+        return layout.points, layout.tails, layout.heads, self.costs, self.link_nodes[own], self.link_cells[own]
 
     @functools.cached_property
     def links_by_cell(self) -> tuple[Indices, Indices]:

@@ -3,6 +3,7 @@
 import functools
 import itertools
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from yomp._grid.ranges import firsts_of_least, members_of_ranges
 from yomp._grid.window import CellArray, Window
 from yomp._runtime.arrays import Flags, Floats, Indices
 from yomp._ways.joining import Joined
-from yomp._ways.lines import Lines
+from yomp._ways.lines import BRIDGE, PER_LINE, Lines
 
 _ROUNDING = 1e-9  # as a share of a part
 _BATCH = 1 << 14  # parts; whole lines are taken about this many at a time, to stay in the cache
@@ -63,9 +64,19 @@ class WayLayout:
         order = np.argsort(nodes, kind="stable")
         return cls(lines, raster, points, len(joined.points), tails, heads, line_of[owners], nodes[order], cells[order])
 
-    def near(self, cells: CellArray, radius: int) -> tuple[Indices, Indices]:
-        """Pairs of the index of a cell and of a segment whose middle lies within `radius` rows and columns of it."""
-        numbers, segments = self._by_cell
+    @classmethod
+    def empty(cls, raster: Window) -> "WayLayout":
+        none, points = np.zeros(0, np.intp), np.zeros((0, 2))
+        blank: Any = dict.fromkeys(PER_LINE, none)
+        lines = Lines(coordinates=points, starts=np.zeros(1, np.intp), crs=None, **blank)
+        return cls(lines, raster, points, 0, none, none, none, none, none.reshape(0, 2))
+
+    def near(self, cells: CellArray, radius: int, aloft: bool = False) -> tuple[Indices, Indices]:
+        """Pairs of the index of a cell and of a segment whose middle lies within `radius` rows and columns of it.
+
+        They are the segments that can be entered or, if `aloft`, those of bridges.
+        """
+        numbers, segments = self._decks_by_cell if aloft else self._by_cell
         rows = (cells[:, :1] + np.arange(-radius, radius + 1)) * self.raster.right
         first = np.searchsorted(numbers, rows + (cells[:, 1:] - radius).clip(min=0)).ravel()
         end = np.searchsorted(numbers, rows + (cells[:, 1:] + radius + 1).clip(max=self.raster.right)).ravel()
@@ -83,7 +94,13 @@ class WayLayout:
 
     @functools.cached_property
     def _by_cell(self) -> tuple[Indices, Indices]:
-        segments = np.flatnonzero(self.entries[:, 0] <= self.entries[:, 1])
+        return self._sorted(np.flatnonzero(self.entries[:, 0] <= self.entries[:, 1]))
+
+    @functools.cached_property
+    def _decks_by_cell(self) -> tuple[Indices, Indices]:
+        return self._sorted(np.flatnonzero(((self.lines.levels == BRIDGE) & ~self.lines.is_ferry)[self.line_of]))
+
+    def _sorted(self, segments: Indices) -> tuple[Indices, Indices]:
         middles = nearest_cells((self.points[self.tails[segments]] + self.points[self.heads[segments]]) / 2)
         order = np.argsort(numbers := middles[:, 0] * self.raster.right + middles[:, 1], kind="stable")
         return numbers[order], segments[order]

@@ -14,6 +14,7 @@ from yomp._runtime.notices import Notice
 from yomp._ways.osm_places import Landmark
 
 TUNNEL, BRIDGE = -1, 1
+PER_LINE = ("speeds", "frictions", "modes", "levels", "cautions", "grades", "is_oneway", "joins_crossings", "names")
 ALPINE = 4  # the SAC grade from which a path is more than a walk
 
 
@@ -48,6 +49,7 @@ class Lines:
     paths: tuple[Path, ...] = ()
     landmarks: tuple[Landmark, ...] = ()
     warnings: tuple[Notice, ...] = ()
+    harder: tuple["Lines", ...] = ()  # that only `max_grade` left out, so that an error can say so
     is_crs_assumed: bool = False  # GeoJSON names none, so on a grid with no CRS it is in the grid's coordinates
 
     @functools.cached_property

@@ -1,18 +1,19 @@
 """Features understood as ways, for one kind of travel."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
+from yomp._grid.shapes import single_parts
 from yomp._runtime.arrays import Floats, Indices
 from yomp._runtime.errors import InputError
 from yomp._runtime.notices import Notice
 from yomp._text.quantities import counted
 from yomp._ways.classes import ClassMatch, WayClasses, listed, match
 from yomp._ways.columns import apply_columns
-from yomp._ways.features import Features, Texts, reject_broken, single_parts
+from yomp._ways.features import Features, Texts, reject_broken
 from yomp._ways.gates import cut_at
 from yomp._ways.lines import Caution, Lines
 from yomp._ways.modes import WALK
@@ -63,6 +64,7 @@ def ways_of(
     passage = _passage(features, travel, matched)
     warnings = list(features.warnings)
     if max_grade is not None:
+        is_harder = passage.is_used & ((grades_of(features) > max_grade) | is_ferrata_by_tags(features))
         passage.skip(grades_of(features) > max_grade, "sac_scale=" + features.words("sac_scale"))
         passage.skip(is_ferrata := is_ferrata_by_tags(features), "via ferrata")
         passage.cautions[passage.cautions == Caution.ALPINE] = Caution.NONE  # the user has chosen them
@@ -104,7 +106,10 @@ def ways_of(
             + (f"Skipped: {reasons}. " if reasons else "")
             + "Check that it holds trails or roads."
         )
-    lines, owners = _lines(features, passage, shapely.get_coordinates(features.geometries[is_shut]), tuple(warnings))
+    lines, owners = _lines(features, passage, gates := shapely.get_coordinates(features.geometries[is_shut]), warnings)
+    if max_grade is not None and (is_harder := is_harder & (dimensions == 1) & (passage.speeds != 0)).any():
+        harder = _lines(features, replace(passage, reasons=np.where(is_harder, "", "easy")), gates, [])[0]
+        lines = replace(lines, harder=(harder,))
     return Ways(
         lines, travel, passage.classes[owners], skipped, unknown_values(features, travel) if features.is_osm else {}
     )
@@ -188,7 +193,7 @@ def _require_speeds(
     )
 
 
-def _lines(features: Features, passage: Passage, gates: Floats, warnings: tuple[Notice, ...]) -> tuple[Lines, Indices]:
+def _lines(features: Features, passage: Passage, gates: Floats, warnings: list[Notice]) -> tuple[Lines, Indices]:
     """The lines, and the feature of each."""
     import shapely
 
@@ -226,6 +231,6 @@ def _lines(features: Features, passage: Passage, gates: Floats, warnings: tuple[
         names=names[owners],
         source=features.source,
         credit=credit_for(features),
-        warnings=warnings,
+        warnings=tuple(warnings),
     )
     return lines, owners

@@ -1,5 +1,6 @@
 """The work folder: whose it is, and whether a run may resume from it."""
 
+import dataclasses
 import functools
 import hashlib
 import json
@@ -14,12 +15,16 @@ import numpy as np
 
 from yomp._grid.georeference import Georeference
 from yomp._grid.grid import Grid
+from yomp._grid.pieces import nearest_cells
 from yomp._questions.sources import Sources
 from yomp._runtime.errors import InputError
+from yomp._terrain.access import feet_near
 from yomp._terrain.graph import Graph
 
 FORMAT_VERSION = 1
 MANIFEST = "yomp-work.json"
+_PLACES = "places"
+_OF_PLACES = "stops", "sources", "home", "corridor"  # the keys that may hold them
 Folder = str | os.PathLike[str] | None
 
 
@@ -28,16 +33,20 @@ class WorkFolder:
 
     def __init__(self, folder: Folder, graph: Graph, question: dict[str, Any]) -> None:
         manifest = {"format": FORMAT_VERSION, **_of_graph(graph), **{key: _recorded(question[key]) for key in question}}
+        earlier = {key: value for key, value in manifest.items() if key not in (_PLACES, "obstacles")}
+        if graph.ways and not graph.keeps_to_ways:
+            earlier |= {key: _recorded(_at_centres(graph, question[key])) for key in question.keys() & _OF_PLACES}
         try:
             self.path = Path(tempfile.mkdtemp(prefix="yomp-work-") if folder is None else folder).absolute()
             if folder is None:
                 weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
             self.path.mkdir(parents=True, exist_ok=True)
-            self._claim(json.loads(json.dumps(manifest)))
+            self._claim(*json.loads(json.dumps([manifest, earlier])))
         except OSError as error:
             raise InputError(f"The work folder cannot be used ({error}).", "Choose another with {work_dir}.") from None
 
-    def _claim(self, manifest: dict[str, Any]) -> None:
+    def _claim(self, manifest: dict[str, Any], earlier: dict[str, Any]) -> None:
+        """`earlier` is how the same run was recorded before places were exact."""
         file, draft = self.path / MANIFEST, self.path / f"{MANIFEST}.partial"
         if not file.exists():
             if set(self.path.iterdir()) - {draft}:
@@ -53,7 +62,20 @@ class WorkFolder:
                 f"{self.path} has format {recorded.get('format')}, and this yomp reads format {FORMAT_VERSION}. "
                 "Resume it with the yomp that made it, or choose another folder."
             )
-        if changed := [key for key in manifest if recorded.get(key) != manifest[key]]:
+        changed = [key for key in manifest | recorded if recorded.get(key) != manifest.get(key)]
+        if "ways" in recorded and _PLACES not in recorded:
+            changed = [key for key in earlier | recorded if recorded.get(key) != earlier.get(key)]
+            if "obstacles" in manifest and set(changed) <= {"layers", "ways", *_OF_PLACES}:
+                self.path /= "walls"  # its water closed cells, so nothing of it can be checked or used
+                self.path.mkdir(exist_ok=True)
+                return self._claim(manifest, earlier)
+            if not changed:  # its costs can only fall, but what was worked out from them is stale
+                for store in self.path.iterdir():
+                    if store.is_dir() and not store.name.startswith("costs-"):
+                        shutil.rmtree(store)
+                draft.write_text(json.dumps(manifest, indent=1))
+                draft.replace(file)
+        if changed:
             raise InputError(
                 f"{self.path} holds a run with different inputs or options ({', '.join(changed)}). "
                 "Run it as before to resume, or choose another work folder."
@@ -63,14 +85,46 @@ class WorkFolder:
 def _of_graph(graph: Graph) -> dict[str, Any]:
     layers, rule, model = graph.layers, graph.rule, graph.rule.compiled and graph.rule.compiled.model
     stamps = [[_stamps(path) for path in layers.paths]] if layers.is_lazy else []
-    return {
-        "layers": digest(*layers.fingerprint(), *stamps),
-        "grid": digest(graph.georef),
-        "model": [model.family, digest(model.parameters)] if model else None if rule.name == "friction" else rule.name,
-        "neighbours": rule.neighbours,
-        "diagonals": rule.diagonals,
-        "max_step": repr(rule.max_step),
-    } | ({"ways": digest(*graph.ways.fingerprint), "off_way": repr(rule.ground)} if graph.ways else {})
+    return (
+        {
+            "layers": digest(*layers.fingerprint(), *stamps),
+            "grid": digest(graph.georef),
+            "model": [model.family, digest(model.parameters)]
+            if model
+            else None
+            if rule.name == "friction"
+            else rule.name,
+            "neighbours": rule.neighbours,
+            "diagonals": rule.diagonals,
+            "max_step": repr(rule.max_step),
+        }
+        | ({"ways": digest(*graph.ways.fingerprint), "off_way": repr(rule.ground)} if graph.ways else {})
+        | _of_limits(graph)
+    )
+
+
+def _of_limits(graph: Graph) -> dict[str, Any]:
+    obstacles, bias = graph.layers.obstacles, graph.rule.way_bias
+    parts = {_PLACES: graph.has_exact_places and "exact", "obstacles": obstacles and digest(obstacles)}
+    return {key: value for key, value in (parts | {"prefer_ways": bias != 1 and repr(bias)}).items() if value}
+
+
+def _at_centres(graph: Graph, places: Any) -> Any:
+    """Where some places stood when only those with a way in their cell kept their coordinates."""
+    if isinstance(places, Sources):
+        return dataclasses.replace(
+            places, seeds=places.seeds._replace(positions=_at_centres(graph, places.seeds.positions))
+        )
+    if isinstance(places, np.ndarray):
+        moved, asked = places.copy(), np.flatnonzero((places % 1).any(axis=1))
+        asked = np.delete(asked, feet_near(graph, places[asked], 1, within_cell=True).owners)
+        moved[asked] = nearest_cells(places[asked])
+        return moved
+    if isinstance(places, str):
+        return places
+    if isinstance(places[0], float | int):
+        return _at_centres(graph, np.array([places], float))[0].tolist()
+    return [_at_centres(graph, each) for each in places]
 
 
 def _recorded(value: Any) -> Any:

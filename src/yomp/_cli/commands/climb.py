@@ -26,7 +26,7 @@ def climb(
     from yomp._questions.climb import as_offsets, longest_chain, terrain_for_climbing
 
     offsets = as_offsets(_moves(moves))
-    given = load_layers({"elevation": elevation}, barriers, reading, points, {})
+    given = load_layers({"elevation": elevation}, {"barriers": barriers or []}, reading, points, {})
     terrain = terrain_for_climbing(**given)
     job = Job("climb", Planning(points=points, outputs=outputs), *barriers or (), terrain=terrain)
     with ProgressBar() as progress:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from yomp._maps.backdrop import CLOSED, backdrop, closed_names
+from yomp._maps.backdrop import HATCHED, backdrop, closed_names
 from yomp._maps.trails import TRAIL, trails_in
 from yomp._maps.view import View
 from yomp._maps.web.packing import image_url, simplified
@@ -28,12 +28,16 @@ def ground_data(view: View) -> dict[str, Any]:
         "note": ground.note,
         "image": image_url(ground.pixels, ground.is_smooth),
         "isSmooth": ground.is_smooth,
-        "barriers": image_url(ground.barrier_pixels, False) if ground.barriers.any() else None,
+        "barriers": image_url(ground.barrier_pixels, False) if ground.closed else None,
         "closed": [
-            {"name": name, "colour": colour, "isHatched": colour == CLOSED}
+            {"name": name, "colour": colour, "isHatched": colour in HATCHED}
             for colour, name in closed_names(view, ground).items()
         ],
         "contours": simplified(view, contours, 0.12),
+        "walls": [
+            simplified(view, [lines], 0.03)[0] | {"name": name, "colour": colour}
+            for name, colour, lines in ground.walls
+        ],
         "trails": simplified(view, [trails_in(view)], 0.03)[0] | {"colour": TRAIL},
         "readings": readings_data(view, [_reading(view)], share=0.4),
     }

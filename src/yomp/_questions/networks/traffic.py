@@ -80,7 +80,7 @@ def passes_of_lines(graph: Graph, lines: Sequence[Line]) -> Passes:
 
 def passes_of_tree(graph: Graph, tree: Tree) -> Passes:
     flows, ranks = tree.flows()
-    if not (len(flows) and (graph.ways or graph.rule.is_any_angle)):
+    if not (len(flows) and (graph.has_exact_places or graph.rule.is_any_angle)):
         return Passes(tree.vertices.points, flows)
     cells, vertices = _crossed(graph, tree, np.flatnonzero(flows))
     # A path may enter a cell again, and must count once. So drop each pass that is below another of the same cell,
@@ -98,7 +98,11 @@ def _crossed(graph: Graph, tree: Tree, used: Indices) -> tuple[CellArray, Indice
     """The cells that the step to each vertex crosses, as `Line.cells` has them, and those vertices."""
     points, _, parents, segments, _ = tree.vertices
     heads = used[parents[used] >= 0]
-    is_real = real_steps(graph, points[heads] - points[parents[heads]], segments[heads]) if graph.ways else heads >= 0
+    is_real = (
+        real_steps(graph, points[heads] - points[parents[heads]], segments[heads])
+        if graph.has_exact_places
+        else heads >= 0
+    )
     # A step that is no part of the line is passed over: the next starts where the last real one ended.
     ends, skipped, heads = np.arange(len(parents)), heads[~is_real], heads[is_real]
     ends[skipped] = parents[skipped]

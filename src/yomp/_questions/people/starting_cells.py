@@ -61,5 +61,5 @@ def _starts_in(graph: Graph, window: Window) -> Indices:
 
     if graph.keeps_to_ways:
         return graph.way_graph.link_cells[window.holds(graph.way_graph.link_cells)]
-    is_open = graph.layers.read(window).open_in(window)
+    is_open = graph.layers.open_in(window)
     return np.argwhere(is_open & ~minimum_filter(is_open, 3)) + window.corner

@@ -8,12 +8,14 @@ from numpy.typing import NDArray
 
 from yomp._grid.pieces import nearest_cells
 from yomp._grid.ranges import firsts_of_least
+from yomp._questions.straightening import CLEARANCE
 from yomp._runtime.arrays import Flags, Floats, Indices
 from yomp._terrain.graph import Graph
 
 _TRACED, _ROUNDED = 1e-5, 0.05  # metres: a line traced on the ways, and the same with its coordinates rounded
 _NEAR = 30.0  # metres between a way and a line that was recorded or drawn along it
 _SHORTEST = 100.0  # metres; a line that is near a way for less only crosses it
+_ON_GRID = 1e-7  # cells
 _ALIGNED = 0.5  # the least cosine of the angle between the two
 
 
@@ -38,7 +40,11 @@ def match_to_ways(graph: Graph, points: Floats) -> TrackMatch:
         return TrackMatch.none(points)
     matcher = _Matcher(graph, points)
     traced, rounded, near = map(matcher.within, (_TRACED, _ROUNDED, _NEAR))
-    if matcher.length(rounded) <= matcher.length(near) / 2 and (points == points.round()).all(axis=1).mean() < 0.3:
+    # A route turns only at centres, at the corners of barriers, and on the ways.
+    offsets = np.abs(points - points.round())
+    is_planned = (offsets < _ON_GRID).all(axis=1) | (np.abs(offsets - 0.5 + CLEARANCE) < _ON_GRID).all(axis=1)
+    is_route = is_planned.mean() >= 0.3 or (is_planned | matcher.touches(_TRACED))[1:-1].all()
+    if matcher.length(rounded) <= matcher.length(near) / 2 and not is_route:
         return near
     return traced if matcher.length(traced) > matcher.length(rounded) - 20 * _ROUNDED else rounded
 
@@ -57,6 +63,12 @@ class _Matcher:
 
     def length(self, match: TrackMatch) -> float:
         return float(self._runs(match.points)[match.segments >= 0].sum())
+
+    def touches(self, tolerance: float) -> Flags:
+        import shapely
+
+        found = self._tree.query(shapely.points(self._points * self._scale), "dwithin", tolerance)[0]
+        return np.isin(np.arange(len(self._points)), found)
 
     def within(self, tolerance: float) -> TrackMatch:
         points, pieces = self._cut_at_nodes(tolerance)

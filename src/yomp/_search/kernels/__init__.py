@@ -12,7 +12,8 @@ class MoveKernels(NamedTuple):
     work: Kernel
     descend: Kernel
     pricing: dict[str, Kernel]  # by the kind of step rule
-    restrict: Kernel | None = None  # unless pricing keeps to an earlier search's cheapest ways itself
+    restrict: Kernel  # to an earlier search's cheapest ways
+    add_fees: Kernel
 
 
 def _kernel(name: str) -> Kernel:
@@ -27,9 +28,12 @@ SHORT_MOVES = MoveKernels(
     _kernel("tracing.descend"),
     {rule: _kernel(f"pricing.price_{rule}") for rule in _RULES},
     _kernel("pricing.keep_cheapest_ways"),
+    _kernel("fees.add_to_steps"),
 )
 LONG_MOVES = MoveKernels(
     _kernel("long_tiles.work"),
     _kernel("long_tracing.descend"),
     {rule: _kernel(f"long_pricing.price_{rule}") for rule in _RULES},
+    _kernel("long_pricing.keep_cheapest_ways"),
+    _kernel("fees.add_to_moves"),
 )

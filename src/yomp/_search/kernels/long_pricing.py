@@ -35,7 +35,7 @@ from yomp._search.kernels.long_window import (
 )
 from yomp._search.kernels.mode_pricing import cost_by_mode, cycled_length, has_cyclists
 from yomp._search.kernels.scratch import Scratch, load_cells, runs_from
-from yomp._search.layout import COSTS, LENGTHS, SIDE, Steps
+from yomp._search.layout import LENGTHS, SIDE, TRUE_COSTS, Steps
 
 # In these tables a cell is an offset from the move's head.
 _PARTS = cut(-MOVES, 0 * MOVES)
@@ -73,7 +73,7 @@ def price_friction(steps: Steps, top: int, left: int, scratch: Scratch, row: int
     while moves:
         move, moves = lowest_bit(moves), moves & (moves - 1)
         mean = _mean_friction(steps, scratch, row * PITCH + OWNED, move)
-        _keep(steps, scratch, row, move, mean * _runs(steps, top, left, row, move))
+        store(scratch, price_slot(row, move), mean * _runs(steps, top, left, row, move))
     return 0
 
 
@@ -81,7 +81,7 @@ def price_friction(steps: Steps, top: int, left: int, scratch: Scratch, row: int
 def price_slopes(steps: Steps, top: int, left: int, scratch: Scratch, row: int, moves: int) -> int:
     while moves:
         move, moves = lowest_bit(moves), moves & (moves - 1)
-        _keep(steps, scratch, row, move, _slope_price(steps, top, left, scratch, row, move))
+        store(scratch, price_slot(row, move), _slope_price(steps, top, left, scratch, row, move))
     return 0
 
 
@@ -89,7 +89,7 @@ def price_slopes(steps: Steps, top: int, left: int, scratch: Scratch, row: int, 
 def price_modes(steps: Steps, top: int, left: int, scratch: Scratch, row: int, moves: int) -> int:
     while moves:
         move, moves = lowest_bit(moves), moves & (moves - 1)
-        _keep(steps, scratch, row, move, _mode_price(steps, top, left, scratch, row, move))
+        store(scratch, price_slot(row, move), _mode_price(steps, top, left, scratch, row, move))
     return 0
 
 
@@ -179,11 +179,15 @@ def _mean_friction(steps: Steps, scratch: Scratch, at: int, move: int) -> Row:
     return mean
 
 
-@inline
-def _keep(steps: Steps, scratch: Scratch, row: int, move: int, price: Row) -> None:
+@kernel
+def keep_cheapest_ways(steps: Steps, top: int, left: int, scratch: Scratch, row: int, moves: int) -> int:
     """A search along an earlier one's cheapest ways has only their moves, at its own measure."""
-    if steps.measure != COSTS:
-        head = load(scratch, SETTLED + row * PITCH + OWNED)
+    head = load(scratch, SETTLED + row * PITCH + OWNED)
+    while moves:
+        move, moves = lowest_bit(moves), moves & (moves - 1)
+        price = load(scratch, price_slot(row, move))
         is_cheapest = equal(load(scratch, SETTLED + row * PITCH + OWNED + TAILS[move]) + price, head) & (head < inf)
-        price = where(is_cheapest, _CELL_LENGTHS[move] if steps.measure == LENGTHS else 0.0, nan)
-    store(scratch, price_slot(row, move), price)
+        if steps.measure != TRUE_COSTS:
+            price = splat(_CELL_LENGTHS[move] if steps.measure == LENGTHS else 0.0)
+        store(scratch, price_slot(row, move), where(is_cheapest, price, nan))
+    return 0

@@ -69,6 +69,11 @@ def price_slot(row: int, move: int) -> int:
 def price_moves(steps: Steps, top: int, left: int, scratch: Scratch, row: int, moves: int) -> None:
     """Most moves can lower nothing, so each is priced only when it is first wanted. `moves` is a set of bits."""
     priced = integers(scratch, PRICED)
-    if moves & ~priced[row]:
-        call_kernel(steps.price, (steps, top, left, scratch, row, moves & ~priced[row]))
+    moves &= ~priced[row]
+    if moves:
+        call_kernel(steps.price, (steps, top, left, scratch, row, moves))
+        if steps.add_fees:
+            call_kernel(steps.add_fees, (steps, top, left, scratch, row, moves))
+        if steps.restrict:
+            call_kernel(steps.restrict, (steps, top, left, scratch, row, moves))
         priced[row] |= moves

@@ -32,7 +32,7 @@ from yomp._search.kernels.scratch import (
     copy_window,
     runs_from,
 )
-from yomp._search.layout import AREA, LENGTHS, SIDE, Steps
+from yomp._search.layout import AREA, LENGTHS, SIDE, TRUE_COSTS, Steps
 
 _OFFSETS = EDGES[:, 0::2] * SIDE + EDGES[:, 1::2]  # of the tail, the head and the two cells passed
 _SPANS = np.abs(EDGE_STEPS)
@@ -200,6 +200,7 @@ def keep_cheapest_ways(steps: Steps, top: int, left: int, scratch: Scratch) -> i
             tail = load(scratch, SETTLED + at + _OFFSETS[edge, 0])
             head = load(scratch, SETTLED + at + _OFFSETS[edge, 1])
             there, back = load(scratch, forward + at), load(scratch, (forward if steps.symmetric else backward) + at)
-            store(scratch, forward + at, where(equal(tail + there, head) & (head < inf), price, nan))
-            store(scratch, backward + at, where(equal(head + back, tail) & (tail < inf), price, nan))
+            on, off = (there, back) if steps.measure == TRUE_COSTS else (splat(price), splat(price))
+            store(scratch, forward + at, where(equal(tail + there, head) & (head < inf), on, nan))
+            store(scratch, backward + at, where(equal(head + back, tail) & (tail < inf), off, nan))
     return -1

@@ -93,4 +93,6 @@ def transpose(scratch: Scratch, source: int, target: int) -> None:
 def price_window(steps: Steps, top: int, left: int, scratch: Scratch) -> int:
     """Fill the FORWARD and BACKWARD planes. Gives -1, or a cell where the model failed."""
     failure = call_kernel(steps.price, (steps, top, left, scratch))
+    if steps.add_fees:
+        call_kernel(steps.add_fees, (steps, top, left, scratch))
     return call_kernel(steps.restrict, (steps, top, left, scratch)) if steps.restrict and failure < 0 else failure

@@ -42,6 +42,10 @@ function groundLayers(ground, plane) {
     const [first, ...others] = ground.closed.map(({ name, colour, isHatched }) => ({ name, swatch: areaSwatch(colour, isHatched) }));
     layers.push({ ...first, layer: imageLayer(ground, plane, ground.barriers, "barriers") }, ...others);
   }
+  for (const walls of ground.walls) {
+    const layer = lines(walls, L.canvas({ pane: "trails" }), { color: walls.colour, weight: 1.6 });
+    layers.push({ name: walls.name || "Edge of what is avoided", layer, swatch: lineSwatch(walls.colour, 1.6) });
+  }
   if (ground.trails.lines.length) {
     const color = ground.trails.colour;
     const layer = lines(ground.trails, L.canvas({ pane: "trails" }), { color, weight: 1.2, opacity: 0.8 });

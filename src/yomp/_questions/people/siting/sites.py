@@ -55,7 +55,7 @@ class Sites(NamedTuple):
                     f"Sites can be sought among {MAX_CELLS:,} cells at most, not {raster.size:,}. {remedy}"
                 )
             require_memory(raster.size * _BYTES_A_CELL, f"Seeking sites all over {graph.georef.name}", remedy)
-            points = cells = np.argwhere(graph.layers.read(raster).open_in(raster))
+            points = cells = np.argwhere(graph.layers.open_in(raster))
         return cls(cells, seeds_at(graph, points), np.arange(len(cells) + 1), np.zeros(len(cells)))
 
     def taken(self, indices: Indices) -> "Sites":
