@@ -42,7 +42,7 @@ class Joined:
         self.ground, self.pieces = (
             each(**layers, **more, cell_size=(SIZE, SIZE)) for each, more in ((kind, moves), (naive.Lines, {}))
         )
-        self.factor, self.arcs = 1 / off_way, defaultdict(list)
+        self.factor, self.arcs, self.closed = 1 / off_way, defaultdict(list), defaultdict(list)
         for points, attributes in lines:
             self.add(np.array(points, float), **attributes)
 
@@ -68,13 +68,24 @@ class Joined:
                     cost = run if rise is None or run < 1e-7 else naive.tobler(sign * rise, run)
                     self.arcs[self.node(tail)].append((self.node(head), cost * friction))
         for cell, (distance, _, point) in stays:
-            if cell in self.ground.open:
-                inside = point + (cell - point) * 1e-11
-                onto, off = (
-                    self.pieces.step(*ends) if distance > 1e-8 else 0 for ends in ((cell, inside), (inside, cell))
-                )
-                self.arcs[cell].append((self.node(point), onto * self.factor))
-                self.arcs[self.node(point)].append((cell, off * self.factor))
+            if cell not in self.ground.open:
+                self.closed[cell].append((distance, self.node(point)))
+                continue
+            own = self.link(cell, point, cell)
+            for centre in self.ground.open.intersection(itertools.product(*(range(at - 1, at + 2) for at in cell))):
+                saved = (math.dist(centre, cell) + distance - math.dist(centre, point)) * SIZE
+                if centre != cell and (saved > 40 or own == math.inf):
+                    self.link(centre, point, cell)
+
+    def link(self, centre, point, cell):
+        inside = point + (cell - point) * 1e-11
+        onto, off = (
+            self.pieces.step(*ends) if math.dist(centre, point) > 1e-8 else 0
+            for ends in ((centre, inside), (inside, centre))
+        )
+        self.arcs[centre].append((self.node(point), onto * self.factor))
+        self.arcs[self.node(point)].append((centre, off * self.factor))
+        return max(onto, off)
 
     @staticmethod
     def node(point):
@@ -97,6 +108,7 @@ class Joined:
                         )
                 for there, price in onward:
                     heapq.heappush(heap, (cost + price, len(there), there))
+        done |= {cell: done.get(min(nodes)[1], math.inf) for cell, nodes in self.closed.items()}
         return np.array([done.get(cell, math.inf) for cell in np.ndindex(self.ground.shape)]).reshape(self.ground.shape)
 
 

@@ -33,7 +33,7 @@ def plan_pages(report: Report) -> Pages:
     pages = Pages(footer, has_wide_letters=max(words) >= "\u2e80")
     pages.paragraph(title, 15, is_bold=True)
     pages.paragraph(card.times(), 10, is_bold=True)
-    for line in (*report.card_details, report.assumption):
+    for line in (*report.card_details, report.assumption, report.avalanche_note):
         pages.paragraph(line)
     for warning in report.warnings:
         pages.paragraph(f"Warning: {warning}", 8, colour=WARNING)

@@ -25,7 +25,7 @@ from yomp._ways.lines import TUNNEL, Caution
 
 def no_route(graph: Graph, start: Position, goal: Position) -> NoRouteError:
     cause = Notice("barriers, or the limits on steps and slopes, cut them off from each other.", code="no-route")
-    if limit := _limit_between(graph, start, goal):
+    if limit := _grade_between(graph, start, goal) or _limit_between(graph, start, goal):
         cause = limit
     elif graph.keeps_to_ways:
         cause = closest_approach(graph, np.array(start), np.array(goal))
@@ -50,7 +50,7 @@ def _limit_between(graph: Graph, start: Position, goal: Position) -> Notice | No
         names = " or ".join(_option(name) for name in limits)
         return Notice("", f"barriers or {names} cut them off from each other.", code="no-route") if limits else None
     from yomp._terrain.obstacle_shapes import without_limit
-    from yomp._terrain.way_costs import build_way_graph, ways_on
+    from yomp._terrain.way_costs import ways_on
 
     for lifted in [*([name] for name in limits), *[limits] * (len(limits) > 1)]:
         free = Graph(functools.reduce(without_limit, lifted, layers), graph.rule)
@@ -64,6 +64,12 @@ def _limit_between(graph: Graph, start: Position, goal: Position) -> Notice | No
                 code="limit-bites",
                 limit=name,
             )
+    return None
+
+
+def _grade_between(graph: Graph, start: Position, goal: Position) -> Notice | None:
+    from yomp._terrain.way_costs import build_way_graph
+
     if graph.ways and (harder := graph.ways.lines.harder):
         with WarningLog() as repeats, ignoring(""):
             free = graph._replace(ways=build_way_graph(graph, [graph.ways.lines, *harder]))

@@ -1,6 +1,5 @@
 """What both solvers share: each searches the ground in its own way, and the ways are joined to that here."""
 
-import functools
 from abc import abstractmethod
 from typing import TYPE_CHECKING, cast
 
@@ -15,20 +14,24 @@ if TYPE_CHECKING:
 
 class GroundSolver(Solver):
     def search(self, query: Query) -> CostField:
+        field = self.choose(query)
+        if self.graph.rule.way_bias == 1:
+            return field
+        from yomp._search.way_field import TrueCostField
+
+        # Biased costs are the lower, so the budget has cut off nothing that it allows.
+        true = self.search_along(field, TRUE_COSTS, query.seeds, NO_GOALS, "Searching")
+        return TrueCostField(cast("WayField", field), cast("WayField", true))
+
+    def choose(self, query: Query) -> CostField:
         query = query._replace(reverse=query.reverse and self.graph.is_directed)
         if not self.graph.has_exact_places:
             return self._search(query, None)
-        from yomp._search.way_field import TrueCostField
         from yomp._search.way_search import WaySearch
 
         # Ways may be faster than any ground, so no bound on the cost still to come holds.
         ways = WaySearch.of(self.graph, query)
-        field = ways.field(self._search(Query(ways.values.cell_seeds, query.reverse, query.budget), ways), query.seeds)
-        if self.graph.rule.way_bias == 1:
-            return field
-        # Biased costs are the lower, so the budget has cut off nothing that it allows.
-        true = functools.partial(self.search_along, field, TRUE_COSTS, query.seeds, NO_GOALS, "Searching")
-        return TrueCostField(field, true)
+        return ways.field(self._search(Query(ways.values.cell_seeds, query.reverse, query.budget), ways), query.seeds)
 
     def search_along(self, settled: CostField, measure: int, seeds: Seeds, goals: Positions, stage: str) -> CostField:
         if not self.graph.has_exact_places:

@@ -46,5 +46,5 @@ def starts_of(field: CostField, seeds: Seeds) -> Positions:
 
 
 def cheapest_path(solver: Solver, start: Position, goal: Position) -> SearchPath | None:
-    field = solver.search(Query(seeds_at(solver.graph, np.array([start])), goals=(goals := np.array([goal]))))
-    return trace(solver, field, field.seeds, (goal[0], goal[1])) if field.chosen.at(goals)[0] < math.inf else None
+    field = solver.choose(Query(seeds_at(solver.graph, np.array([start])), goals=(goals := np.array([goal]))))
+    return trace(solver, field, field.seeds, (goal[0], goal[1])) if field.at(goals)[0] < math.inf else None

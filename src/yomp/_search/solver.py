@@ -97,6 +97,10 @@ class Solver(ABC):
     @abstractmethod
     def search(self, query: Query) -> CostField: ...
 
+    def choose(self, query: Query) -> CostField:
+        """Only what is `chosen` of that search, which is enough to read paths from."""
+        return self.search(query).chosen
+
     @abstractmethod
     def search_along(self, settled: CostField, measure: int, seeds: Seeds, goals: Positions, stage: str) -> CostField:
         """Spread another measure along the cheapest paths of one of this solver's fields."""

@@ -110,7 +110,8 @@ def _over_ways(field: Any, _: Positions, points: Positions) -> Tree:
 
     parents += first_station
     parents[: len(roots)] = np.r_[starts.centres.owners[centres], first_foot + seeded // 2]
-    segments = np.where(arcs >= 0, network.arcs[arcs] // 2, GROUND)
+    segments = np.full(len(arcs), GROUND)
+    segments[arcs >= 0] = network.arcs[arcs[arcs >= 0]] // 2
     segments[len(centres) : len(roots)] = starts.feet.segments[seeded // 2]
     nodes, spots, spent = np.maximum(stations - first_node, -1), np.empty((len(stations), 2)), np.empty(len(stations))
     spots[nodes < 0], spent[nodes < 0] = _cells_and_costs(space, stations[nodes < 0])

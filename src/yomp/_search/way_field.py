@@ -1,14 +1,11 @@
 """A finished search of ground and ways."""
 
-import functools
 import math
-from collections.abc import Callable
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from yomp._grid.field import Field
 from yomp._grid.window import Position, Positions
 from yomp._runtime.arrays import Flags
 from yomp._search.solver import CostField, SearchPath, Seeds
@@ -36,28 +33,20 @@ class WayField(CostField):
 
 
 class TrueCostField(CostField):
-    """The true costs along the paths of a search that preferred the ways. They are found when first asked for."""
+    """The true costs along the paths of a search that preferred the ways."""
 
-    def __init__(self, chosen: WayField, true: "WayField | Callable[[], CostField]") -> None:
-        self._chosen, self._true, self.seeds = chosen, true, chosen.seeds
+    def __init__(self, chosen: WayField, true: WayField) -> None:
+        self._chosen, self._true, self.seeds, self.values = chosen, true, chosen.seeds, true.values
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return TrueCostField, (self._chosen, self._found)
-
-    @functools.cached_property
-    def _found(self) -> WayField:
-        return cast(WayField, self._true() if callable(self._true) else self._true)
-
-    @property
-    def values(self) -> Field:  # type: ignore[override]
-        return self._found.values
+        return TrueCostField, (self._chosen, self._true)
 
     @property
     def chosen(self) -> WayField:
         return self._chosen
 
     def at(self, positions: Positions) -> NDArray[Any]:
-        chosen, true = self._chosen, self._found
+        chosen, true = self._chosen, self._true
         costs, inside = np.full(len(positions), math.inf), true.ways.graph.georef.window.holds(positions + 0.5)
         goals = access_of(true.ways.graph, positions[inside])
         (points, biased), (_, options) = (each.ways.options(goals, each.ground.at) for each in (chosen, true))

@@ -44,7 +44,9 @@ def ways_on(graph: Graph, layout: WayLayout | None) -> WayGraph | None:
         return None
     layout, costs = WayLayout.empty(graph.georef.window), np.zeros((0, 2))
     none: Any = layout.tails
-    return WayGraph(layout, None, costs, none > 0, none, layout.passage_cells, costs, none, np.r_[0], none, none)
+    return WayGraph(
+        layout, None, costs, none > 0, none, layout.passage_cells, costs, none, np.r_[0], none, none.astype(np.int32)
+    )
 
 
 def price_ways(graph: Graph, layout: WayLayout) -> WayGraph:
