@@ -1,5 +1,6 @@
 """What ways add to a surface, how they scale, and the ways alone beside SciPy."""
 
+import dataclasses
 import functools
 from collections.abc import Iterator
 from typing import Any
@@ -42,6 +43,19 @@ def _beside_scipy(work: str, terrain: yomp.Terrain, source: tuple[int, int]) -> 
     return compare(work, ours, {f"{labelled('scipy')} csgraph": theirs}, 7)
 
 
+def _walls(path: Any) -> Iterator[Row]:
+    heights, lines, walls = yomp.read(DATA / "dem/N42E001.hgt"), yomp.read_ways(path), yomp.read_barriers(path)
+    burnt = [dataclasses.replace(shape, is_wall=False) for shape in walls]
+    for neighbours in (8, "any"):
+        ours, theirs = (
+            functools.partial(
+                _surface, yomp.Terrain(elevation=heights, ways=lines, barriers=each, neighbours=neighbours), (588, 625)
+            )
+            for each in (walls, burnt)
+        )
+        yield from compare(f"Andorra's walls, neighbours {neighbours}", ours, {"yomp, burnt into cells": theirs}, 7)
+
+
 def ways() -> Iterator[Row]:
     if (path := DATA / "ways/andorra.osm.pbf").exists():
         for name, heights, source, lines in (
@@ -58,6 +72,7 @@ def ways() -> Iterator[Row]:
                 for given in (lines, None)
             )
             yield from compare(f"Surface with ways, {name}", joined, {"yomp, without": bare}, 7)
+        yield from _walls(path)
     small, large = streets(1265), streets(4000)
     yield from _beside_scipy("A million segments alone", _town(4000, large, off_way=0), (2000, 2000))
     tenths = {"yomp, a tenth of it, times ten": lambda: [_town(1265, small) and None for _ in range(10)]}

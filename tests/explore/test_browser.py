@@ -15,14 +15,15 @@ from yomp._explore.replies import Replies
 pytestmark = pytest.mark.filterwarnings("ignore::yomp.YompWarning")
 expect.set_options(timeout=20_000)
 
-HOME, ALONG, RIVER = (39, 14), (39, 76), (15, 50)
+HOME, ALONG, POND = (39, 14), (39, 76), (15, 50)
 
 
 @pytest.fixture(scope="module")
 def town(tmp_path_factory):
     folder = tmp_path_factory.mktemp("town")
     dem, osm = save_tif(folder / "<b>dem.tif", hills()), save_town(folder / "town.osm", MARKUP)
-    Replies(session := session_of(elevation=[str(dem)], network={"osm": [str(osm)]})).warm_up()
+    (pond := folder / "pond.geojson").write_text('{"type": "Point", "coordinates": [10.0505, 45.9845]}')
+    Replies(session := session_of(elevation=[str(dem)], barriers=[str(pond)], network={"osm": [str(osm)]})).warm_up()
     return session
 
 
@@ -92,7 +93,7 @@ def test_from_a_start_to_a_download(visit, address):
 
 def test_there_and_back_a_tour_and_errors(visit, address):
     page = visit(address)
-    click(page, RIVER)
+    click(page, POND)
     expect(page.locator("#hint.error")).to_contain_text("barrier")
     click(page, HOME)
     page.get_by_label("There and back").check()

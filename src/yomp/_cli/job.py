@@ -26,7 +26,7 @@ from yomp._io.writing import check_format, write_all
 from yomp._questions.result import Result
 from yomp._questions.sources import Site
 from yomp._report.builders import report_class, report_of
-from yomp._report.parts import CARD
+from yomp._report.parts import CARD, MAP
 from yomp._report.report import Report
 from yomp._runtime.errors import InputError, notice_of, open_log
 from yomp._terrain.positions import open_positions, positions_of
@@ -120,7 +120,7 @@ class Job(contextlib.ExitStack):
         lines, shows_card = [each.text for each in (report, *more)], self._options.outputs.card
         if CARD in report.offers and (self._settings.start or shows_card):
             lines += [report.card.times(), f"\n{report.card}" if shows_card else ""]
-        lines += [report.water_note, report.avalanche_note] if CARD in report.offers else []
+        lines += [report.water_note, report.avalanche_note] if MAP in report.offers else []
         return "\n".join(filter(None, [*lines, report.credit and f"Map data {report.credit}"]))
 
     def _parsed(self, text: str) -> Place:

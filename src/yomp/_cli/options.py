@@ -119,12 +119,16 @@ class WayOptions:
 class LimitOptions:
     crossing: Annotated[
         list[str] | None,
-        _limit("Lines that cost so much to cross off the ways; inf makes a wall. Repeatable.", metavar="FILE=COST"),
+        _limit(
+            "Lines that cost so much to cross off the ways; inf makes a wall. Repeatable.",
+            metavar="FILE=COST",
+            takes=Kind.TEXT,
+        ),
     ] = None
     avoid_slope: Annotated[float | None, _limit("Close steeper ground, and the ways over it.", metavar="DEGREES")] = (
         None
     )
-    aspects: Annotated[str | None, _limit("Avoid only slopes that face so, such as N,NE.", metavar="POINTS")] = None
+    aspects: Annotated[str | None, _limit("Avoid only slopes that face so, such as N,NE.", metavar="LIST")] = None
     runout: Annotated[float | None, _limit("Avoid the ground this far below them too.", metavar="METRES")] = None
     width: Annotated[float | None, _limit("Keep half of this from all that is closed.", metavar="METRES")] = None
 

@@ -8,7 +8,6 @@ from yomp._terrain.compiled_model import CompiledModel
 from yomp._terrain.graph import Graph
 from yomp._terrain.pace import paced_model
 from yomp._terrain.step_rules import ModeRule
-from yomp._terrain.way_costs import ways_on
 from yomp._text.quantities import SECONDS
 from yomp._ways.modes import DRIVE
 
@@ -22,8 +21,10 @@ def has_pace(graph: Graph) -> bool:
 
 
 def is_driven(graph: Graph) -> bool:
-    """Land classes in a file that is read by window are taken to have a road."""
+    """Or pays fees, which no pace changes either. Land classes that are read by window are taken to have a road."""
     layers, rule, ways = graph
+    if layers.obstacles and np.isfinite(layers.obstacles.costs).any():
+        return True
     if ways and (ways.layout.lines.modes == DRIVE).any():
         return True
     return isinstance(rule, ModeRule) and (
@@ -38,7 +39,6 @@ def scaled_to(graph: Graph, pace: float) -> Graph:
         return graph
     assert rule.compiled is not None
     rule = dataclasses.replace(rule, compiled=CompiledModel(paced_model(rule.compiled.model, ratio)), pace=pace)
-    if ways is not None and layers.obstacles:  # no pace changes a fee
-        return Graph(layers, rule, ways_on(Graph(layers, rule), ways.layout))
-    ways = ways and dataclasses.replace(ways, costs=ways.costs / ratio, link_costs=ways.link_costs / ratio)
+    if ways is not None:
+        ways = dataclasses.replace(ways, costs=ways.costs / ratio, link_costs=ways.link_costs / ratio)
     return Graph(layers, rule, ways)

@@ -33,8 +33,9 @@ def headline(line: Line) -> str:
     if line.heights is None:
         return text
     text += f", {line.ascent:,.0f} m up and {line.descent:,.0f} m down, steepest ground {line.steepest_anywhere:.0f}°"
-    if off_ways and round(line.steepest or 0) < round(line.steepest_anywhere or 0):
-        text += f" ({line.steepest:.0f}° off the ways)"
+    pathless = max((each.line.steepest or 0 for each in line.sections if not each.is_way), default=0)
+    if off_ways and round(pathless) < round(line.steepest_anywhere or 0):
+        text += f" ({pathless:.0f}° off the ways)"
     return f"{text}, grade T{line.grade}" if line.grade else text
 
 

@@ -156,7 +156,7 @@ class Report:
         """For the summary of a journey on foot over open ground, where nothing says where water is."""
         graph = self.graph
         is_blind = graph.rule.is_for_walkers and not (graph.layers.has_weights or _has_barriers(graph.layers))
-        is_blind = is_blind and CARD in self.offers and graph.georef.is_on_earth and not graph.keeps_to_ways
+        is_blind = is_blind and graph.georef.is_on_earth and not graph.keeps_to_ways
         return self.worded(_NO_WATER) if is_blind else ""
 
     @property

@@ -34,7 +34,7 @@ class Layers:
     warnings: tuple[Notice, ...] = ()  # they hold for every answer on these layers
     credit = ""  # that the barriers' licence asks for
     obstacles: "Obstacles | None" = None
-    has_water = False  # whether a map's water was given, even if there is none here
+    has_water = False  # whether a map gave any
     width = 0.0  # metres; the obstacles include its margins
 
     def __init__(self, sources: LayerSources, halo: int) -> None:

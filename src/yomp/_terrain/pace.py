@@ -51,7 +51,9 @@ def paced_model(model: Model, pace: float) -> Model:
     if model.function:
         raise InputError(f"pace cannot scale your own function, {model.name}. Divide by it there, and leave pace out.")
     if model.unit != SECONDS:
-        raise InputError(f"pace needs a time model, and {model.name} is not one. Choose another, or leave pace out.")
+        raise InputError(
+            f"Like rest, pace needs a time model, and {model.name} is not one. Choose another, or leave pace out."
+        )
     if (powers := _POWERS.get(model.family)) is None:
         bands, terms = map(int, model.parameters[:2])
         powers = (0, 0, *(0, *[{"banded_pace": -1, "banded_speed": 1}[model.family]] * terms) * bands)
@@ -98,6 +100,6 @@ def require_effect(changes_ground: bool, lines: Any, unit: str, has_model: bool)
         if (is_timed & (lines.modes != DRIVE)).any():
             return
     raise InputError(
-        "pace would change nothing: it multiplies walking and cycling speeds, and this terrain has only "
+        "rest or pace would change nothing: it acts on walking and cycling speeds, and this terrain has only "
         "driving, friction or tolls. Leave it out."
     )

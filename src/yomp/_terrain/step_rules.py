@@ -32,6 +32,7 @@ class StepRule:
     compiled: CompiledModel | None = None
     ground: float = 1.0  # multiplies the cost of every move off the ways; inf keeps to them
     pace: float = 1.0  # for the ways' own speeds; the model and the layers already have it
+    moving: float = 1.0  # the share of the time that is not rest; they have that too
     way_bias: float = 1.0  # multiplies the cost of the ways while lines are chosen
 
     kind: ClassVar[str] = "friction"  # names its pricing kernel

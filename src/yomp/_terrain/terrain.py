@@ -97,7 +97,8 @@ class Terrain:
         if (avoided := [] if isinstance(avoid, list) and not avoid else as_shapes(avoid)) is not None:
             del layers["avoid"]
         given = {role: layer for role, layer in layers.items() if layer is not None}
-        pace = as_pace(pace) * moving_share(rest)
+        own_pace, moving = as_pace(pace), moving_share(rest)
+        pace = own_pace * moving
         movement = paced_model(as_model(model), pace)
         _check_rules(
             given,
@@ -128,7 +129,7 @@ class Terrain:
                 self._speed_pace = SpeedPace(pace, grids.get("modes") if compiled else grids.pop("modes", None))
                 is_paced = self._speed_pace.changes(grids["speed"])
                 grids["speed"] = self._speed_pace.of_layer(grids["speed"])
-            self._rule = _rule_for(grids)(moves, diagonals, unit, most_rise, compiled, ground, pace, bias)
+            self._rule = _rule_for(grids)(moves, diagonals, unit, most_rise, compiled, ground, own_pace, moving, bias)
             # Where lengths cost nothing, it does not matter if bare coordinates are degrees.
             ignores_lengths = "toll" in given or movement.family == "squared_climb"
             metric = Metric(georef, "never") if ignores_lengths and not georef.crs else Metric.of(georef)
@@ -161,7 +162,7 @@ class Terrain:
 
                 listed = given_obstacles(georef, crossings, water, avoided or None, unit)
                 self._layers = with_obstacles(self._layers, listed, float(width or 0))
-                self._layers.has_water = bool(water)
+                self._layers.has_water = any(not each.geometry.is_empty for each in water)
             if ways is not None or self._layers.obstacles:
                 from yomp._terrain.way_costs import build_way_graph, ways_on
 

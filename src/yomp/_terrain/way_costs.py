@@ -87,7 +87,7 @@ def way_costs(graph: Graph, lines: Lines, line_of: Indices, rises: Floats, runs:
         )
     # What multiplies the model's cost or, where there is none, the length.
     level = float((model or CompiledModel(CATALOGUE["tobler"])).costs(0.0, 1.0)[0]) if graph.unit == SECONDS else 1.0
-    factors = np.where(lines.modes == DRIVE, 1.0, graph.rule.pace)
+    factors = np.where(lines.modes == DRIVE, 1.0, pace := graph.rule.pace * graph.rule.moving)
     paces, frictions = 3.6 / (lines.speeds * factors), np.nan_to_num(lines.frictions, nan=1.0)
     if model is None:
         is_plain = np.isnan(lines.frictions) & ~has_speed
@@ -102,5 +102,5 @@ def way_costs(graph: Graph, lines: Lines, line_of: Indices, rises: Floats, runs:
     speeds = lines.speeds[line_of[cycled]]
     for speed in np.unique(speeds).tolist():
         at = cycled[speeds == speed]
-        costs[at] = CompiledModel(cycling_model(speed)).costs(rises[at], runs[at]) / graph.rule.pace
+        costs[at] = CompiledModel(cycling_model(speed)).costs(rises[at], runs[at]) / pace
     return np.multiply(costs, frictions[line_of], out=np.full(len(costs), math.inf), where=costs < math.inf)
