@@ -137,6 +137,18 @@ def test_preferred_ways_change_the_line_and_not_its_price():
     assert [len(yomp.tour(terrain, WEST, [EAST], 2 * way.cost + spare).order) for spare in (-1, 1)] == [0, 1]
 
 
+def test_new_sites_and_tours_are_the_best_by_true_costs_where_ways_are_preferred():
+    bend = shapely.LineString([(5, 205), (5, 395), (395, 395), (395, 205)])
+    terrain, rng = plain(20, ways=road(bend, friction=1), prefer_ways=4), np.random.default_rng(0)
+    people = grid(rng.random((20, 20)) ** 8, 20)
+    gains = [
+        people.values[yomp.surface(terrain, [cell], budget=150).values < np.inf].sum() for cell in np.ndindex(20, 20)
+    ]
+    assert yomp.locate(terrain, people, 1, 150).covered == pytest.approx(max(gains))
+    # The far site is beyond the budget by the line chosen for it alone, but not by way of the near one.
+    assert len(yomp.tour(terrain, WEST, [XY(200, 205), EAST], 700, end=XY(395, 215)).order) == 2
+
+
 def test_a_lake_closes_the_centres_in_it_and_a_way_through_lends_them_its_cost():
     lake = Shape(shapely.box(102, 102, 298, 298), is_wall=True)
     terrain = plain(ways=road(), barriers=[lake])

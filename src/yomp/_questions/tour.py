@@ -205,7 +205,7 @@ def _screen(
     """The cost from home to each site, and why some could be in no tour, even with every refill."""
     graph, georef, unit = executor.graph, executor.graph.georef, executor.graph.unit
     out, back = out_and_back(executor, seeds_at(graph, ends[:1]), seeds_at(graph, ends[-1:]), most * _ROUNDING)
-    if out.at(ends[-1:])[0] == math.inf:
+    if out.chosen.at(ends[-1:])[0] == math.inf:
         if most == math.inf:
             raise no_route(graph, as_position(ends[0]), as_position(ends[-1]))
         raise NoRouteError(f"The end cannot be reached within {amount_text(most, unit)}. Allow more, or move it.")
@@ -218,12 +218,14 @@ def _screen(
         raise InputError(
             why_outside(georef, place).after(f"No site is on the raster: the first, {place_text(place)}, ")
         )
-    from_home = out.at(cells)
-    trips = from_home + back.at(cells)
+    # Where ways are preferred, going by other sites may truly cost less than the line chosen, but not less than this.
+    from_home = out.chosen.at(cells)
+    trips = from_home + back.chosen.at(cells)
     trips[is_open] -= graph.start_costs(cells[is_open])
     visits = np.array([site.visit for site in sites])
 
-    missed = np.flatnonzero(is_open & ((trips > most * _ROUNDING) | (trips == math.inf)))
+    least = trips if out.chosen is out else trips + visits
+    missed = np.flatnonzero(is_open & ((least > most * _ROUNDING) | (trips == math.inf)))
     reasons = dict(zip(missed.tolist(), why_unreached(executor, ends, cells[missed], visits[missed]), strict=True))
     for index, site in enumerate(sites):
         if not inside[index]:

@@ -1,5 +1,6 @@
 """Sites in blocks, and blocks in larger ones. One search from a whole block bounds the gain of every site in it."""
 
+import dataclasses
 import functools
 import itertools
 from collections.abc import Iterable
@@ -12,7 +13,10 @@ from yomp._questions.people.siting.runs import Runs, runs_of, times_covered
 from yomp._questions.people.siting.sites import Sites, Trips
 from yomp._runtime.arrays import Flags, Floats, Indices
 from yomp._runtime.kernel import Kernel
+from yomp._runtime.threads import ThreadPool
 from yomp._search.executor import Executor
+from yomp._search.thread_executor import ThreadExecutor
+from yomp._terrain.graph import Graph
 
 SUM_RUNS = Kernel("_questions.kernels.runs.sum_runs")
 MOST_ROOTS = 256
@@ -27,7 +31,7 @@ class Quadtree:
 
     def __init__(self, executor: Executor, sites: Sites, trips: Trips, homes: Indices) -> None:
         self._executor, self._trips, self.homes = executor, trips, homes
-        codes = _morton_codes(sites.cells)
+        self._bounding, codes = _for_bounds(executor.graph), _morton_codes(sites.cells)
         self._order = np.argsort(codes, kind="stable")
         self._sites, self._codes = sites.taken(self._order), codes[self._order]
         self._table, self._bytes = np.zeros((MOST_ROOTS, 6), np.int64), 0
@@ -101,8 +105,20 @@ class Quadtree:
         return nodes
 
     def _search(self, blocks: list[tuple[int, int]], executor: Executor) -> list[tuple[Runs, float]]:
-        fields, graph = (self._trips.from_any(self._sites, *block, executor) for block in blocks), executor.graph
+        graph, bounding = executor.graph, self._bounding or executor
+        fields = (
+            self._trips.from_any(self._sites, first, end, bounding if end - first > 1 else executor)
+            for first, end in blocks
+        )
         return [(runs_of(costs, self.homes, graph.georef.shape[1]), self._trips.work(graph, costs)) for costs in fields]
+
+
+def _for_bounds(graph: Graph) -> Executor | None:
+    """Where ways are preferred, a block's true costs may exceed those of a site in it. Biased costs never do."""
+    if (bias := graph.rule.way_bias) == 1:
+        return None
+    ways = dataclasses.replace(graph.way_graph, costs=graph.way_graph.costs * bias)
+    return ThreadExecutor.on(Graph(graph.layers, dataclasses.replace(graph.rule, way_bias=1.0), ways), ThreadPool())
 
 
 def _morton_codes(cells: CellArray) -> Indices:
