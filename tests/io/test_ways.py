@@ -200,11 +200,12 @@ def test_barriers_reach_the_terrain(here, dem):
     wall = LineString([(10.0805, 45.9), (10.0805, 46)])
     barriers = [*yomp.read_barriers(extract(here, "waterway=river")), *yomp.read_barriers(roads(n=[1, 2])), wall]
     terrain = yomp.Terrain(elevation=yomp.read(dem), barriers=barriers)
-    for place in ((10.0505, 45.9875), (10.0305, 45.9795), (10.0805, 45.9505)):
+    assert [each.kind for each in terrain._layers.obstacles.listed] == ["barriers"]  # the river is a wall
+    for place in ((10.0305, 45.9795), (10.0805, 45.9505)):
         with pytest.raises(InputError, match="barrier"):
             yomp.surface(terrain, yomp.LonLat(*place))
-    with pytest.warns(YompWarning, match="close no cell"):
-        yomp.Terrain(elevation=yomp.read(dem), barriers=yomp.read_barriers(extract(here, "highway=path")))
+    dry = yomp.Terrain(elevation=yomp.read(dem), barriers=yomp.read_barriers(extract(here, "highway=path")))
+    assert not dry._layers.has_water
     with pytest.warns(YompWarning, match="1 feature of 2 will not block"):
         assert len(yomp.read_barriers(roads("w.gpkg", waterway=["river", "stream"]))) == 1
 

@@ -106,12 +106,7 @@ class WayOptions:
         float | None, _way("Choose lines as if cost off the ways counted so many times.", metavar="FACTOR")
     ] = None
     hike: Annotated[
-        bool,
-        _way(
-            "Short for --neighbours any --prefer-ways 3 --max-grade T3 --max-slope 35 --rest 10min/h.",
-            "--hike",
-            form=Form.FRONT,
-        ),
+        bool, _way("Short for --neighbours any --prefer-ways 3 --max-grade T3 --max-slope 35 --rest 10min/h.", "--hike")
     ] = False
 
 

@@ -47,12 +47,7 @@ LAYER_KINDS = {
             "Non-zero cells, lines, polygons, or OpenStreetMap's water and cliffs, that close ground. Ways pass them.",
             is_usual=True,
         ),
-        LayerKind(
-            "avoid",
-            "barrier",
-            "Polygons, lines or non-zero cells that nothing enters, on a way or off it.",
-            is_usual=True,
-        ),
+        LayerKind("avoid", "barrier", "Polygons, lines or non-zero cells that nothing enters, on a way or off it."),
         LayerKind("modes", "plane", rule="modes"),
     )
 }
