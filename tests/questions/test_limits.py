@@ -75,6 +75,11 @@ def test_an_edited_terrain_keeps_its_limits():
     assert yomp.route(edited, WEST, EAST).line.distance(shapely.box(200, 150, 210, 250)) > 10 - 1e-4
 
 
+def test_snapping_out_of_an_area_says_how_far_even_within_a_cell():
+    with pytest.warns(yomp.YompWarning, match="moved 40 m"):
+        assert plain(100, avoid=shapely.box(0, 0, 20, 400)).snap(XY(10, 50)) == (3, 0)
+
+
 def scarp():
     """A plateau in the south, a slope of 45° that faces north, and a plain."""
     return grid(np.tile(np.clip(np.arange(40) - 20, 0, 8)[:, None] * 10, (1, 40)))

@@ -1,6 +1,8 @@
-"""Refuse work that cannot fit, before it is allocated."""
+"""What the machine and its container allow. Work that cannot fit is refused before it is allocated."""
 
 import contextlib
+import itertools
+import math
 import sys
 from pathlib import Path
 
@@ -13,6 +15,7 @@ _CGROUP_FILES = (
     ("", "memory.max", "memory.current", ("inactive_file", "active_file", "slab_reclaimable")),
     ("memory", "memory.limit_in_bytes", "memory.usage_in_bytes", ("total_inactive_file", "total_active_file")),
 )
+_QUOTA_FILES = ("", ("cpu.max",)), ("cpu", ("cpu.cfs_quota_us", "cpu.cfs_period_us"))
 
 SMALLER_JOB = "Give a budget, crop or coarsen the raster, or run surface or route block by block with {cluster:local}."
 
@@ -42,14 +45,29 @@ def available_memory() -> int:
     return max(min(room), 0)
 
 
-def _container_room() -> list[int]:
+def _control_groups() -> set[Path]:
     groups = {Path()}
     with contextlib.suppress(OSError):
         for line in _OWN_CGROUPS.read_text().splitlines():
             group = Path(line.split(":", 2)[-1].lstrip("/"))
             groups |= {group, *group.parents}
+    return groups
+
+
+def container_cores() -> float:
+    """The processor time that a container's quota allows, in cores; inf if there is none."""
+    cores = [math.inf]
+    for group, (controller, names) in itertools.product(_control_groups(), _QUOTA_FILES):
+        with contextlib.suppress(OSError, ValueError):  # no such group, or its quota is "max"
+            text = " ".join((_CGROUP_ROOT / controller / group / name).read_text() for name in names)
+            quota, period = map(int, text.split())
+            cores += [quota / period] * (quota > 0)
+    return min(cores)
+
+
+def _container_room() -> list[int]:
     room = []
-    for group in groups:
+    for group in _control_groups():
         for controller, limit, use, droppable in _CGROUP_FILES:
             folder = _CGROUP_ROOT / controller / group
             with contextlib.suppress(OSError, ValueError):  # no such group, or its limit is "max"

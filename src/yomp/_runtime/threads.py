@@ -1,6 +1,8 @@
 """Threads, progress and cancellation. Threads live for one call, so a fork never inherits any."""
 
 import contextlib
+import functools
+import math
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -9,6 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from yomp._runtime.errors import InputError
+from yomp._runtime.memory import container_cores
 from yomp._runtime.progress import Progress
 
 Outcome = TypeVar("Outcome")
@@ -18,8 +21,22 @@ class _Cancelled(BaseException):
     """Unwinds a job whose siblings have failed or been interrupted."""
 
 
+_quota = functools.cache(container_cores)
+
+
 def core_count() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Threads beyond a container's quota would be stopped while they held the search's lock."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return math.ceil(min(cores, _quota()))
+
+
+@functools.cache
+def yield_address() -> int:
+    """Of the system's function that gives a thread's core to another."""
+    import ctypes
+
+    function = ctypes.CDLL("kernel32").SwitchToThread if os.name == "nt" else ctypes.CDLL(None).sched_yield
+    return ctypes.cast(function, ctypes.c_void_p).value or 0
 
 
 class ThreadPool(NamedTuple):

@@ -137,6 +137,7 @@ class Queue(NamedTuple):
     width: int
     limit: FloatPointer  # the cost from which nothing matters, and that of the dearest goal
     state: IntegerPointer
+    give_way: int = 0  # the address of the function that yields a thread's core
 
 
 class Goals(NamedTuple):

@@ -17,7 +17,7 @@ from yomp._runtime.arrays import Floats
 from yomp._runtime.buffers import padded_array
 from yomp._runtime.kernel import Kernel, load
 from yomp._runtime.memory import require_memory
-from yomp._runtime.threads import ThreadPool
+from yomp._runtime.threads import ThreadPool, yield_address
 from yomp._search import layout
 from yomp._search.fees import fees_in
 from yomp._search.kernels import LONG_MOVES, SEED, SHORT_MOVES, MoveKernels
@@ -202,6 +202,7 @@ def new_queue(padded: Window, rule: StepRule, budget: float = math.inf) -> layou
         width=across,
         limit=np.array([limit_above(budget), math.nan]),
         state=np.zeros(layout.STATE_SLOTS, np.int64),
+        give_way=yield_address(),
     )
 
 

@@ -12,7 +12,7 @@ from yomp._runtime.arrays import Floats
 from yomp._runtime.errors import InputError
 from yomp._runtime.kernel import Kernel
 from yomp._runtime.lanes import LANES
-from yomp._terrain.models import Model
+from yomp._terrain.models import CYCLING_KMH, Model, cycling_model, cycling_speeds
 
 
 @functools.cache
@@ -73,3 +73,12 @@ class CompiledModel:
         except Exception as error:
             raise InputError(f"The model {self.model.name} raised {error!r} for {step}. {remedy}") from error
         raise InputError(f"The model {self.model.name} gave {cost} for {step}. {remedy}")
+
+
+def cycling_costs(rises: Floats, runs: Floats, level_kmh: Floats) -> Floats:
+    """As `cycling_model` gives, where each step has its own speed."""
+    planes = np.ones((5, -(-len(runs) // LANES) * LANES))
+    planes[:, : len(runs)] = rises, runs, *cycling_speeds(level_kmh)
+    terms = np.array(cycling_model(CYCLING_KMH).parameters)
+    _family_kernel("cycling_at_speeds")(planes[0], planes[1], planes[2:], planes.shape[1], terms)
+    return planes[0, : len(runs)]

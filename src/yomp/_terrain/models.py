@@ -63,12 +63,17 @@ def _wheeled(critical: float = 0.12) -> Model:
     return Model(name, "cost", "banded_pace", _polynomial(critical**-2, 0, 1), 1, origin="Herzog 2013")
 
 
+def cycling_speeds(level_kmh: Any) -> tuple[Any, Any, Any]:
+    """In m/s: on the level, at most, and when pushing."""
+    return level_kmh * _KMH, 2 * (level_kmh * _KMH), np.minimum(level_kmh, _PUSHING_KMH) * _KMH
+
+
 def cycling_model(level_kmh: float) -> Model:
     """The power that gives the level speed is held on slopes, between pushing pace and twice the level speed."""
     name = "cycling" if level_kmh == CYCLING_KMH else f"cycling:{level_kmh:g}"
-    level, pushing = level_kmh * _KMH, min(level_kmh, _PUSHING_KMH) * _KMH
-    parameters = (level, 2 * level, pushing, _PUSHING_STEEPNESS, _ROLLING, _BICYCLE_WEIGHT / _DRAG)
-    return Model(name, SECONDS, "cycling", parameters, 1 / (2 * level), origin="Constant power")
+    level, top, pushing = map(float, cycling_speeds(level_kmh))
+    parameters = (level, top, pushing, _PUSHING_STEEPNESS, _ROLLING, _BICYCLE_WEIGHT / _DRAG)
+    return Model(name, SECONDS, "cycling", parameters, 1 / top, origin="Constant power")
 
 
 def _minetti() -> Model:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from yomp._grid.arguments import Amount, Area, Layer, Places, Shapes
 from yomp._grid.lengths import Metric
-from yomp._grid.locating import locate
+from yomp._grid.locating import locate, points_of_places
 from yomp._grid.moves import DIAGONALS
 from yomp._grid.places import Place, place_text
 from yomp._grid.shapes import Shape, as_shapes
@@ -196,6 +196,9 @@ class Terrain:
         nearest, distance = nearest_open(self._layers, locate(georef, [place], "The point")[0])
         if nearest is None:
             raise InputError(f"There is no open cell near {place_text(place)} in {georef.name}. Check the layers.")
+        point = points_of_places(georef, [place], "The point")
+        if self._layers.is_enclosed(point)[0]:  # the centre of its own cell may be open
+            distance = float(self._layers.metric.distances(point, np.array([nearest], float))[0])
         if distance > 0:
             warn(
                 f"{place_text(place)} is on a barrier: moved {length_text(distance)} to cell {nearest}.", code="snapped"

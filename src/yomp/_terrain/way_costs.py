@@ -10,9 +10,9 @@ from yomp._runtime.arrays import Floats, Indices
 from yomp._runtime.errors import InputError, warn
 from yomp._runtime.memory import require_memory
 from yomp._terrain.avoided_ways import avoided_segments, cut_at_avoided
-from yomp._terrain.compiled_model import CompiledModel
+from yomp._terrain.compiled_model import CompiledModel, cycling_costs
 from yomp._terrain.graph import Graph
-from yomp._terrain.models import CATALOGUE, cycling_model
+from yomp._terrain.models import CATALOGUE
 from yomp._terrain.way_heights import way_heights
 from yomp._terrain.way_links import links_of
 from yomp._text.quantities import SECONDS, unit_name
@@ -98,9 +98,6 @@ def way_costs(graph: Graph, lines: Lines, line_of: Indices, rises: Floats, runs:
     scales = np.where(has_speed, paces / level, 1.0)[line_of[is_walked]]
     costs[is_walked] = model.costs(rises[is_walked], runs[is_walked]) * scales
     costs[modes == DRIVE] = (runs * paces[line_of])[modes == DRIVE]
-    cycled = np.flatnonzero(modes == CYCLE)
-    speeds = lines.speeds[line_of[cycled]]
-    for speed in np.unique(speeds).tolist():
-        at = cycled[speeds == speed]
-        costs[at] = CompiledModel(cycling_model(speed)).costs(rises[at], runs[at]) / pace
+    if len(at := np.flatnonzero(modes == CYCLE)):
+        costs[at] = cycling_costs(rises[at], runs[at], lines.speeds[line_of[at]]) / pace
     return np.multiply(costs, frictions[line_of], out=np.full(len(costs), math.inf), where=costs < math.inf)

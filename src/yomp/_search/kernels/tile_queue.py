@@ -3,14 +3,20 @@
 from yomp._runtime.abi import FloatPointer, IntegerPointer
 from yomp._runtime.compiler import inline, kernel
 from yomp._runtime.intrinsics import atomic_min, atomic_or, atomic_read, atomic_swap, float64_at, uint32_at
+from yomp._runtime.structs import call_kernel
 from yomp._search.layout import IDLE, LABELS, LOCK, SIZE, TAKEN, Queue, Steps, Tiles
+
+_MOST_SPINS = 20_000  # far longer than a holder that is running takes
 
 
 @inline
 def lock(queue: Queue) -> None:
     while atomic_swap(queue.state, LOCK, 1):
+        spins = 0
         while atomic_read(queue.state, LOCK):
-            pass
+            spins += 1
+            if spins > _MOST_SPINS:  # the holder may be waiting for this very core
+                call_kernel(queue.give_way, (0,))
 
 
 @inline

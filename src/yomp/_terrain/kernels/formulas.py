@@ -108,13 +108,25 @@ def cycling_cost(rise: Row, run: Row, slope: Row, parameters: Parameters) -> Row
     rolling, weight = parameters[4], parameters[5]
     resistance, power = (slope + rolling) * weight, (level * level + rolling * weight) * level
     # The cubic is convex, so Newton's method falls from the top speed straight to a root below it.
-    speed = splat(top)
+    speed = splat(0.0) + top
     is_braking = (speed * speed + resistance) * speed <= power
     for _ in range(_NEWTON_STEPS):
         square = speed * speed
         speed = (square * speed * 2.0 + power) / (square * 3.0 + resistance)
     pushed = _exp(where(slope < 0.0, 0.0, slope) * -steepness) * pushing
     return run / where(is_braking, top, where(speed < pushed, pushed, speed))
+
+
+@kernel
+def cycling_at_speeds(
+    rises: FloatPointer, runs: FloatPointer, speeds: FloatPointer, count: int, terms: FloatPointer
+) -> int:
+    """In place of the rises. `speeds` has three planes, of the parameters that differ from step to step."""
+    for at in range(0, count, LANES):
+        rise, run = load(rises, at), load(runs, at)
+        level, top, pushing = load(speeds, at), load(speeds, count + at), load(speeds, 2 * count + at)
+        store(rises, at, cycling_cost(rise, run, rise / run, (level, top, pushing, terms[3], terms[4], terms[5])))
+    return -1
 
 
 def _family(formula: Any) -> Any:
