@@ -112,6 +112,28 @@ def equal(typing: Any, left: Any, right: Any) -> Any:
 
 
 @intrinsic
+def with_changes(typing: Any, changes: Any, new: Any, old: Any) -> Any:
+    """A row that is all zero for as long as `new` and `old` have been the same.
+
+    Without AVX-512 a mask has no register, and would be packed anew on every row.
+    """
+
+    def emit(builder: Any, *rows: Any) -> Any:
+        changes, new, old = (builder.bitcast(row, _WORDS) for row in rows)
+        differences = builder.xor(new, old)
+        first, second, third, fourth = (
+            _shuffle(builder, differences, differences, list(range(at, at + 4))) for at in range(0, LANES, 4)
+        )
+        folded = builder.or_(builder.or_(first, second), builder.or_(third, fourth))
+        folded = builder.or_(folded, _shuffle(builder, changes, changes, list(range(4))))
+        return builder.bitcast(
+            _shuffle(builder, folded, ir.Constant(folded.type, None), [0, 1, 2, 3, *[4] * (LANES - 4)]), DOUBLES
+        )
+
+    return ROW(changes, new, old), _lowering(emit)
+
+
+@intrinsic
 def magnitude(typing: Any, row: Any) -> Any:
     return ROW(row), _lowering(lambda builder, row: call(builder, f"llvm.fabs.v{LANES}f64", DOUBLES, row))
 

@@ -7,7 +7,7 @@ and without a branch: skipping rows that had not changed was slower.
 
 from yomp._grid.moves import FIRST_DIAGONAL, FIRST_KNIGHT
 from yomp._runtime.compiler import helper, inline
-from yomp._runtime.simd import Row, bits, lesser, load, shift_left, shift_right, store
+from yomp._runtime.simd import Row, bits, equal, lesser, load, shift_left, shift_right, splat, store, with_changes
 from yomp._search.kernels.scratch import (
     BACKWARD,
     FORWARD,
@@ -68,15 +68,15 @@ def _transpose_prices(scratch: Scratch, edges: int, same: int, opposite: int, tr
 @inline
 def _sweep_both_ways(scratch: Scratch, values: int, forward: int, backward: int, edges: int) -> bool:
     above, below = load(scratch, values), load(scratch, values + AREA - SIDE)
-    lowered = above < above
+    changes = splat(0.0)
     for row in range(1, SIDE):
         old = load(scratch, values + row * SIDE)
         above = _lower_row(scratch, values, forward, edges, row, 1, above, old)
-        lowered = lowered | (above < old)
+        changes = with_changes(changes, above, old)
         old = load(scratch, values + (SIDE - 1 - row) * SIDE)
         below = _lower_row(scratch, values, backward, edges, SIDE - 1 - row, -1, below, old)
-        lowered = lowered | (below < old)
-    return bits(lowered) != 0
+        changes = with_changes(changes, below, old)
+    return bits(equal(changes, 0.0)) != (1 << SIDE) - 1
 
 
 @inline
