@@ -42,6 +42,23 @@ def tif(name="a.tif", *placing, **profile):
     return on_file(name, lambda path: save_tif(path, WHOLE.astype(np.float32), *placing, **profile))
 
 
+@pytest.mark.parametrize("walls", [None, [(shapely.LineString([(900, 0), (900, 2000)]), float("inf"))]])
+def test_a_folder_from_before_places_were_exact_resumes(client, here, walls):
+    layers = {"friction": yomp.Grid(WHOLE, cell_size=30), "ways": shapely.LineString([(100, 100), (2900, 2000)])}
+    on = {"client": client, "work_dir": here / "work", "block_size": 64}
+    yomp.cluster.surface(yomp.Terrain(**layers), [(70, 50)], **on)  # then, the place below stood at this centre
+    manifest = json.loads((file := here / "work/yomp-work.json").read_text())
+    del manifest["places"]
+    file.write_text(json.dumps(manifest))
+    terrain, place, stores = yomp.Terrain(**layers, crossings=walls), yomp.XY(1505, 290), set(file.parent.iterdir())
+    if not walls:
+        with pytest.raises(yomp.InputError, match="sources"):
+            yomp.cluster.surface(terrain, [yomp.XY(1400, 290)], **on)
+    found = yomp.cluster.surface(terrain, [place], **on)
+    assert (found.values == yomp.surface(terrain, [place]).values).all()
+    assert stores <= set(file.parent.iterdir())
+
+
 TERRAINS = {
     "arrays": lambda: yomp.Terrain(elevation=WHOLE, friction=WHOLE.astype(np.float32), neighbours=16, max_slope=80),
     "tolls": lambda: yomp.Terrain(toll=WHOLE, barriers=WHOLE == 3),

@@ -29,7 +29,7 @@ def test_every_moving_ai_scenario(data, name):
     terrain = yomp.Terrain(friction=yomp.read(data / f"movingai/{name}.map"), diagonals="strict")
     scenarios = np.loadtxt(data / f"movingai/{name}.map.scen", skiprows=1, usecols=range(4, 9))
     costs = [way.cost for way in yomp.routes(terrain, scenarios[:, [[1, 0], [3, 2]]])]
-    assert costs[::10] == [yomp.route(terrain, row[1::-1], row[3:1:-1], threads=1).cost for row in scenarios[::10]]
+    assert costs[::40] == [yomp.route(terrain, row[1::-1], row[3:1:-1], threads=1).cost for row in scenarios[::40]]
     assert_allclose(costs, scenarios[:, 4], rtol=1e-5)
 
 

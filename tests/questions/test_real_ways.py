@@ -39,7 +39,9 @@ def test_a_walk_across_andorra_la_vella_takes_a_bridge(data):
     layers = {"elevation": yomp.read(data / "dem/N42E001.hgt"), "barriers": yomp.read_barriers(path)}
     ends = LonLat(1.5211, 42.51), LonLat(1.525, 42.502)
     way = yomp.route(Terrain(**layers, ways=yomp.read_ways(path)), *ends)
-    assert way.cost < 3600 < yomp.route(Terrain(**layers), *ends).cost / 2
+    pathless = yomp.route(Terrain(**layers), *ends)  # it goes round to where the river is covered
+    assert way.length < pathless.length / 1.2
+    assert not any(pathless.line.intersects(each.geometry) for each in layers["barriers"])
     assert way._graph.ways.layout.lines.is_bridge[way._line.ways[way._line.ways >= 0]].any()
 
 

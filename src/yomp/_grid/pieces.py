@@ -23,16 +23,19 @@ class Parts(NamedTuple):
 
     @property
     def ends(self) -> tuple[Floats, Floats]:
-        return self.cuts[self.tails], self.cuts[self.tails + 1]
+        return self.cuts.take(self.tails, axis=0), self.cuts.take(self.tails + 1, axis=0)
 
 
 def cut(starts: NDArray[Any], ends: NDArray[Any]) -> Parts:
     """Cut each piece into the fewest equal parts that span at most one row and one column."""
     steps = ends - starts
-    counts = np.ceil(np.abs(steps).max(axis=1) - _ROUNDING).clip(min=1).astype(np.intp)
+    counts = np.ceil(np.maximum(*np.abs(steps).T) - _ROUNDING).clip(min=1).astype(np.intp)
+    if counts.max(initial=1) == 1:  # as for nearly all links to the ways
+        every = np.arange(len(counts))
+        return Parts(np.stack([starts, ends], axis=1, dtype=np.float64).reshape(-1, 2), 2 * every, every)
     pieces, lasts = np.repeat(np.arange(len(counts)), counts + 1), (counts + 1).cumsum() - 1
     numbers = np.arange(len(pieces)) - (lasts - counts)[pieces]
-    cuts = starts[pieces] + steps[pieces] * numbers[:, None] / counts[pieces, None]
+    cuts = starts.take(pieces, axis=0) + steps.take(pieces, axis=0) * numbers[:, None] / counts[pieces, None]
     cuts[lasts] = ends
     tails = np.delete(np.arange(len(cuts)), lasts)
     return Parts(cuts, tails, pieces[tails])

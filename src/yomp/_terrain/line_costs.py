@@ -16,7 +16,7 @@ _MOST_PARTS = 1 << 15  # priced at once
 
 def piece_costs(graph: Graph, starts: NDArray[Any], ends: NDArray[Any]) -> Floats:
     """The cost of each piece, or inf where it may not go. Its ends must be on the raster."""
-    costs, total = np.zeros(len(starts)), (np.abs(ends - starts).max(axis=1) + 1).cumsum()
+    costs, total = np.zeros(len(starts)), (np.maximum(*np.abs(ends - starts).T) + 1).cumsum()
     for batch in np.split(np.arange(len(starts)), np.flatnonzero(np.diff(total // _MOST_PARTS)) + 1):
         if len(batch):
             parts = cut(starts[batch], ends[batch])

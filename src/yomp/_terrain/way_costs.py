@@ -31,7 +31,9 @@ def build_way_graph(graph: Graph, given: Any) -> WayGraph:
     for said in lines.warnings:
         warn(said)
     joined = join(lines, graph.layers.metric)
-    parts = len(joined.tails) + int(np.abs(joined.points[joined.heads] - joined.points[joined.tails]).max(axis=1).sum())
+    parts = len(joined.tails) + int(
+        np.maximum(*np.abs(joined.points[joined.heads] - joined.points[joined.tails]).T).sum()
+    )
     require_memory(parts * _BYTES_A_PART, f"Laying {lines.source} over the raster", "Clip them to a smaller area.")
     return price_ways(graph, WayLayout.of(lines, cut_at_avoided(graph.layers, joined), graph.georef.window))
 

@@ -49,7 +49,9 @@ def links_of(graph: Graph, layout: WayLayout, is_avoided: Flags) -> Links:
     ]
     for first in range(0, len(nodes), _BATCH):
         some = slice(first, first + _BATCH)
-        found.append(_to_next_cells(graph, layout, nodes[some], cells[some], costs[some].max(axis=1) == math.inf))
+        found.append(_to_next_cells(graph, layout, nodes[some], cells[some], np.maximum(*costs[some].T) == math.inf))
+    if not any(len(each.nodes) for each in found[1:]):
+        return found[0]
     columns: Any = [np.concatenate(each) for each in zip(*found, strict=True)]
     order = np.argsort(columns[0], kind="stable")
     return Links._make(each[order] for each in columns)
@@ -69,7 +71,8 @@ def _to_next_cells(graph: Graph, layout: WayLayout, nodes: Indices, cells: CellA
         is_cut_off[layers.obstacles.hits(cells.astype(np.float64), points).parts] = True
     sizes = layers.metric.runs_at(cells)[:, :2]
     offsets = (points - cells) * sizes
-    asked = np.flatnonzero((is_cut_off | (2 * np.hypot(*offsets.T) > _TRIFLE)) & layers.has_ground(cells))
+    asked = np.flatnonzero(is_cut_off | (2 * np.hypot(*offsets.T) > _TRIFLE))
+    asked = asked[layers.has_ground(cells[asked])]
     steps, offsets = _AROUND * sizes[asked, None], offsets[asked, None]
     saved = sum(sign * np.linalg.norm(each, axis=2) for sign, each in ((1, steps), (1, offsets), (-1, steps - offsets)))
     passages, sides = np.nonzero((saved > _TRIFLE) | is_cut_off[asked, None])
