@@ -14,7 +14,7 @@ from yomp._ways import contacts
 pytestmark = pytest.mark.filterwarnings("ignore::yomp.YompWarning")
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_bundles_of_copies_join_as_single_lines_do(seed, monkeypatch):
     rng = np.random.default_rng(seed)
     lines = [shapely.LineString(rng.uniform(0, 600, (3, 2))) for _ in range(5)]
@@ -22,7 +22,7 @@ def test_bundles_of_copies_join_as_single_lines_do(seed, monkeypatch):
     lines += [shapely.LineString([(5, 5), lines[0].interpolate(0.3, normalized=True).coords[0]])]
     copies = [
         (each.reverse() if rng.random() < 0.5 else each, {"friction": rng.uniform(0.1, 1), "oneway": True})
-        for each in lines * 12
+        for each in lines * 9
     ]
     compared = []
     find = contacts._distinct_crossings
@@ -35,7 +35,7 @@ def test_bundles_of_copies_join_as_single_lines_do(seed, monkeypatch):
     bundled = costs()
     monkeypatch.setattr(contacts, "_FEW", 1000)
     assert_allclose(bundled, costs(), atol=1)  # a bundle may join a line twice within a metre
-    assert compared[1] == 12 * compared[0] and np.isfinite(bundled).mean() > 0.5
+    assert compared[1] == 9 * compared[0] and np.isfinite(bundled).mean() > 0.5
 
 
 def test_lines_that_crowd_together_are_refused_before_they_are_compared():

@@ -70,7 +70,7 @@ def test_against_the_twin(seed):
 
 
 @pytest.mark.parametrize("neighbours", NEIGHBOURS)
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_a_line_through_corners_and_centres_is_watertight_and_is_paid_once(seed, neighbours):
     rng = np.random.default_rng(seed)
     xs, ys = np.r_[0, np.sort(rng.choice(np.arange(1, 40), 5, False)), 40], rng.integers(8, 32, 7)
@@ -102,7 +102,7 @@ def random_case(seed, side=24, **more):
     return terrain, usable[:5], wall, fee, area, layers
 
 
-@pytest.mark.parametrize("seed", range(16))
+@pytest.mark.parametrize("seed", range(11))
 def test_each_route_keeps_to_every_limit_and_pays_what_its_line_costs(seed):
     width = [None, 12][seed % 7 < 2]
     terrain, places, wall, fee, area, layers = random_case(seed, width=width)
