@@ -19,6 +19,7 @@ EDGES = np.array(
 )
 EDGE_STEPS = EDGES[:, 2:4] - EDGES[:, 0:2]
 FIRST_DIAGONAL, FIRST_KNIGHT = 2, 4
+AROUND = np.array([(row, col) for row in (-1, 0, 1) for col in (-1, 0, 1) if row or col])  # to the eight next cells
 
 # Any-angle travel adds these, turned and mirrored. With the first three no two headings are over 11.3 degrees apart,
 # which on the flat costs 0.49% at most. The rest are for slopes, where the best line holds one gradient.

@@ -10,6 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from yomp._grid.coordinates import bearings
 from yomp._grid.grid import Grid
 from yomp._grid.lengths import Metric
+from yomp._grid.moves import AROUND
 from yomp._grid.window import Window
 from yomp._runtime.arrays import Flags, Floats
 from yomp._runtime.errors import InputError
@@ -17,7 +18,6 @@ from yomp._terrain.steepness import ground_slopes, mean_rises, padded_heights
 
 _POINTS = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
 _MOST_RUNOUT = 2000  # cells
-_AROUND = np.array([(row, col) for row in (-1, 0, 1) for col in (-1, 0, 1) if row or col])
 
 
 class SlopeLimit(NamedTuple):
@@ -72,7 +72,7 @@ def _aspects(blocks: Floats, metric: Metric) -> Floats:
 
 def _below(marks: Flags, heights: Floats, sizes: Floats, metres: float, steps: int) -> Flags:
     """With the cells that a slide could reach without rising, and that come within `metres` of where it began."""
-    width, levels, offsets = heights.shape[1], heights.ravel(), _AROUND @ (heights.shape[1], 1)
+    width, levels, offsets = heights.shape[1], heights.ravel(), AROUND @ (heights.shape[1], 1)
     gaps = np.pad(np.where(marks, -1.0, metres - 1e-9), 1, constant_values=-1).ravel()
     front = origins = np.flatnonzero(np.pad(marks, 1))
     # A plateau is level with the rim of the slope below it, as a valley is with its foot.

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from yomp._grid.moves import AROUND
 from yomp._grid.ranges import firsts_of_least
 from yomp._grid.window import CellArray
 from yomp._runtime.arrays import Flags, Floats, Indices
@@ -15,7 +16,6 @@ from yomp._ways.graph import CLOSED_CELL, NEXT_CELL, OWN_CELL
 from yomp._ways.layout import WayLayout
 
 _TRIFLE = 40.0  # metres; a link that saves less over the ground is not kept
-_AROUND = np.array([(row, col) for row in (-1, 0, 1) for col in (-1, 0, 1) if row or col])
 _BATCH = 1 << 16  # passages
 
 
@@ -73,10 +73,10 @@ def _to_next_cells(graph: Graph, layout: WayLayout, nodes: Indices, cells: CellA
     offsets = (points - cells) * sizes
     asked = np.flatnonzero(is_cut_off | (2 * np.hypot(*offsets.T) > _TRIFLE))
     asked = asked[layers.has_ground(cells[asked])]
-    steps, offsets = _AROUND * sizes[asked, None], offsets[asked, None]
+    steps, offsets = AROUND * sizes[asked, None], offsets[asked, None]
     saved = sum(sign * np.linalg.norm(each, axis=2) for sign, each in ((1, steps), (1, offsets), (-1, steps - offsets)))
     passages, sides = np.nonzero((saved > _TRIFLE) | is_cut_off[asked, None])
-    passages, centres = asked[passages], cells[asked[passages]] + _AROUND[sides]
+    passages, centres = asked[passages], cells[asked[passages]] + AROUND[sides]
     kept = np.flatnonzero(layout.raster.holds(centres))
     kept = kept[layers.is_open(centres[kept])]
     costs = both_ways(graph, centres[kept].astype(np.float64), points[passages[kept]])
